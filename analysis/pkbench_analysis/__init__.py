@@ -1,0 +1,1 @@
+"""Queries, figures, tables and reports, drawn from a results database alone."""

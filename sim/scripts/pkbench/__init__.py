@@ -1,0 +1,1 @@
+"""Build ARM workloads, time them over many caches, and store the results."""

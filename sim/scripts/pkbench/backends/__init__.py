@@ -1,0 +1,1 @@
+"""The simulators that turn a job into counters."""

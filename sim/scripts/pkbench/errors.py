@@ -1,0 +1,9 @@
+"""The errors that a user can cause. The command line turns them into one message."""
+
+
+class PkbenchError(Exception):
+    """Bad input or a missing tool. The message names the cause and, where known, the fix."""
+
+
+class RunError(PkbenchError):
+    """One workload failed to build, run or pass its check. The rest of a sweep goes on."""

@@ -1,0 +1,85 @@
+"""What goes to a backend and what comes back. All of it pickles, so a job can change host."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from pkbench.machine import Machine
+from pkbench.program import Program
+
+Region = Literal["whole", "kernel"]
+
+REGION_START = "pkbench_region_start"
+REGION_STOP = "pkbench_region_stop"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Bounds on a guest. `seconds` bounds one gem5 process."""
+
+    instructions: int = 20_000_000_000
+    memory_bytes: int = 128 << 20
+    output_bytes: int = 16 << 20
+    seconds: float = 24 * 3600.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """One program and the machines to time it on."""
+
+    program: Program
+    machines: tuple[Machine, ...]
+    region: Region = "whole"
+    limits: Limits = Limits()
+
+
+@dataclass(frozen=True)
+class Counters:
+    """One machine's measurements. None is what the backend cannot measure."""
+
+    instructions: int
+    loads: int | None
+    stores: int | None
+    multiplies: int | None
+    branches: int | None
+    mispredicts: int | None
+    cycles: int
+    icache_misses: int
+    dcache_misses: int
+    writebacks: int
+    tlb_misses: int | None
+    stall_icache: int
+    stall_dcache: int
+    stall_tlb: int | None
+    stall_branch: int | None
+    stall_core: int
+    mix_unit: Literal["instructions", "micro-ops"]
+    mix_alu: int
+    mix_multiply: int
+    mix_load: int
+    mix_store: int
+    mix_branch: int
+    peak_stack_bytes: int | None
+    peak_heap_bytes: int | None
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a guest left behind. `files` holds those it created or changed."""
+
+    exit_status: int
+    stdout: bytes
+    stderr: bytes
+    files: Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finished job, not yet checked. `counters` is in the order of the job's machines.
+
+    `artifacts` are the simulator's own files, by name, to be kept with the run.
+    """
+
+    output: Output
+    counters: tuple[Counters, ...]
+    artifacts: Mapping[str, bytes]
