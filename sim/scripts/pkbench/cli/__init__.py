@@ -1,0 +1,104 @@
+"""The `pkbench` command. It imports only the subcommand that runs, so that it starts quickly."""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from pkbench.errors import PkbenchError, RunError
+
+# Name -> (module with a Typer-annotated `command`, one line of help).
+COMMANDS = {
+    "list": ("pkbench.cli.list", "List the workloads."),
+    "build": ("pkbench.cli.build", "Build one workload into a folder, with its inputs."),
+    "sweep": ("pkbench.cli.sweep", "Time workloads on many machines and store the results."),
+    "show": ("pkbench.cli.show", "Print stored results as a table."),
+    "export": ("pkbench.cli.export", "Write stored results to a file."),
+    "figures": ("pkbench.cli.figures", "Draw figures from stored results."),
+    "report": ("pkbench.cli.report", "Write a report from stored results."),
+    "advise": ("pkbench.cli.advise", "Find the smallest caches that come close to ideal memory."),
+    "rank": ("pkbench.cli.rank", "Rank the multiprecision libraries."),
+    "profile": ("pkbench.cli.profile", "Show where one workload misses and stalls."),
+    "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5."),
+    "doctor": ("pkbench.cli.doctor", "Say which tools were found, and how to get the others."),
+}
+
+EXIT_RUN_FAILED = 1
+EXIT_BAD_INPUT = 2
+EXIT_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Runs one command. This is the one place where an error becomes a message."""
+    try:
+        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        sys.exit(EXIT_INTERRUPTED)
+    except RunError as error:
+        _fail(str(error), EXIT_RUN_FAILED)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        _fail(f"{where}{error.strerror or error}", EXIT_BAD_INPUT)
+    except Exception as error:
+        from pkbench_analysis.errors import AnalysisError
+
+        if not isinstance(error, PkbenchError | AnalysisError):
+            raise
+        _fail(str(error), EXIT_BAD_INPUT)
+    sys.exit(0)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(f"pkbench: error: {message}", file=sys.stderr)
+    sys.exit(status)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name, *rest = arguments or ["--help"]
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+    elif name == "--version":
+        from pkbench.version import installed_version
+
+        print(f"pkbench {installed_version()}")
+    elif name.lower() in COMMANDS:
+        _run(name.lower(), rest)
+    else:
+        from pkbench.userfile import suggestion
+
+        raise PkbenchError(f"unknown command {name!r}; {suggestion(name, COMMANDS)}")
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    import typer
+
+    module, summary = COMMANDS[name]
+    command = importlib.import_module(module).command
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    app.command(help=command.__doc__ or summary, context_settings=settings)(command)
+    typer.main.get_command(app)(_repeat_source(arguments), prog_name=f"pkbench {name}")
+
+
+def _repeat_source(arguments: list[str]) -> list[str]:
+    """Spells `--source a.c b.c` with one flag a file, since a Typer option takes one value."""
+    spelt: list[str] = []
+    for argument in arguments:
+        follows_a_source = spelt[-2:-1] == ["--source"] or "".join(spelt[-1:])[:9] == "--source="
+        if follows_a_source and not argument.startswith("-") and "." in argument:
+            spelt += [] if argument.endswith(".toml") else ["--source"]
+        spelt.append(argument)
+    return spelt
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items())
+    return (
+        "Usage: pkbench COMMAND [OPTIONS]\n\n"
+        "Measure how public-key cryptography uses the caches of an XScale-like core.\n\n"
+        f"Commands:\n{commands}\n\n"
+        "`pkbench COMMAND --help` gives a command's options, and `pkbench --version` the version.\n"
+        "Exit status: 0 for success, 1 when a run failed, 2 for bad input."
+    )
