@@ -1,0 +1,69 @@
+"""Keeping users' text as text in each output format. Jinja escapes the HTML."""
+
+import re
+import unicodedata
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        # At the start of a row, these would be read as arguments of the \\ before it.
+        "[": "{[}",
+        "*": "{*}",
+        "×": r"$\times$",
+        "−": "$-$",
+        "±": r"$\pm$",
+        "≤": r"$\leq$",
+        "≥": r"$\geq$",
+        "≈": r"$\approx$",
+        "→": r"$\rightarrow$",
+        "–": "--",
+        "—": "---",
+        "…": r"\ldots{}",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+    }
+)
+
+
+def one_line(text: str) -> str:
+    """The text with each control character, line breaks among them, as a space."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def latex(text: str) -> str:
+    escaped = re.sub("-(?=-)", "-\0", one_line(text)).translate(_LATEX).replace("\0", "{}")
+    return "".join(map(_typesettable, escaped))
+
+
+def _typesettable(character: str) -> str:
+    """pdfLaTeX stops at a letter that its default fonts lack, so that shows as its code."""
+    base, *accents = list(unicodedata.normalize("NFD", character))
+    accented = ord(character) < 0x180 and base.isascii() and accents != ["\N{COMBINING OGONEK}"]
+    if accented or character in "ßæÆøØœŒłŁµ°§":
+        return character
+    return f"{{[}}U+{ord(character):04X}]"
+
+
+def markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", one_line(text))
+
+
+def csv_text(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    return "'" + text if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def plot_label(text: str, limit: int = 28) -> str:
+    """One line of at most `limit` characters. The figure style turns off `$` mathematics."""
+    text = one_line(text)
+    if len(text) <= limit:
+        return text
+    tail = limit // 2
+    return f"{text[: limit - tail - 1]}…{text[-tail:]}"

@@ -1,0 +1,102 @@
+"""A finished figure with its numbers, and its forms as PDF, SVG, PNG and CSV."""
+
+import io
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from pkbench_analysis.escaping import one_line
+from pkbench_analysis.output import write_file
+from pkbench_analysis.result import Value
+from pkbench_analysis.style import SMALLEST_POINTS
+from pkbench_analysis.table import noted_csv
+
+# Without dates and versions, the same rows give the same bytes.
+_METADATA: dict[str, dict[str, str | None]] = {
+    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
+    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
+    "png": {"Software": None},
+}
+_MARGIN_INCHES = 0.03
+logging.getLogger("fontTools").setLevel(logging.ERROR)
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`name` is the files' stem, and `header` and `rows` are the plotted numbers.
+
+    `notes` are drawn under the figure. `left_out` is for the terminal and the report.
+    """
+
+    name: str
+    title: str
+    figure: Figure
+    header: Sequence[str]
+    rows: Sequence[Sequence[Value]]
+    notes: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+
+    @cached_property
+    def finished(self) -> Figure:
+        """The figure with its notes, laid out once for every format."""
+        figure = self.figure
+        with _missing_glyphs_allowed():
+            if self.notes:
+                _add_notes(figure, one_line(" ".join(self.notes)))
+            if engine := figure.get_layout_engine():
+                engine.execute(figure)
+        figure.set_layout_engine(None)
+        return figure
+
+    def render(self, suffix: str) -> bytes:
+        if suffix == "csv":
+            return noted_csv(self.header, self.rows, self.notes)
+        content = io.BytesIO()
+        with _missing_glyphs_allowed():
+            self.finished.savefig(content, format=suffix, metadata=_METADATA[suffix])
+        return content.getvalue()
+
+
+@contextmanager
+def _missing_glyphs_allowed() -> Iterator[None]:
+    """A letter that neither font has is drawn as a box, and is whole in the CSV."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        yield
+
+
+def _add_notes(figure: Figure, notes: str) -> None:
+    width, height = figure.get_size_inches()
+    text = figure.text(
+        0, 0, "", fontsize=SMALLEST_POINTS, color="#333333", va="bottom", linespacing=1.1
+    )
+    lines = [""]
+    for word in notes.split():
+        text.set_text(f"{lines[-1]} {word}".strip())
+        if text.get_window_extent().width <= (width - 3 * _MARGIN_INCHES) * figure.dpi:
+            lines[-1] = text.get_text()
+        else:
+            lines.append(word)
+    text.set_text("\n".join(lines))
+    strip = text.get_window_extent().height / figure.dpi + 2 * _MARGIN_INCHES
+    height += strip
+    figure.set_size_inches(width, height)
+    text.set_position((_MARGIN_INCHES / width, _MARGIN_INCHES / height))
+    engine = figure.get_layout_engine()
+    if isinstance(engine, ConstrainedLayoutEngine):
+        engine.set(rect=(0, strip / height, 1, 1 - strip / height))
+
+
+def save_plot(
+    plot: Plot, folder: Path, formats: Sequence[str] = ("pdf", "svg", "png", "csv")
+) -> None:
+    for suffix in (*_METADATA, "csv"):
+        if suffix in formats:
+            write_file(folder / f"{plot.name}.{suffix}", plot.render(suffix))

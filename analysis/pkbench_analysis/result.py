@@ -1,0 +1,153 @@
+"""One row of the `results` view, and the names by which its values are reached."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+Value = str | int | float | None
+
+# Machine keys that the view also has as columns. The column's name is the one used here.
+COLUMN_OF_KEY = {
+    "name": "machine_name",
+    "l1.icache_bytes": "icache_bytes",
+    "l1.dcache_bytes": "dcache_bytes",
+    "l1.line_bytes": "line_bytes",
+    "l1.replacement": "replacement",
+    "memory.latency": "mem_latency",
+}
+SIZE_KEYS = ("icache_bytes", "dcache_bytes")
+# The build of a finished binary, to which no build profile applies.
+PREBUILT = "prebuilt"
+
+
+class Result(NamedTuple):
+    """docs/database.md explains the columns. None is what the backend cannot measure."""
+
+    run_id: int
+    workload: str
+    suite: str
+    family: str
+    build: str
+    cflags: str
+    region: str
+    seed: int
+    backend: str
+    backend_version: str
+    elf_sha256: str
+    machine_id: str
+    icache_bytes: int
+    dcache_bytes: int
+    icache_ways: int
+    dcache_ways: int
+    line_bytes: int
+    replacement: str
+    mem_latency: int
+    miss_penalty_cycles: int
+    instructions: int
+    loads: int | None
+    stores: int | None
+    multiplies: int | None
+    branches: int | None
+    mispredicts: int | None
+    cycles: int
+    cpi: float
+    icache_misses: int
+    dcache_misses: int
+    writebacks: int
+    tlb_misses: int | None
+    icache_mpki: float
+    dcache_mpki: float
+    stall_icache: int
+    stall_dcache: int
+    stall_tlb: int | None
+    stall_branch: int | None
+    stall_core: int
+    mix_unit: str
+    mix_alu: int
+    mix_multiply: int
+    mix_load: int
+    mix_store: int
+    mix_branch: int
+    peak_stack_bytes: int | None
+    peak_heap_bytes: int | None
+    file_bytes: int
+    text_bytes: int
+    data_bytes: int
+    library_code_bytes: int | None
+    app_source_lines: int | None
+    library_source_lines: int | None
+    app_static_instructions: int | None
+    library_static_instructions: int | None
+    description: str
+    security_bits: int | None
+    tags: str
+    compiler: str
+    libraries: str
+    inputs: str
+    stdin_sha256: str | None
+    argv: str
+    machine_name: str
+    machine_json: str
+    artifacts: str | None
+    sweep_id: int | None
+    created_at: str
+
+    @property
+    def memory_stall_cycles(self) -> int:
+        return self.stall_icache + self.stall_dcache
+
+    @property
+    def ideal_cycles(self) -> int:
+        """Cycles with caches that never miss."""
+        return self.cycles - self.memory_stall_cycles
+
+    @property
+    def memory_stall_percent(self) -> float:
+        return 100 * self.memory_stall_cycles / self.cycles
+
+    @property
+    def slowdown_percent(self) -> float:
+        """Time over that of ideal memory."""
+        return 100 * self.memory_stall_cycles / self.ideal_cycles
+
+    @property
+    def l1(self) -> int | None:
+        """The size of each cache, where the two are equal."""
+        return self.icache_bytes if self.icache_bytes == self.dcache_bytes else None
+
+    @property
+    def machine(self) -> Mapping[str, Value]:
+        """Every machine key, dotted or under its column's name."""
+        return _machine_values(self.machine_json)
+
+    def tag(self, name: str) -> str | None:
+        return _object(self.tags).get(name)
+
+    def value(self, key: str) -> Value:
+        """A column, a derived value, a dotted machine key or `tags.NAME`."""
+        if key.startswith("tags."):
+            return self.tag(key.removeprefix("tags."))
+        if "." in key:
+            return self.machine.get(COLUMN_OF_KEY.get(key, key))
+        found: Value = getattr(self, key)
+        return found
+
+
+DERIVED = ("l1", "memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
+
+
+@cache
+def _object(text: str) -> Mapping[str, str]:
+    return dict(json.loads(text))
+
+
+@cache
+def _machine_values(machine_json: str) -> Mapping[str, Value]:
+    values: dict[str, Value] = {}
+    for section, content in json.loads(machine_json).items():
+        if isinstance(content, dict):
+            values |= {f"{section}.{key}": value for key, value in content.items()}
+        else:
+            values[section] = content
+    return {COLUMN_OF_KEY.get(key, key): value for key, value in values.items()}

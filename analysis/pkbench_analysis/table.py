@@ -1,0 +1,180 @@
+"""A table, and its forms as booktabs LaTeX, Markdown and CSV."""
+
+import csv
+import io
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+
+from pkbench_analysis import escaping
+from pkbench_analysis.output import write_file
+from pkbench_analysis.result import Value
+
+MISSING = "–"
+_COLUMN_CHARACTERS = 58
+_PAGE_CHARACTERS = 128
+_ROWS_PER_FLOAT = 56
+
+
+@dataclass(frozen=True)
+class Column:
+    """`key` heads the CSV and `title` the rest, under `group` where neighbours share one.
+
+    `style` is a format specification for numbers, such as `,` or `.1f`; text has none.
+    """
+
+    key: str
+    title: str
+    style: str | None = None
+    group: str = ""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.group}: {self.title}" if self.group else self.title
+
+    def text(self, value: Value) -> str:
+        if value is None:
+            return MISSING
+        return value if isinstance(value, str) else format(value, self.style or "")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`name` is the files' stem. A None cell is missing. `notes` are printed under the table."""
+
+    name: str
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Value]]
+    notes: Sequence[str] = ()
+    left_out: Sequence[str] = ()
+
+    def cells(self) -> list[list[str]]:
+        return [
+            [column.text(value) for column, value in zip(self.columns, row, strict=True)]
+            for row in self.rows
+        ]
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
+    """Numbers keep every digit, and a missing value is an empty cell."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(escaping.csv_text, header))
+    writer.writerows(
+        [escaping.csv_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode()
+
+
+def noted_csv(
+    header: Sequence[str], rows: Sequence[Sequence[Value]], notes: Sequence[str]
+) -> bytes:
+    """A CSV whose last column, `notes`, has the conditions and caveats in its first row."""
+    if not notes:
+        return csv_bytes(header, rows)
+    noted = ([*row, None if index else " ".join(notes)] for index, row in enumerate(rows))
+    return csv_bytes([*header, "notes"], noted)
+
+
+def to_markdown(table: Table) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    lines = [
+        f"**{escaping.markdown(table.title)}**",
+        "",
+        line(escaping.markdown(column.heading) for column in table.columns),
+        line(":--" if column.style is None else "--:" for column in table.columns),
+        *(line(map(escaping.markdown, row)) for row in table.cells()),
+    ]
+    if table.notes:
+        lines += ["", escaping.markdown(" ".join(table.notes))]
+    return "\n".join(lines) + "\n"
+
+
+def to_latex(table: Table) -> str:
+    """Floats for a two-column document that loads booktabs; a long table takes several."""
+    cells = table.cells()
+    widths = [
+        max([*map(len, column.title.split()), *(len(row[index]) for row in cells)], default=0) + 2
+        for index, column in enumerate(table.columns)
+    ]
+    environment = "table" if sum(widths) <= _COLUMN_CHARACTERS else "table*"
+    layout = _latex_layout(table.columns, widths)
+    floats = -(-len(cells) // _ROWS_PER_FLOAT) or 1
+    step = -(-len(cells) // floats) or 1
+    lines = [r"% Needs \usepackage{booktabs}."]
+    for start in range(0, len(cells) or 1, step):
+        caption = escaping.latex(table.title.rstrip(".")) + (" (continued)." if start else ".")
+        lines += [
+            rf"\begin{{{environment}}}[tp]",
+            rf"\caption{{{caption}}}" + ("" if start else rf"\label{{tab:{table.name}}}"),
+            r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
+            rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}",
+            r"\toprule",
+            *_latex_header(table.columns, widths),
+            r"\midrule",
+            *(" & ".join(map(escaping.latex, row)) + r" \\" for row in cells[start : start + step]),
+            r"\bottomrule",
+            r"\end{tabular}",
+        ]
+        if table.notes:
+            notes = escaping.latex(" ".join(table.notes))
+            lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{{notes}}}")
+        lines.append(rf"\end{{{environment}}}")
+    return "\n".join(lines) + "\n"
+
+
+def _latex_layout(columns: Sequence[Column], widths: Sequence[int]) -> str:
+    """Past the page's width, the long text columns wrap and share the room that is left."""
+    wrapped = [
+        index
+        for index, column in enumerate(columns)
+        if sum(widths) > _PAGE_CHARACTERS and column.style is None and widths[index] > 20
+    ]
+    long = sum(widths[index] ** 0.5 for index in wrapped)
+    room = max(1 - (sum(widths) - sum(widths[i] for i in wrapped)) / _PAGE_CHARACTERS, 0.3)
+    room -= 0.015 * len(wrapped)
+    return "".join(
+        rf"p{{{room * widths[index] ** 0.5 / long:.3f}\linewidth}}"
+        if index in wrapped
+        else "lr"[column.style is not None]
+        for index, column in enumerate(columns)
+    )
+
+
+def _latex_header(columns: Sequence[Column], widths: Sequence[int]) -> list[str]:
+    lines = []
+    if any(column.group for column in columns):
+        spans, rules, first = [], [], 1
+        for group, members in groupby(columns, key=lambda column: column.group):
+            count = len(list(members))
+            spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escaping.latex(group)}}}")
+            if group:
+                rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
+            first += count
+        lines += [" & ".join(spans) + r" \\", "".join(rules)]
+    titles = []
+    for column, width in zip(columns, widths, strict=True):
+        parts = [escaping.latex(part) for part in textwrap.wrap(column.title, max(width, 8))]
+        side = "l" if column.style is None else "r"
+        stacked = (
+            rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}" + r"\\".join(parts) + r"\end{tabular}"
+        )
+        titles.append(stacked if len(parts) > 1 else "".join(parts))
+    return [*lines, " & ".join(titles) + r" \\"]
+
+
+def save_table(table: Table, folder: Path, formats: Sequence[str] = ("tex", "md", "csv")) -> None:
+    header = [column.key for column in table.columns]
+    contents = {
+        "tex": to_latex(table).encode(),
+        "md": to_markdown(table).encode(),
+        "csv": noted_csv(header, table.rows, table.notes),
+    }
+    for suffix, content in contents.items():
+        if suffix in formats:
+            write_file(folder / f"{table.name}.{suffix}", content)
