@@ -1,0 +1,62 @@
+/* The stack and the heap are part of the image, so every simulator gives them the same addresses.
+   The link defines __stack_bytes and __heap_bytes.
+
+   The stack lies lowest, with nothing mapped under it: a frame of any size that overflows it
+   faults, and cannot land in the data. Its top and the text are aligned to 64 KB, so their cache
+   sets do not depend on its size. */
+ENTRY(_start)
+EXTERN(pkbench_start)
+
+PHDRS
+{
+    stack PT_LOAD FLAGS(6);
+    text PT_LOAD FLAGS(5);
+    data PT_LOAD FLAGS(6);
+}
+
+SECTIONS
+{
+    .stack ALIGN(0x100000 + __stack_bytes, 0x10000) - ALIGN(__stack_bytes, 0x1000) (NOLOAD) :
+    {
+        __stack_limit = .;
+        . += ALIGN(__stack_bytes, 0x1000);
+        __stack_top = .;
+    } :stack
+
+    . += 0x10000;
+    .text : { *(.text._start) *(.text .text.*) *(.glue_7 .glue_7t .v4_bx) } :text
+    .rodata : { *(.rodata .rodata.*) } :text
+    .ARM.extab : { *(.ARM.extab*) } :text
+    .ARM.exidx :
+    {
+        PROVIDE(__exidx_start = .);
+        *(.ARM.exidx*)
+        PROVIDE(__exidx_end = .);
+    } :text
+
+    . = ALIGN(0x1000);
+    .init_array :
+    {
+        __preinit_array_start = .;
+        KEEP(*(.preinit_array))
+        __preinit_array_end = .;
+        __init_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*))) KEEP(*(.init_array))
+        __init_array_end = .;
+        __fini_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*))) KEEP(*(.fini_array))
+        __fini_array_end = .;
+    } :data
+    .data : { *(.data .data.*) *(.got .got.*) } :data
+    .bss : { *(.bss .bss.*) *(COMMON) } :data
+
+    .heap ALIGN(0x1000) (NOLOAD) :
+    {
+        __heap_start = .;
+        . += ALIGN(__heap_bytes, 0x1000);
+        __heap_end = .;
+    } :data
+}
+
+/* newlib runs the destructors at exit only where this symbol exists. */
+__libc_fini = _fini;

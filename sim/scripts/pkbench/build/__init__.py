@@ -1,0 +1,103 @@
+"""Turning a workload into a program that the backends can run."""
+
+import shlex
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pkbench import checks, inputs
+from pkbench.build import library, link, profiles, static_sizes, toolchain
+from pkbench.build.pin import Pin
+from pkbench.build.profiles import PREBUILT, builds_for
+from pkbench.catalog.workload import ELF_NAME, MAX_INPUT_BYTES, SEED_PLACEHOLDER, Workload
+from pkbench.errors import PkbenchError, RunError
+from pkbench.program import Built, Program
+from pkbench.sizes import format_size
+from pkbench.userfile import read_bytes
+
+__all__ = ["PREBUILT", "build", "builds_for", "prepare"]
+
+
+def prepare(workloads: Iterable[Workload], builds: Sequence[str]) -> None:
+    """Refuse what cannot be built before any work starts, then download the libraries."""
+    pins: dict[str, list[Pin]] = {}
+    for workload in workloads:
+        names = builds_for(workload, builds)
+        try:
+            _check_files(workload)
+            if workload.elf:
+                _finished_binary(workload.elf)
+                continue
+            for name in names:
+                profiles.flags_for(workload, name)
+            if (key := repr((workload.libraries, workload.folder))) not in pins:
+                pins[key] = library.pins_of(workload.libraries, workload.folder)
+        except PkbenchError as error:
+            raise PkbenchError(f"{workload.info.name}: {error}") from error
+        toolchain.identity()
+    for pin in {pin.name: pin for group in pins.values() for pin in group}.values():
+        library.prepare(pin)
+
+
+def build(workload: Workload, build_name: str, seed: int) -> Built:
+    """The workload's ELF and inputs. Whatever the cache already holds is not made again."""
+    (name,) = builds_for(workload, [build_name])
+    try:
+        if workload.elf:
+            made, cflags, compiler = _finished_binary(workload.elf), "", ""
+        else:
+            flags = profiles.flags_for(workload, name)
+            made = link.executable(workload, flags)
+            defines = (f"-D{define}" for define in workload.defines)
+            cflags = shlex.join([*flags, *defines, *workload.cflags])
+            compiler = toolchain.compiler()
+        params = workload.params
+        program = Program(
+            elf=made.elf,
+            argv=(ELF_NAME, *(arg.replace(SEED_PLACEHOLDER, str(seed)) for arg in workload.args)),
+            files={file.name: inputs.content(file, params, seed) for file in workload.files},
+            stdin=inputs.content(workload.stdin, params, seed) if workload.stdin else b"",
+            expect_exit=workload.expect_exit,
+        )
+    except (OSError, PkbenchError) as error:
+        raise RunError(str(error)) from error
+    return Built(workload.info, program, name, seed, cflags, compiler, made.libraries, made.sizes)
+
+
+def _check_files(workload: Workload) -> None:
+    files = [*workload.files, *filter(None, [workload.stdin])]
+    paths = [*workload.sources, workload.expect_stdout, *(file.path for file in files)]
+    for path in filter(None, paths):
+        _check_readable(path)
+    for source in workload.sources:
+        if source.suffix not in (".c", ".S", ".s"):
+            raise PkbenchError(f"{source.name} is not C (.c) or assembly (.S, .s)")
+    for folder in workload.include:
+        if not folder.is_dir():
+            raise PkbenchError(f"the include folder {folder} does not exist")
+    for file in files:
+        if file.make:
+            inputs.resolve(file.make)
+    if workload.check:
+        checks.resolve(workload.check)
+
+
+def _check_readable(path: Path) -> None:
+    try:
+        # A pipe would be empty by the second build that reads it.
+        if path.exists() and not path.is_file():
+            raise PkbenchError(f"{path} is not an ordinary file")
+        path.open("rb").close()
+        if path.stat().st_size > MAX_INPUT_BYTES:
+            raise PkbenchError(f"{path} is larger than the limit of {format_size(MAX_INPUT_BYTES)}")
+    except OSError as error:
+        raise PkbenchError(f"cannot read {path}: {error.strerror}") from error
+
+
+def _finished_binary(path: Path) -> link.Executable:
+    # Imported here because pyelftools is slow to load and a cached build does not need it.
+    from pkbench import elf
+
+    _check_readable(path)
+    content = read_bytes(path, MAX_INPUT_BYTES)
+    elf.load(content)
+    return link.Executable(content, static_sizes.of_elf(content), {})

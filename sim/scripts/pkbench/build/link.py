@@ -1,0 +1,138 @@
+"""From a workload's sources to its ELF."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from pkbench.build import cache, library, profiles, static_sizes, toolchain
+from pkbench.build.library import Library
+from pkbench.build.objects import Object, compile_source
+from pkbench.catalog.workload import Workload
+from pkbench.paths import BENCHMARKS
+from pkbench.program import StaticSizes
+
+RUNTIME = BENCHMARKS / "runtime"
+
+_RUNTIME_SOURCES = ("entry.S", "start.c", "syscalls.c", "random.c")
+_RUNTIME_FLAGS = ("-marm", "-O2", "-fno-tree-loop-distribute-patterns")
+_LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections,--strip-debug,-z,max-page-size=4096")
+
+
+@dataclass(frozen=True)
+class Executable:
+    elf: bytes
+    sizes: StaticSizes
+    libraries: dict[str, str]
+
+
+def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
+    """The workload's ELF. Workloads whose object files are equal share one."""
+    libraries = library.compile_all(workload.libraries, workload.folder, flags)
+    own_folders = [*(source.parent for source in workload.sources), *workload.include]
+    compile_flags = [
+        *flags,
+        *toolchain.SECTION_FLAGS,
+        *toolchain.without_folders([workload.folder, *own_folders]),
+        *(f"-D{define}" for define in workload.defines),
+        *(f"-I{folder}" for folder in (*workload.include, RUNTIME)),
+        *library.usage_flags(libraries),
+        *workload.cflags,
+    ]
+    objects = [
+        compile_source(source, compile_flags, workload.folder, workload.include)
+        for source in workload.sources
+    ]
+    elf, sizes = _linked(workload, flags, objects, libraries)
+
+    own_files = {
+        path.resolve()
+        for made in objects
+        for path in made.read
+        if path.parent != RUNTIME and _is_inside(path, own_folders, libraries)
+    }
+    sizes = replace(sizes, app_source_lines=static_sizes.source_lines(own_files))
+    return Executable(elf, sizes, {used.name: used.version for used in libraries})
+
+
+def _is_inside(path: Path, folders: Sequence[Path], libraries: Sequence[Library]) -> bool:
+    """Whether a file is the application's. The build cache may lie under one of its folders."""
+    name = f"{path}"
+    return name.startswith(tuple(f"{folder}/" for folder in folders)) and not name.startswith(
+        tuple(f"{used.folder}/" for used in libraries)
+    )
+
+
+def _runtime() -> Path:
+    """A folder of the runtime's object files."""
+    flags = (*profiles.target_flags(), *_RUNTIME_FLAGS, *toolchain.SECTION_FLAGS)
+
+    def make(folder: Path) -> None:
+        for name in _RUNTIME_SOURCES:
+            toolchain.run([toolchain.CC, *flags, "-c", name, "-o", folder / f"{name}.o"], RUNTIME)
+
+    key = cache.key_of(toolchain.identity(), flags, cache.folder_hashes([RUNTIME]))
+    return cache.entry("runtime", key, make)
+
+
+def _linked(
+    workload: Workload,
+    flags: tuple[str, ...],
+    objects: Sequence[Object],
+    libraries: Sequence[Library],
+) -> tuple[bytes, StaticSizes]:
+    runtime = _runtime()
+    link_flags = [
+        *flags,
+        *_LINK_FLAGS,
+        f"-Wl,--defsym=__stack_bytes={workload.stack_bytes}",
+        f"-Wl,--defsym=__heap_bytes={workload.heap_bytes}",
+    ]
+
+    def make(folder: Path) -> None:
+        # The symbol table can hold an object's file name, so these are the same every time.
+        paths = [folder / f"{number}.o" for number in range(len(objects))]
+        for path, made in zip(paths, objects, strict=True):
+            path.write_bytes(made.content)
+        archives = {path: rows for used in libraries for path, rows in used.members().items()}
+        elf, link_map = folder / "program.elf", folder / "program.map"
+        toolchain.run(
+            [
+                *(toolchain.CC, *link_flags, "-T", RUNTIME / "guest.ld"),
+                *(runtime / f"{name}.o" for name in _RUNTIME_SOURCES),
+                *paths,
+                *("-Wl,--start-group", *archives, "-Wl,--end-group"),
+                *(*workload.cflags, "-lm", "-Xlinker", f"-Map={link_map}", "-o", elf),
+            ],
+            workload.folder,
+        )
+        placed = os.fsdecode(link_map.read_bytes())
+        sizes = static_sizes.of_link(elf.read_bytes(), placed, paths, archives)
+        (folder / "sizes.json").write_text(json.dumps(asdict(sizes)))
+        for path in (*paths, link_map):
+            path.unlink()
+
+    def read(folder: Path) -> tuple[bytes, StaticSizes]:
+        sizes = StaticSizes(**json.loads((folder / "sizes.json").read_text()))
+        return (folder / "program.elf").read_bytes(), sizes
+
+    if any(map(_may_name_link_input, workload.cflags)):
+        with tempfile.TemporaryDirectory() as scratch:
+            make(Path(scratch))
+            return read(Path(scratch))
+    key = cache.key_of(
+        runtime.name,
+        link_flags,
+        workload.cflags,
+        [hashlib.sha256(made.content).hexdigest() for made in objects],
+        [used.folder.name for used in libraries],
+    )
+    return read(cache.entry("programs", key, make))
+
+
+def _may_name_link_input(flag: str) -> bool:
+    """The cache cannot see a change in a file that only the linker reads."""
+    return flag != "-lm" and (flag.startswith(("-l", "-T", "-Wl,")) or not flag.startswith("-"))

@@ -1,0 +1,81 @@
+"""Compiling one of a workload's own sources, again only when it or a file it includes changes."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkbench.build import cache, toolchain
+from pkbench.errors import RunError
+
+_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Object:
+    """An object file's bytes, and the files that the compiler read to make it."""
+
+    content: bytes
+    read: tuple[Path, ...]
+
+
+def compile_source(
+    source: Path, flags: Sequence[str], cwd: Path, search: Sequence[Path] = ()
+) -> Object:
+    """The source's object file. A header added to its folder or to `search` also recompiles it."""
+    headers = [sorted(folder.glob("*.h")) for folder in (source.parent, *search)]
+    key = cache.key_of(toolchain.identity(), source, flags, cwd, headers)
+    found: list[Object] = []
+
+    def is_current(folder: Path) -> bool:
+        # Reads the object first: if the entry is replaced meanwhile, its hash will not match.
+        try:
+            content = (folder / "object.o").read_bytes()
+            record = json.loads((folder / "record.json").read_text())
+            if any(cache.file_hash(Path(name)) != sha for name, sha in record["read"].items()):
+                return False
+        except (OSError, ValueError):
+            return False
+        if record["object"] != cache.key_of(content.hex()):
+            return False
+        found.append(Object(content, tuple(map(Path, record["read"]))))
+        return True
+
+    def make(folder: Path) -> None:
+        made, hashes = _compile(source, flags, cwd, folder)
+        record = {"object": cache.key_of(made.content.hex()), "read": hashes}
+        (folder / "record.json").write_text(json.dumps(record))
+        found.append(made)
+
+    cache.entry("objects", key, make, is_current)
+    return found[-1]
+
+
+def _compile(
+    source: Path, flags: Sequence[str], cwd: Path, folder: Path
+) -> tuple[Object, dict[str, str]]:
+    output, rule = folder / "object.o", folder / "object.d"
+    command = [toolchain.CC, *flags, "-pipe", "-MD", "-MT", "object", "-MF", rule]
+    for _ in range(_ATTEMPTS):
+        started = folder / "started"
+        started.touch()
+        toolchain.run([*command, "-c", source, "-o", output], cwd)
+        if not output.is_file():
+            raise RunError(f"compiling {source.name} gave no object file; check the cflags")
+        # Assembly that is not preprocessed leaves no rule.
+        names = _prerequisites(os.fsdecode(rule.read_bytes())) if rule.is_file() else []
+        read = tuple(dict.fromkeys([source, *(cwd / name for name in names)]))
+        hashes = {str(path): cache.file_hash(path) for path in read}
+        # A file saved during the compilation would get its new hash recorded beside old code.
+        start, end = started.stat().st_ctime_ns, output.stat().st_ctime_ns + 10**9
+        if not any(start <= path.stat().st_ctime_ns <= end for path in read):
+            return Object(output.read_bytes(), read), hashes
+    raise RunError(f"{source} or one of its headers keeps changing while it is compiled")
+
+
+def _prerequisites(rule: str) -> list[str]:
+    """The file names after the colon of a make rule, with make's escapes undone."""
+    words = re.findall(r"(?:\\[ #]|[^ \t\n])+", rule.partition(":")[2].replace("\\\n", " "))
+    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]

@@ -1,0 +1,61 @@
+"""The workloads that pkbench knows: those of the shipped suites and of users' manifests."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from pkbench.catalog.manifest import MANIFEST_NAME, load_manifest
+from pkbench.catalog.workload import InputFile, LibraryUse, Workload
+from pkbench.errors import PkbenchError
+from pkbench.paths import BENCHMARKS
+from pkbench.userfile import suggestion
+
+__all__ = ["InputFile", "LibraryUse", "Workload", "load_manifest", "select", "shipped"]
+
+
+@cache
+def shipped() -> tuple[Workload, ...]:
+    """Every built-in workload."""
+    manifests = sorted(BENCHMARKS.glob(f"*/{MANIFEST_NAME}"))
+    return tuple(workload for path in manifests for workload in load_manifest(path))
+
+
+def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Workload]:
+    """The workloads whose name or suite matches a pattern, in any case, in the patterns' order.
+
+    With no pattern, those of `manifests`, or if there are none, every built-in one.
+    """
+    paths = {path.resolve(): path for path in map(Path, manifests)}
+    own = [workload for path in paths.values() for workload in load_manifest(path)]
+    known = _by_name([*shipped(), *own])
+    if not patterns:
+        return own or list(known.values())
+    chosen: dict[str, Workload] = {}
+    for pattern in patterns:
+        found = {name: workload for name, workload in known.items() if _matches(workload, pattern)}
+        if not found:
+            suites = {workload.info.suite: None for workload in known.values()}
+            hint = suggestion(pattern, [*suites, *(w.info.name for w in known.values())])
+            raise PkbenchError(f"no workload or suite matches {pattern!r}; {hint}")
+        chosen |= found
+    return list(chosen.values())
+
+
+def _by_name(workloads: Iterable[Workload]) -> dict[str, Workload]:
+    """Results are stored by name, so two workloads may never share one."""
+    known: dict[str, Workload] = {}
+    for workload in workloads:
+        first = known.setdefault(workload.info.name.lower(), workload)
+        if first is not workload:
+            suites = " and ".join(dict.fromkeys((first.info.suite, workload.info.suite)))
+            raise PkbenchError(
+                f"two workloads are called {workload.info.name!r} (in {suites}); rename one"
+            )
+    return known
+
+
+def _matches(workload: Workload, pattern: str) -> bool:
+    pattern = pattern.strip().lower()
+    names = (workload.info.name.lower(), workload.info.suite.lower())
+    return any(name == pattern or fnmatchcase(name, pattern) for name in names)

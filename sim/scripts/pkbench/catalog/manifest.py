@@ -1,0 +1,187 @@
+"""Expanding a suite's manifest into its workloads."""
+
+import itertools
+import math
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pkbench.catalog.schema import Entry, Manifest
+from pkbench.catalog.template import fill
+from pkbench.catalog.workload import SEED_PLACEHOLDER, InputFile, LibraryUse, Workload
+from pkbench.errors import PkbenchError
+from pkbench.paths import PARAMS
+from pkbench.program import WorkloadInfo
+from pkbench.sizes import format_size, parse_count, parse_size
+from pkbench.userfile import fold, read_toml, suggestion, validate
+
+MANIFEST_NAME = "manifest.toml"
+MAX_WORKLOADS = 10_000
+MAX_AREA_BYTES = 1 << 30
+
+_APPENDED = ("sources", "include", "defines", "cflags", "libraries", "files")
+_MERGED = ("tags", "params")
+
+
+def load_manifest(path: Path) -> list[Workload]:
+    """The workloads of a manifest, or of the one in a folder, in the order written."""
+    if path.is_dir():
+        path = path / MANIFEST_NAME
+    table = read_toml(path)
+    # `[workload]` for `[[workload]]` is a natural slip when there is only one.
+    table = {
+        key: [value] if fold(key) == "workload" and isinstance(value, dict) else value
+        for key, value in table.items()
+    }
+    folder = path.parent.resolve()
+    workloads: list[Workload] = []
+    try:
+        manifest = validate(table, Manifest)
+        for entry in manifest.workload:
+            fields = _over_defaults(entry, manifest.defaults)
+            if not fields.get("name"):
+                raise PkbenchError("every [[workload]] needs a name")
+            for row in _rows(fields.pop("matrix", []), manifest, MAX_WORKLOADS - len(workloads)):
+                workloads.append(_workload(fields, row, manifest, folder))
+    except PkbenchError as error:
+        raise PkbenchError(f"{path}: {error}") from error
+    return workloads
+
+
+def _over_defaults(entry: Entry, defaults: Entry) -> dict[str, Any]:
+    base, own = defaults.model_dump(exclude_unset=True), entry.model_dump(exclude_unset=True)
+    fields = base | own
+    for key in base.keys() & own.keys():
+        if key in _APPENDED:
+            fields[key] = base[key] + own[key]
+        elif key in _MERGED:
+            fields[key] = base[key] | own[key]
+    return fields
+
+
+def _rows(names: list[str], manifest: Manifest, limit: int) -> Iterator[dict[str, Any]]:
+    """The cross product of the named lists. A bare value is a variable named after its list."""
+    lists = {fold(name): rows for name, rows in manifest.matrix.items()}
+    axes = []
+    for name in names:
+        if not lists.get(fold(name)):
+            hint = f"; {suggestion(name, lists)}" if lists.keys() - {fold(name)} else ""
+            raise PkbenchError(f"[matrix] has no rows called {name!r}{hint}")
+        axes.append([row if isinstance(row, dict) else {name: row} for row in lists[fold(name)]])
+    if math.prod(map(len, axes)) > limit:
+        raise PkbenchError(f"a manifest may define at most {MAX_WORKLOADS} workloads")
+    for rows in itertools.product(*axes):
+        merged: dict[str, Any] = {}
+        for key, value in itertools.chain.from_iterable(row.items() for row in rows):
+            if key.lower() == "cost":
+                merged["cost"] = merged.get("cost", 1) * _cost(value)
+            else:
+                merged[key.lower()] = value
+        yield merged
+
+
+def _workload(
+    template: dict[str, Any], row: dict[str, Any], manifest: Manifest, folder: Path
+) -> Workload:
+    scale = row.pop("cost", 1)
+    try:
+        fields = fill(template, row | {"seed": SEED_PLACEHOLDER})
+        cost = _cost(fields.get("cost", Workload.cost))
+        settings = _settings(fields, folder)
+        info = _info(fields, row, (manifest.suite or folder.name).strip())
+    except PkbenchError as error:
+        raise PkbenchError(f"{template['name']}: {error}") from error
+    return Workload(
+        info=info,
+        folder=folder,
+        profiles={fold(name): profile for name, profile in manifest.builds.items()},
+        params=row | fields.get("params", {}),
+        cost=cost * scale,
+        **settings,
+    )
+
+
+def _info(fields: Mapping[str, Any], row: Mapping[str, Any], suite: str) -> WorkloadInfo:
+    security_bits = fields.get("security_bits", row.get("security_bits"))
+    if security_bits is not None and (security_bits := parse_count(security_bits)) < 0:
+        raise PkbenchError("security_bits cannot be negative")
+    return WorkloadInfo(
+        name=str(fields["name"]).strip(),
+        suite=suite,
+        family=str(fields.get("family") or row.get("family", "")).strip(),
+        description=str(fields.get("description", "")).strip(),
+        security_bits=security_bits,
+        tags={key: str(value) for key, value in fields.get("tags", {}).items()},
+    )
+
+
+def _settings(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """The fields of `Workload` that say how to build, run and check it."""
+    settings: dict[str, Any] = {}
+    for key, value in fields.items():
+        if key in ("sources", "include"):
+            settings[key] = tuple(dict.fromkeys(_path(folder, item) for item in value))
+        elif key in ("elf", "expect_stdout"):
+            settings[key] = _path(folder, value)
+        elif key in ("args", "cflags"):
+            settings[key] = tuple(map(str, value))
+        elif key == "defines":
+            settings[key] = tuple(str(item).strip().removeprefix("-D") for item in value)
+        elif key in ("stack_bytes", "heap_bytes"):
+            settings[key] = parse_size(value)
+            if not 0 < settings[key] <= MAX_AREA_BYTES:
+                raise PkbenchError(f"{key} must be 1B to {format_size(MAX_AREA_BYTES)}")
+        elif key == "libraries":
+            settings[key] = tuple(map(library_use, value))
+        elif key == "files":
+            settings[key] = tuple(_input(item, folder) for item in value)
+        elif key == "stdin":
+            settings[key] = _input(value, folder, "stdin")
+        elif key == "expect_exit":
+            settings[key] = parse_count(value)
+        elif key == "check":
+            settings[key] = str(value)
+    return settings
+
+
+def library_use(entry: str | Mapping[str, Any]) -> LibraryUse:
+    """A library as manifests and pins list it: a name, or a table of `name` and variables."""
+    table = {"name": entry} if isinstance(entry, str) else entry
+    variables = {key.lower(): value for key, value in table.items()}
+    if "name" not in variables:
+        raise PkbenchError("a library's table needs a name")
+    return LibraryUse(str(variables.pop("name")).strip().lower(), variables)
+
+
+def _input(entry: Any, folder: Path, default_name: str | None = None) -> InputFile:
+    table = entry if isinstance(entry, dict) else {"path": entry}
+    if len(table.keys() & {"path", "shipped", "make", "text"}) != 1:
+        raise PkbenchError("an input needs exactly one of path, shipped, make and text")
+    path = None
+    if "path" in table:
+        path = _path(folder, table["path"])
+    elif "shipped" in table:
+        path = _path(PARAMS, table["shipped"])
+    name = table.get("name") or default_name or (path and path.name)
+    if not name:
+        raise PkbenchError("an input given as make or text needs a name")
+    content = str(table["text"]).encode() if "text" in table else None
+    return InputFile(str(name).strip(), content, path, table.get("make"), table.get("params", {}))
+
+
+def _path(folder: Path, name: object) -> Path:
+    text = str(name).strip()
+    if not text or "\0" in text:
+        raise PkbenchError(f"{text!r} is not a file name")
+    return Path(os.path.normpath(folder / os.path.expanduser(text)))  # noqa: PTH111
+
+
+def _cost(value: Any) -> float:
+    try:
+        cost = float(value)
+    except (TypeError, ValueError):
+        cost = math.nan
+    if not 0 <= cost < math.inf:
+        raise PkbenchError(f"cost must be a positive number, not {value!r}")
+    return cost

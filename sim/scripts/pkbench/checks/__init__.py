@@ -1,0 +1,47 @@
+"""The host's checks of what a guest wrote.
+
+A manifest's `check = "module.function"` names a function of this package that takes
+`(program, output, params)` and raises `RunError` when the output is wrong.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pkbench import plugins
+from pkbench.catalog.workload import MAX_INPUT_BYTES, Workload
+from pkbench.errors import RunError
+from pkbench.job import Output
+from pkbench.program import Program
+from pkbench.userfile import read_bytes
+
+Check = Callable[[Program, Output, Mapping[str, Any]], None]
+
+
+def resolve(name: str) -> Check:
+    return plugins.resolve(__name__, name)
+
+
+def check(workload: Workload, program: Program, output: Output) -> None:
+    """Raise `RunError` unless the exit status and the output are right."""
+    if output.exit_status != program.expect_exit:
+        said = output.stderr[-300:].decode(errors="replace").strip()
+        raise RunError(
+            f"exited with status {output.exit_status}, not {program.expect_exit}"
+            + (f": {said}" if said else "")
+        )
+    if workload.expect_stdout:
+        expected = read_bytes(workload.expect_stdout, MAX_INPUT_BYTES)
+        if _lines(output.stdout) != _lines(expected):
+            raise RunError(f"standard output differs from {workload.expect_stdout.name}")
+    if workload.check:
+        function = resolve(workload.check)
+        try:
+            function(program, output, workload.params)
+        except (LookupError, ValueError) as error:
+            # A missing file or a garbled number is a wrong output like any other.
+            raise RunError(f"{workload.check} could not read the output: {error!r}") from error
+
+
+def _lines(text: bytes) -> list[bytes]:
+    """Text apart from what editors change: the byte-order mark and the line endings."""
+    return text.removeprefix(b"\xef\xbb\xbf").splitlines()
