@@ -20,6 +20,7 @@ COMMANDS = {
     "rank": ("pkbench.cli.rank", "Rank the multiprecision libraries."),
     "profile": ("pkbench.cli.profile", "Show where one workload misses and stalls."),
     "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5."),
+    "keys": ("pkbench.cli.keys", "Remake the groups and the fixed test keys."),
     "doctor": ("pkbench.cli.doctor", "Say which tools were found, and how to get the others."),
 }
 

@@ -7,7 +7,7 @@ wrote itself; `layouts` reads what users bring.
 from collections.abc import Mapping
 
 from pkbench.curves.binary import BinaryCurve
-from pkbench.curves.curve import Curve
+from pkbench.curves.curve import Curve, Point
 from pkbench.curves.gf2m import BinaryField
 from pkbench.curves.prime import PrimeCurve
 
@@ -27,6 +27,11 @@ def read(content: bytes) -> dict[str, int]:
         label: int(value, 10 if label == "bits" else 16)
         for label, value in _fields(content).items()
     }
+
+
+def coordinates(point: Point, prefix: str = "") -> dict[str, int]:
+    assert point is not None
+    return {f"{prefix}x": point[0], f"{prefix}y": point[1]}
 
 
 def write_curve(curve: Curve) -> bytes:
