@@ -1,1 +1,122 @@
-"""The results database."""
+"""The results database, as a sweep writes it. Each method is one short transaction."""
+
+import json
+import re
+import shlex
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pkbench.job import Outcome, Region
+from pkbench.machine import Machine
+from pkbench.store import artifacts
+from pkbench.store.database import Database
+from pkbench.store.records import Columns, Failure, Measures, machine_columns
+from pkbench.version import installed_version
+
+_ROWS_PER_READ = 5000
+
+
+def _named_queries() -> dict[str, str]:
+    text = Path(__file__).with_name("queries.sql").read_text(encoding="utf-8")
+    _, *pieces = re.split(r"^-- name: (\w+)$", text, flags=re.MULTILINE)
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+_SQL = _named_queries()
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """What, beside the program and the machine, can change a run's numbers."""
+
+    backend: str
+    backend_version: str
+    memory_limit_bytes: int
+
+
+class Store:
+    """One sweep's view of a database. `program` arguments come from `program_columns`."""
+
+    def __init__(self, path: Path, simulator: Simulator, experiment: str | None = None) -> None:
+        self._database = Database(path)
+        self._machine_columns = cache(machine_columns)
+        sweep = {
+            "experiment": experiment and _text(experiment),
+            "command": _text(shlex.join(["pkbench", *sys.argv[1:]])),
+            "pkbench_version": installed_version(),
+        }
+        with self._database.transaction() as connection:
+            sweep_id = connection.execute(_SQL["add_sweep"], sweep).lastrowid
+        self._sweep = {**vars(simulator), "sweep_id": sweep_id}
+
+    def close(self) -> None:
+        self._database.close()
+
+    def reuse(
+        self, program: Columns, region: Region, machines: Sequence[Machine]
+    ) -> list[int | None]:
+        """Each machine's stored run, now the latest of its point, or None if there is none."""
+        points = self._points(program, region, machines)
+        with self._database.transaction() as connection:
+            return [_make_latest(connection, point) for point in points]
+
+    def add(
+        self, program: Columns, region: Region, machines: Sequence[Machine], outcome: Outcome
+    ) -> list[int]:
+        """Stores a checked outcome whole, and gives each machine's run."""
+        folder = artifacts.keep(self._database.path, outcome.artifacts)
+        points = self._points(program, region, machines)
+        runs = [
+            {**point, **vars(counters), "artifacts": folder}
+            for point, counters in zip(points, outcome.counters, strict=True)
+        ]
+        with self._database.transaction() as connection:
+            connection.execute(_SQL["add_program"], program)
+            connection.executemany(_SQL["add_machine"], points)
+            connection.executemany(_SQL["add_run"], runs)
+            return [run for point in points if (run := _make_latest(connection, point))]
+
+    def fail(self, failure: Failure) -> None:
+        """Records why points failed. Their older runs leave `results`, lest they pass for new."""
+        ids = json.dumps([machine.id for machine in failure.machines])
+        row = {**self._sweep, **vars(failure), "machine_ids": ids, "reason": _text(failure.reason)}
+        with self._database.transaction() as connection:
+            connection.execute(_SQL["add_failure"], row)
+            connection.execute(_SQL["withdraw"], row)
+
+    def _points(
+        self, program: Columns, region: Region, machines: Sequence[Machine]
+    ) -> list[Columns]:
+        shared = {key: program[key] for key in ("digest", "workload", "build", "seed")}
+        shared |= {**self._sweep, "region": region}
+        return [{**shared, **self._machine_columns(machine)} for machine in machines]
+
+
+def read_measures(path: Path, run_ids: Sequence[int]) -> Iterator[Measures]:
+    """The headline figures of some runs, in the order given."""
+    database = Database(path)
+    try:
+        for start in range(0, len(run_ids), _ROWS_PER_READ):
+            wanted = {"run_ids": json.dumps(run_ids[start : start + _ROWS_PER_READ])}
+            with database.transaction() as connection:
+                rows = connection.execute(_SQL["measures"], wanted).fetchall()
+            yield from (Measures(*row) for row in rows)
+    finally:
+        database.close()
+
+
+def _make_latest(connection: sqlite3.Connection, point: Columns) -> int | None:
+    found = connection.execute(_SQL["find_run"], point).fetchone()
+    if found is None:
+        return None
+    connection.execute(_SQL["make_latest"], {**point, "run_id": found[0]})
+    return int(found[0])
+
+
+def _text(text: str) -> str:
+    """A path need not be UTF-8, but SQLite's text must."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,150 @@
+"""The flags that choose workloads, a machine and limits, shared by the commands that run guests."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pkbench import catalog
+from pkbench.catalog import Workload, own
+from pkbench.errors import PkbenchError
+from pkbench.job import Limits
+from pkbench.sizes import format_size, parse_count, parse_size
+
+_DEFAULT = Limits()
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def flag(name: str, metavar: str, text: str, *aliases: str) -> object:
+    return typer.Option(name, *aliases, metavar=metavar, help=text, show_default=False)
+
+
+Manifests = Annotated[
+    list[Path] | None, flag("--manifest", "FILE", "A manifest of your own workloads. Repeatable.")
+]
+Curve = Annotated[Path | None, flag("--curve", "FILE", "Run the ec kernels on this curve.")]
+Elf = Annotated[Path | None, flag("--elf", "FILE", "Run this static ARM binary.")]
+Sources = Annotated[
+    list[Path] | None, flag("--source", "FILE...", "Build and run these C or assembly files.")
+]
+Cflags = Annotated[str | None, flag("--cflags", "FLAGS", "More compiler flags for --source.")]
+Name = Annotated[str | None, flag("--name", "NAME", "Your program's name in the results.")]
+Args = Annotated[str | None, flag("--args", "WORDS", "Your program's arguments.")]
+Files = Annotated[
+    list[Path] | None, flag("--file", "FILE", "A file that your program opens. Repeatable.")
+]
+Stdin = Annotated[Path | None, flag("--stdin", "FILE", "Your program's standard input.")]
+ExpectExit = Annotated[
+    int | None, flag("--expect-exit", "N", "Your program's exit status on success. Default: 0.")
+]
+MachineFile = Annotated[
+    Path | None, flag("--machine", "FILE", "A machine file, whole or only the keys that differ.")
+]
+MaxInstructions = Annotated[
+    str | None,
+    flag(
+        "--max-instructions",
+        "N",
+        f"Fail a run after this many. Default: {_DEFAULT.instructions / 1e9:g}G.",
+    ),
+]
+MaxMemory = Annotated[
+    str | None,
+    flag(
+        "--max-memory", "SIZE", f"A guest's memory. Default: {format_size(_DEFAULT.memory_bytes)}."
+    ),
+]
+MaxOutput = Annotated[
+    str | None,
+    flag(
+        "--max-output", "SIZE", f"A guest's output. Default: {format_size(_DEFAULT.output_bytes)}."
+    ),
+]
+
+
+@dataclass(frozen=True)
+class OwnProgram:
+    """The flags that describe a user's own program. None is a flag that was not given."""
+
+    elf: Path | None = None
+    source: Sequence[Path] | None = None
+    cflags: str | None = None
+    name: str | None = None
+    args: str | None = None
+    file: Sequence[Path] | None = None
+    stdin: Path | None = None
+    expect_exit: int | None = None
+
+    def workloads(self) -> list[Workload]:
+        """The program, if one was given. A flag that would have no effect is an error."""
+        run = own.RunOptions(
+            self.name, self.args or "", self.file or (), self.stdin, self.expect_exit or 0
+        )
+        if self.elf and (self.source or self.cflags is not None):
+            raise PkbenchError("--elf is already built, so it cannot go with --source or --cflags")
+        if self.elf:
+            return [own.from_elf(self.elf, run)]
+        if self.source:
+            return [own.from_sources(self.source, self.cflags or "", run)]
+        for name, value in vars(self).items():
+            if value not in (None, [], ()):
+                raise PkbenchError(f"--{name.replace('_', '-')} needs --source or --elf")
+        return []
+
+
+def named_workloads(
+    patterns: Sequence[str], manifests: Sequence[Path], curve: Path | None
+) -> list[Workload]:
+    """The workloads that patterns name, or on a curve of the user's, the kernels that they name."""
+    if curve is None:
+        return catalog.select(patterns, manifests) if patterns else []
+    from pkbench.curves.workloads import for_curve_file
+
+    found = for_curve_file(curve, patterns)
+    for note in found.notes:
+        typer.echo(f"note: {note}", err=True)
+    return list(found.workloads)
+
+
+def only_workload(workloads: Sequence[Workload]) -> Workload:
+    if len(workloads) != 1:
+        names = ", ".join(workload.info.name for workload in workloads[:5])
+        found = f"{len(workloads)} match, among them {names}" if workloads else "none was given"
+        raise PkbenchError(f"this command takes one workload, but {found}")
+    return workloads[0]
+
+
+def read_limits(
+    instructions: str | None, memory: str | None, output: str | None, timeout: str | None = None
+) -> Limits:
+    return Limits(
+        _limit("--max-instructions", instructions, parse_count, 10**14) or _DEFAULT.instructions,
+        _limit("--max-memory", memory, parse_size, 2 << 30) or _DEFAULT.memory_bytes,
+        _limit("--max-output", output, parse_size, 1 << 30) or _DEFAULT.output_bytes,
+        _limit("--timeout", timeout, _parse_seconds, 24 * _SECONDS["d"]) or _DEFAULT.seconds,
+    )
+
+
+def _limit(name: str, text: str | None, parse: Callable[[str], int], most: int) -> int | None:
+    if text is None:
+        return None
+    try:
+        value = parse(text)
+    except PkbenchError as error:
+        raise PkbenchError(f"{name}: {error}") from error
+    if not 0 < value <= most:
+        highest = format_size(most) if parse is parse_size else f"{most:,}"
+        raise PkbenchError(f"{name} must be from 1 to {highest}, not {text}")
+    return value
+
+
+def _parse_seconds(text: str) -> int:
+    words = r"s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?"
+    match = re.fullmatch(rf"([0-9]{{1,9}}(?:\.[0-9]+)?)\s*({words})?", text.strip().lower())
+    if not match:
+        raise PkbenchError(f"{text!r} is not a time; write it like 90s, 30m, 12h or 2d")
+    return math.ceil(float(match[1]) * _SECONDS[(match[2] or "s")[0]])

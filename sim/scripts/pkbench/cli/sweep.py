@@ -1,0 +1,189 @@
+"""`pkbench sweep`."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from pkbench import catalog, grid, plan
+from pkbench.backends import backend_name, gem5
+from pkbench.cli import EXIT_RUN_FAILED, options
+from pkbench.cli.options import flag
+from pkbench.cli.selecting import DEFAULT_DATABASE, Database, Patterns
+from pkbench.cli.terminal import print_table
+from pkbench.errors import PkbenchError
+from pkbench.experiment import (
+    Experiment,
+    Part,
+    load_experiment,
+    read_regions,
+    read_seeds,
+    read_words,
+)
+from pkbench.machine import load_machine
+from pkbench.store import read_measures
+from pkbench.store.database import refuse_unless_ours
+from pkbench.sweep import Options, Report, gem5_jobs, host, run_points, summary
+from pkbench.sweep.progress import counted, duration, say
+from pkbench.sweep.tasks import guess_instructions
+
+MAX_WORKERS = 1024
+
+Texts = list[str] | None
+
+
+def command(
+    experiment: Annotated[
+        str | None,
+        typer.Argument(metavar="[EXPERIMENT]", help="A file, or a name from `list --experiments`."),
+    ] = None,
+    patterns: Patterns = None,
+    l1: Annotated[Texts, flag("--l1", "SIZES", "Both caches' size. Default: 256B..32KB.")] = None,
+    icache: Annotated[Texts, flag("--icache", "SIZES", "I-cache sizes, apart from D.")] = None,
+    dcache: Annotated[Texts, flag("--dcache", "SIZES", "D-cache sizes, apart from I.")] = None,
+    latency: Annotated[
+        Texts, flag("--latency", "CYCLES", "Memory latency. Default: 24,96.")
+    ] = None,
+    settings: Annotated[
+        Texts, flag("--set", "KEY=VALUES", "Set or sweep a machine key, as in l1.ways=1,2,full.")
+    ] = None,
+    machine: options.MachineFile = None,
+    builds: Annotated[Texts, flag("--build", "NAMES", "Build profiles. Default: O2.")] = None,
+    regions: Annotated[Texts, flag("--region", "NAMES", "whole (the default) or kernel.")] = None,
+    seeds: Annotated[Texts, flag("--seed", "SEEDS", "Such as 7 or 1..5. Default: 1.")] = None,
+    backend: Annotated[str | None, flag("--backend", "NAME", "fast (the default) or gem5.")] = None,
+    workers: Annotated[
+        int | None, flag("--jobs", "N", "Local processes. Default: one a core.", "-j")
+    ] = None,
+    scheduler: Annotated[
+        str | None, flag("--scheduler", "ADDRESS", "Simulate on this Dask scheduler's workers.")
+    ] = None,
+    db: Database = DEFAULT_DATABASE,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and stop.")] = False,
+    manifest: options.Manifests = None,
+    curve: options.Curve = None,
+    elf: options.Elf = None,
+    source: options.Sources = None,
+    cflags: options.Cflags = None,
+    name: options.Name = None,
+    args: options.Args = None,
+    file: options.Files = None,
+    stdin: options.Stdin = None,
+    expect_exit: options.ExpectExit = None,
+    max_instructions: options.MaxInstructions = None,
+    max_memory: options.MaxMemory = None,
+    max_output: options.MaxOutput = None,
+    timeout: Annotated[
+        str | None, flag("--timeout", "TIME", "For one gem5 process, as in 90m. Default: 24h.")
+    ] = None,
+) -> None:
+    """Time workloads on many machines and store the results. Stored points are not run again.
+
+    Values are lists and ranges: 1KB,4KB is a list, 1KB..8KB doubles, and 20..100:20 steps.
+    Flags override the experiment. With no experiment or workload, it sweeps the paper's workloads.
+    """
+    started = time.monotonic()
+    limits = options.read_limits(max_instructions, max_memory, max_output, timeout)
+    if workers is not None and not 1 <= workers <= MAX_WORKERS:
+        raise PkbenchError(f"-j must be from 1 to {MAX_WORKERS}, not {workers}")
+    axes = _axes(l1, icache, dcache, latency, settings)
+    if experiment is None:
+        axes = plan.default_axes(load_machine(machine), axes)
+    asked = load_experiment(experiment) if experiment is not None else _papers_workloads()
+    asked = replace(
+        asked,
+        parts=tuple(_overridden(part, axes, builds, regions, seeds) for part in asked.parts),
+        machine=machine or asked.machine,
+        manifests=(*asked.manifests, *(manifest or ())),
+        backend=backend_name(asked.backend if backend is None else backend),
+    )
+    own = options.OwnProgram(elf, source, cflags, name, args, file, stdin, expect_exit)
+    chosen = options.named_workloads(patterns or (), asked.manifests, curve) + own.workloads()
+    if not chosen and asked.manifests and not (experiment and asked.parts[0].workloads):
+        chosen = catalog.select((), asked.manifests)
+    requests = plan.plan(asked, chosen)
+    refuse_unless_ours(db)
+    print("\n".join(summary.describe(requests)), flush=True)
+    if dry_run:
+        _preview(requests, asked.backend, workers or host.cores())
+        return
+    console = Console(stderr=True)
+    how = Options(workers, scheduler, limits, asked.name)
+    try:
+        report = run_points(requests, db, backend=asked.backend, options=how, console=console)
+    except KeyboardInterrupt:
+        say(console, "Interrupted. Finished runs are stored; the same command finishes the rest.")
+        raise
+    _conclude(report, requests, db, console, time.monotonic() - started)
+
+
+def _papers_workloads() -> Experiment:
+    patterns = [pattern for part in load_experiment("paper").parts for pattern in part.workloads]
+    return Experiment(None, (Part(tuple(patterns)),))
+
+
+def _axes(l1: Texts, icache: Texts, dcache: Texts, latency: Texts, settings: Texts) -> grid.Axes:
+    flags = {
+        grid.SIZES: ("--l1", l1),
+        grid.ICACHE: ("--icache", icache),
+        grid.DCACHE: ("--dcache", dcache),
+        grid.LATENCY: ("--latency", latency),
+    }
+    given = {key: (name, texts) for key, (name, texts) in flags.items() if texts}
+    for key, text in grid.read_settings(settings or ()).items():
+        if key in given:
+            raise PkbenchError(f"--set {key} and {given[key][0]} set the same key; give one")
+        given[key] = (f"--set {key}", [text])
+    for key in (grid.ICACHE, grid.DCACHE):
+        if grid.SIZES in given and key in given:
+            raise PkbenchError(
+                f"--l1 sets both caches, so it cannot go with {given[key][0]}; "
+                "use --icache with --dcache"
+            )
+    return {key: grid.read_values(key, texts) for key, (_, texts) in given.items()}
+
+
+def _overridden(part: Part, axes: grid.Axes, builds: Texts, regions: Texts, seeds: Texts) -> Part:
+    for name, texts in (("--build", builds), ("--region", regions)):
+        if texts and not read_words(texts):
+            raise PkbenchError(f"{name} has no value")
+    return replace(
+        part,
+        axes=grid.overlay(part.axes, axes),
+        builds=tuple(read_words(builds)) if builds else part.builds,
+        regions=read_regions(regions) if regions else part.regions,
+        seeds=read_seeds(seeds) if seeds else part.seeds,
+    )
+
+
+def _preview(requests: Sequence[plan.Request], backend: str, workers: int) -> None:
+    print("  " + " ".join(dict.fromkeys(request.workload.info.name for request in requests)))
+    if backend == "gem5":
+        for note in gem5.notes(plan.distinct_machines(requests)):
+            print(f"note: {note}")
+        lengths = [(guess_instructions(request), len(request.machines)) for request in requests]
+        seconds = gem5_jobs.expected_seconds(lengths, workers)
+        print(
+            f"On gem5, {workers} at a time, roughly {duration(seconds)} if nothing is stored yet."
+        )
+    print("Dry run: nothing was built, run or stored.")
+
+
+def _conclude(
+    report: Report, requests: Sequence[plan.Request], db: Path, console: Console, seconds: float
+) -> None:
+    if report.run_ids:
+        print_table(summary.results_table(read_measures(db, report.run_ids), requests))
+    failed = sum(len(failure.machines) for failure in report.failures)
+    print(
+        f"\n{counted(report.ran, 'point')} simulated, {report.reused:,} reused, {failed:,} failed, "
+        f"in {duration(seconds)}. Database: {db}",
+        flush=True,
+    )
+    summary.show_failures(report.failures, console)
+    if report.failures:
+        raise typer.Exit(EXIT_RUN_FAILED)

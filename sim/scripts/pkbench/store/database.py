@@ -1,0 +1,123 @@
+"""The database file: telling ours from others', creating it, upgrading it and locking it."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from pkbench.errors import PkbenchError
+
+APPLICATION_ID = 0x504B424E
+LOCK_WAIT_SECONDS = 600.0
+
+_HERE = Path(__file__).parent
+MIGRATIONS = {int(path.stem): path for path in (_HERE / "migrations").glob("*.sql")}
+
+
+def refuse_unless_ours(path: Path, migrations: Mapping[int, Path] = MIGRATIONS) -> None:
+    """Reads only the header, since merely opening a file with SQLite can change it."""
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise PkbenchError(f"{path} is not a file; --db names one, like results/pkbench.db")
+    with path.open("rb") as file:
+        header = file.read(100)
+    if header:
+        is_sqlite = len(header) == 100 and header.startswith(b"SQLite format 3\0")
+        application = int.from_bytes(header[68:72]) if is_sqlite else 0
+        _check_format(path, application, int.from_bytes(header[60:64]), migrations)
+
+
+class Database:
+    """A connection to a results file of the current format."""
+
+    def __init__(self, path: Path, migrations: Mapping[int, Path] = MIGRATIONS) -> None:
+        self.path = path
+        refuse_unless_ours(path, migrations)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with self._explained():
+            # SQLite's own wait is short because Ctrl-C cannot interrupt it.
+            self._connection = sqlite3.connect(path.resolve(), timeout=0.2, isolation_level=None)
+        try:
+            self._make_current(migrations)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. The lock is exclusive from the start, so only the start can wait."""
+        with self._explained():
+            self._begin()
+            with self._connection:
+                yield self._connection
+
+    def _begin(self) -> None:
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                self._connection.execute("BEGIN EXCLUSIVE")
+                return
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+
+    def _make_current(self, migrations: Mapping[int, Path]) -> None:
+        # Look again under the lock: another sweep may have made or upgraded the file meanwhile.
+        with self.transaction() as connection:
+            (application,) = connection.execute("PRAGMA application_id").fetchone()
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            (schema_changes,) = connection.execute("PRAGMA schema_version").fetchone()
+            if not application and not schema_changes:
+                _run_script(connection, _HERE / "schema.sql")
+                return
+            _check_format(self.path, application, version, migrations)
+            pending = sorted(number for number in migrations if number > version)
+            if pending:
+                backup = self.path.with_name(f"{self.path.name}.format-{version}")
+                backup.write_bytes(connection.serialize())
+            for number in pending:
+                _run_script(connection, migrations[number])
+                connection.execute(f"PRAGMA user_version = {number}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            advice = {
+                sqlite3.SQLITE_FULL: "free some space, and the same command finishes the rest",
+                sqlite3.SQLITE_IOERR: "check its disk, and the same command finishes the rest",
+                sqlite3.SQLITE_BUSY: "close the program that holds it, and run the command again",
+                sqlite3.SQLITE_CORRUPT: "restore a copy, or choose another --db",
+            }.get(code, "choose another --db")
+            raise PkbenchError(f"cannot use {self.path}: {error}; {advice}") from error
+
+
+def _check_format(
+    path: Path, application: int, version: int, migrations: Mapping[int, Path]
+) -> None:
+    current = max(migrations, default=1)
+    if application != APPLICATION_ID or version < 1:
+        raise PkbenchError(f"{path} is not a pkbench database; choose another --db")
+    if version > current:
+        raise PkbenchError(
+            f"{path} is from a newer pkbench: it has format {version}, and this version writes "
+            f"format {current}; upgrade pkbench, or choose another --db"
+        )
+
+
+def _run_script(connection: sqlite3.Connection, script: Path) -> None:
+    """Unlike `executescript`, this stays inside the open transaction."""
+    statement = ""
+    for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            connection.execute(statement)
+            statement = ""
+    connection.execute(statement)

@@ -1,0 +1,94 @@
+"""What the database records about a program and a machine, and what makes two of them the same."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from pkbench.job import Region
+from pkbench.machine import Machine
+from pkbench.program import Built
+
+Columns = Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Points of one program that gave no result."""
+
+    workload: str
+    build: str
+    seed: int
+    region: Region
+    machines: tuple[Machine, ...]
+    reason: str
+    elf_sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The headline figures of one stored run."""
+
+    suite: str
+    family: str
+    workload: str
+    build: str
+    region: str
+    seed: int
+    machine_json: str
+    instructions: int
+    cpi: float
+    icache_mpki: float
+    dcache_mpki: float
+    memory_stall_percent: float
+
+
+def program_columns(built: Built, check: str) -> Columns:
+    """A row of `programs`. `check` is any text that changes when the output's check does."""
+    info, program = built.workload, built.program
+    columns = {
+        "workload": info.name,
+        "suite": info.suite,
+        "family": info.family,
+        "description": info.description,
+        "security_bits": info.security_bits,
+        "tags": _json(dict(info.tags)),
+        "build": built.build,
+        "cflags": built.cflags,
+        "compiler": built.compiler,
+        "libraries": _json(dict(built.libraries)),
+        "seed": built.seed,
+        "elf_sha256": program.elf_sha256,
+        "argv": _json(program.argv),
+        "inputs": _json({name: _sha256(data) for name, data in program.files.items()}),
+        "stdin_sha256": _sha256(program.stdin) if program.stdin else None,
+        "expect_exit": program.expect_exit,
+        **asdict(built.sizes),
+    }
+    return columns | {"digest": _sha256(_json([columns, check]).encode())}
+
+
+def machine_columns(machine: Machine) -> Columns:
+    """A row of `machines`."""
+    l1 = machine.l1
+    return {
+        "machine_id": machine.id,
+        "machine_name": machine.name,
+        "icache_bytes": l1.icache_bytes,
+        "dcache_bytes": l1.dcache_bytes,
+        "icache_ways": l1.ways_of(l1.icache_bytes),
+        "dcache_ways": l1.ways_of(l1.dcache_bytes),
+        "line_bytes": l1.line_bytes,
+        "replacement": l1.replacement,
+        "mem_latency": machine.memory.latency,
+        "miss_penalty_cycles": machine.miss_penalty_cycles,
+        "machine_json": machine.model_dump_json(),
+    }
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, sort_keys=True)
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

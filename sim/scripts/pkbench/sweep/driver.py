@@ -1,0 +1,239 @@
+"""A sweep from start to end: build, reuse what is stored, simulate the rest, check and store."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from pathlib import Path
+
+from rich.console import Console
+
+from pkbench import build, plan
+from pkbench.backends import backend_name, gem5, load_backend
+from pkbench.build.cache import file_hash
+from pkbench.errors import RunError
+from pkbench.job import Job, Limits, Outcome
+from pkbench.machine import Machine
+from pkbench.plan import Request
+from pkbench.program import Built
+from pkbench.store import Simulator, Store
+from pkbench.store.database import refuse_unless_ours
+from pkbench.store.records import Failure, program_columns
+from pkbench.sweep import gem5_jobs, host, pool
+from pkbench.sweep.cluster import Cluster
+from pkbench.sweep.progress import Bar, counted, duration, say
+from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions, share_executions
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to run. `workers` defaults to every core, and `experiment` only labels the sweep."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    experiment: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """`ran` and `reused` count points. `run_ids` holds both kinds, in the requests' order."""
+
+    ran: int
+    reused: int
+    failures: tuple[Failure, ...]
+    run_ids: tuple[int, ...]
+
+
+def run_points(
+    requests: Sequence[Request],
+    db: Path,
+    *,
+    backend: str = "fast",
+    options: Options | None = None,
+    console: Console | None = None,
+) -> Report:
+    """Brings `db` up to date for these points.
+
+    Bad input raises PkbenchError before any work. A failed run is stored and reported instead.
+    """
+    sweep = _Sweep(backend_name(backend), options or Options(), console or Console(quiet=True))
+    return sweep.run(plan.merge(requests), db)
+
+
+class _Sweep:
+    _store: Store
+
+    def __init__(self, backend: str, options: Options, console: Console) -> None:
+        self._backend = backend
+        self._options = options
+        self._console = console
+        self._workers = options.workers or host.cores()
+        self._cluster: Cluster | None = None
+        self._failures: list[Failure] = []
+        self._run_ids: dict[int, dict[Machine, int]] = {}
+
+    def run(self, requests: list[Request], db: Path) -> Report:
+        refuse_unless_ours(db)
+        simulator = Simulator(self._backend, self._version(), self._options.limits.memory_bytes)
+        if self._backend == "gem5":
+            notes = self._cluster.gem5_notes if self._cluster else gem5.notes
+            for note in notes(plan.distinct_machines(requests)):
+                say(self._console, f"note: {note}", "yellow")
+        _prepare(requests)
+        self._store = Store(db, simulator, self._options.experiment)
+        with closing(self._store):
+            subjects = self._build(requests)
+            subjects = gem5_jobs.screen(subjects, self._backend, self._console, self._refuse)
+            tasks = [task for subject in subjects for task in self._missing(subject)]
+            reused = sum(map(len, self._run_ids.values()))
+            if tasks:
+                self._simulate(tasks, reused)
+        run_ids = tuple(
+            runs[machine]
+            for request in requests
+            for machine in request.machines
+            if machine in (runs := self._run_ids.get(id(request), {}))
+        )
+        return Report(len(run_ids) - reused, reused, tuple(self._failures), run_ids)
+
+    def _version(self) -> str:
+        if self._options.scheduler is None:
+            return load_backend(self._backend).version()
+        self._cluster = Cluster(self._options.scheduler, self._backend, self._say)
+        return self._cluster.backend_version
+
+    def _build(self, requests: list[Request]) -> list[Subject]:
+        subjects: list[Subject] = []
+        # Programs share most of their bytes, but each arrives from its worker as a copy.
+        blobs: dict[bytes, bytes] = {}
+        with (
+            Bar(self._console, "Building", [1.0] * len(requests)) as bar,
+            closing(pool.run(_build_one, _interleave(requests), self._workers)) as events,
+        ):
+            for request, built in _finished(events, bar):
+                if isinstance(built, RunError):
+                    self._fail(request, request.machines, str(built), None)
+                else:
+                    built = _sharing(built, blobs)
+                    columns = program_columns(built, _describe_check(request))
+                    subjects.append(Subject(request, built, columns, guess_instructions(request)))
+                bar.advance(1.0)
+        return subjects
+
+    def _missing(self, subject: Subject) -> list[Task]:
+        """The jobs for the points that are not stored yet."""
+        request = subject.request
+        stored = self._store.reuse(subject.columns, request.region, request.machines)
+        runs = {m: run for m, run in zip(request.machines, stored, strict=True) if run is not None}
+        self._run_ids[id(request)] = runs
+        missing = [machine for machine in request.machines if machine not in runs]
+        groups = share_executions(missing) if self._backend == "fast" else zip(missing, strict=True)
+        program, limits = subject.built.program, self._options.limits
+        return [Task(subject, Job(program, group, request.region, limits)) for group in groups]
+
+    def _simulate(self, tasks: list[Task], reused: int) -> None:
+        workers, expected_seconds, estimate = self._workers, 0.0, ""
+        if self._cluster:
+            workers = self._cluster.slots
+        elif self._backend == "gem5":
+            workers = gem5_jobs.fit_in_memory(workers, self._console)
+        if self._backend == "gem5":
+            tasks = gem5_jobs.measure(tasks, self._workers)
+            expected_seconds = gem5_jobs.expected_seconds(gem5_jobs.lengths(tasks), workers)
+            estimate = f", in about {duration(expected_seconds)}"
+            gem5_jobs.warn_of_timeouts(tasks, self._console)
+        points = counted(sum(len(task.job.machines) for task in tasks), "point")
+        self._say(
+            f"Simulating {points} as {counted(len(tasks), 'job')}, "
+            f"{min(workers, len(tasks))} at a time{estimate}"
+            + (f" ({reused:,} already stored)" if reused else "")
+        )
+        tasks.sort(key=lambda task: (-task.cost, task.subject.built.workload.name))
+        with (
+            Bar(self._console, "Simulating", [t.cost for t in tasks], expected_seconds) as bar,
+            closing(self._start(tasks, workers)) as events,
+        ):
+            for task, outcome in _finished(events, bar):
+                self._record(task, outcome)
+                bar.advance(task.cost)
+
+    def _start(self, tasks: list[Task], workers: int) -> pool.Events[Task, Outcome]:
+        if self._cluster:
+            return self._cluster.run(tasks)
+        backend = load_backend(self._backend)
+
+        def run_one(task: Task) -> Outcome:
+            return accept(task, backend.run(task.job))
+
+        if self._backend == "gem5":
+            return pool.run(run_one, tasks, workers, gem5_jobs.has_room)
+        return pool.run(run_one, tasks, workers)
+
+    def _record(self, task: Task, outcome: Outcome | RunError) -> None:
+        request, job = task.subject.request, task.job
+        if isinstance(outcome, RunError):
+            self._fail(request, job.machines, str(outcome), job.program.elf_sha256)
+        else:
+            runs = self._store.add(task.subject.columns, job.region, job.machines, outcome)
+            self._run_ids[id(request)].update(zip(job.machines, runs, strict=True))
+
+    def _refuse(self, subject: Subject, reason: str) -> None:
+        request = subject.request
+        self._fail(request, request.machines, reason, subject.built.program.elf_sha256)
+
+    def _fail(
+        self, request: Request, machines: tuple[Machine, ...], reason: str, elf: str | None
+    ) -> None:
+        name = request.workload.info.name
+        failure = Failure(name, request.build, request.seed, request.region, machines, reason, elf)
+        self._store.fail(failure)
+        self._failures.append(failure)
+        if self._backend == "gem5":
+            # The summary may be days away.
+            say(self._console, f"{name} ({request.build}) failed: {reason}", "red")
+
+    def _say(self, text: str) -> None:
+        say(self._console, text)
+
+
+def _finished(
+    events: pool.Events[pool.TaskT, pool.ResultT], bar: Bar
+) -> Iterator[tuple[pool.TaskT, pool.ResultT | RunError]]:
+    for event in events:
+        if event is None:
+            bar.redraw()
+        else:
+            yield event
+
+
+def _prepare(requests: Sequence[Request]) -> None:
+    workloads = {request.workload.info.name: request.workload for request in requests}
+    build.prepare(list(workloads.values()), list(dict.fromkeys(r.build for r in requests)))
+
+
+def _build_one(request: Request) -> Built:
+    return build.build(request.workload, request.build, request.seed)
+
+
+def _interleave(requests: Sequence[Request]) -> list[Request]:
+    """Neighbours get different libraries to build, so that none waits on another's lock."""
+    groups: dict[str, list[Request]] = {}
+    for request in requests:
+        groups.setdefault(repr((request.build, request.workload.libraries)), []).append(request)
+    return [request for turn in zip_longest(*groups.values()) for request in turn if request]
+
+
+def _sharing(built: Built, blobs: dict[bytes, bytes]) -> Built:
+    program = built.program
+    files = {name: blobs.setdefault(data, data) for name, data in program.files.items()}
+    elf = blobs.setdefault(program.elf, program.elf)
+    return replace(built, program=replace(program, elf=elf, files=files))
+
+
+def _describe_check(request: Request) -> str:
+    workload = request.workload
+    expected = workload.expect_stdout and file_hash(workload.expect_stdout)
+    check = [workload.check, dict(workload.params), expected]
+    return json.dumps(check, sort_keys=True, default=repr)

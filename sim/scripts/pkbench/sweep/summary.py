@@ -1,0 +1,128 @@
+"""What a sweep says at its start and at its end."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from rich.console import Console
+
+from pkbench import grid, plan
+from pkbench.machine import Machine, load_machine
+from pkbench.store.records import Failure, Measures
+from pkbench.sweep.progress import counted, say
+from pkbench_analysis.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
+from pkbench_analysis.table import Column, Table
+
+MAX_LINES = 64
+_MAX_REASONS = 10
+
+
+def describe(requests: Sequence[plan.Request]) -> list[str]:
+    """The plan, with every value in which a machine differs from the XScale's."""
+    machines = plan.distinct_machines(requests)
+    workloads = {request.workload.info.name for request in requests}
+    points = sum(len(request.machines) for request in requests)
+    values = {
+        "builds": _distinct(request.build for request in requests),
+        "regions": _distinct(request.region for request in requests),
+        "seeds": _distinct(str(request.seed) for request in requests),
+        "machine": _distinct(machine.name for machine in machines),
+        **grid.spread(machines, load_machine()),
+    }
+    width = max(map(len, values))
+    return [
+        f"{counted(len(workloads), 'workload')} on {counted(len(machines), 'machine')}: "
+        f"{counted(points, 'point')}",
+        *(f"  {key:<{width}}  {_abridged(words)}" for key, words in values.items()),
+    ]
+
+
+def results_table(rows: Iterable[Measures], requests: Sequence[plan.Request]) -> Table:
+    """A line a point where they fit on a screen, else a line a workload, else a line a family."""
+    headers, label = _grouping(requests)
+    lines: dict[tuple[str, ...], _Line] = {}
+    for row in rows:
+        lines.setdefault(label(row), _Line()).add(row)
+    pooled = any(line.points > 1 for line in lines.values())
+    measures = ["points"] * pooled + ["million instr.", "CPI", "I-MPKI", "D-MPKI", "memory stall %"]
+    columns = [Column(name, name) for name in headers] + [Column(m, m, "s") for m in measures]
+    cells = [
+        [*labels, *[f"{line.points:,}"] * pooled, *line.cells()] for labels, line in lines.items()
+    ]
+    notes = ["MPKI is misses per 1000 instructions."]
+    notes += ["A range runs from the best point to the worst."] * pooled
+    notes += [PAPER_BUILD] * any(request.build == "paper" for request in requests)
+    notes += [STAND_IN] * any(r.workload.info.suite == STAND_IN_SUITE for r in requests)
+    return Table("summary", "", columns, cells, notes)
+
+
+def show_failures(failures: Sequence[Failure], console: Console) -> None:
+    """Each reason once, with the programs that it stopped."""
+    by_reason: dict[str, list[str]] = {}
+    for failure in failures:
+        by_reason.setdefault(failure.reason, []).append(f"{failure.workload} ({failure.build})")
+    for reason, names in list(by_reason.items())[:_MAX_REASONS]:
+        say(console, f"FAILED {_abridged(_distinct(names))}: {reason}", "red")
+    if len(by_reason) > _MAX_REASONS:
+        more = counted(len(by_reason) - _MAX_REASONS, "more reason")
+        say(console, f"The database's `failures` table has {more}.", "red")
+
+
+@dataclass
+class _Line:
+    """The least and the greatest of each measure over some points."""
+
+    points: int = 0
+    ranges: list[tuple[float, float]] = field(default_factory=list)
+
+    def add(self, row: Measures) -> None:
+        values = (
+            row.instructions / 1e6,
+            row.cpi,
+            row.icache_mpki,
+            row.dcache_mpki,
+            row.memory_stall_percent,
+        )
+        ranges = self.ranges or [(value, value) for value in values]
+        self.ranges = [(min(a, v), max(b, v)) for (a, b), v in zip(ranges, values, strict=True)]
+        self.points += 1
+
+    def cells(self) -> list[str]:
+        millions, *others = self.ranges
+        spelt = [[f"{end:,.0f}" if end >= 100 else f"{end:.3g}" for end in millions]]
+        spelt += [[_short(end) for end in ends] for ends in others]
+        return ["–".join(_distinct(ends)) for ends in spelt]
+
+
+def _short(value: float) -> str:
+    return f"{value:.{2 if value < 9.995 else 1 if value < 99.95 else 0}f}"
+
+
+def _grouping(
+    requests: Sequence[plan.Request],
+) -> tuple[list[str], Callable[[Measures], tuple[str, ...]]]:
+    fields = ["workload", "build"] + ["region"] * (len({r.region for r in requests}) > 1)
+    keys: list[str] = []
+    if sum(len(request.machines) for request in requests) <= MAX_LINES:
+        fields += ["seed"] * (len({request.seed for request in requests}) > 1)
+        keys = list(grid.spread(plan.distinct_machines(requests)))
+    elif len({(r.workload.info.name, r.build, r.region) for r in requests}) > MAX_LINES:
+        fields = ["family", *fields[1:]]
+
+    def label(row: Measures) -> tuple[str, ...]:
+        labels = [str(getattr(row, name)) or row.suite for name in fields]
+        if keys:
+            machine = Machine.model_validate_json(row.machine_json)
+            labels += [grid.spell(key, machine.value(key)) for key in keys]
+        return tuple(labels)
+
+    return fields + [key.split(".")[1].removesuffix("_bytes") for key in keys], label
+
+
+def _distinct(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(words))
+
+
+def _abridged(words: Sequence[str]) -> str:
+    if len(words) <= 10:
+        return ", ".join(words)
+    return f"{', '.join(words[:6])}, ... {words[-1]} ({len(words):,} in all)"
