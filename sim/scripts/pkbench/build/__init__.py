@@ -64,7 +64,7 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
 
 
 def _check_files(workload: Workload) -> None:
-    files = [*workload.files, *filter(None, [workload.stdin])]
+    files = [*workload.files, *workload.headers, *filter(None, [workload.stdin])]
     paths = [*workload.sources, workload.expect_stdout, *(file.path for file in files)]
     for path in filter(None, paths):
         _check_readable(path)

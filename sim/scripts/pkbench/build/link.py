@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from pkbench import inputs
 from pkbench.build import cache, library, profiles, static_sizes, toolchain
 from pkbench.build.library import Library
 from pkbench.build.objects import Object, compile_source
@@ -33,12 +34,13 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     """The workload's ELF. Workloads whose object files are equal share one."""
     libraries = library.compile_all(workload.libraries, workload.folder, flags)
     own_folders = [*(source.parent for source in workload.sources), *workload.include]
+    generated = [_generated_headers(workload)] if workload.headers else []
     compile_flags = [
         *flags,
         *toolchain.SECTION_FLAGS,
-        *toolchain.without_folders([workload.folder, *own_folders]),
+        *toolchain.without_folders([workload.folder, *own_folders, *generated]),
         *(f"-D{define}" for define in workload.defines),
-        *(f"-I{folder}" for folder in (*workload.include, RUNTIME)),
+        *(f"-I{folder}" for folder in (*workload.include, *generated, RUNTIME)),
         *library.usage_flags(libraries),
         *workload.cflags,
     ]
@@ -48,22 +50,31 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     ]
     elf, sizes = _linked(workload, flags, objects, libraries)
 
+    made_folders = [RUNTIME, *generated, *(used.folder for used in libraries)]
     own_files = {
         path.resolve()
         for made in objects
         for path in made.read
-        if path.parent != RUNTIME and _is_inside(path, own_folders, libraries)
+        if _is_inside(path, own_folders, made_folders)
     }
     sizes = replace(sizes, app_source_lines=static_sizes.source_lines(own_files))
     return Executable(elf, sizes, {used.name: used.version for used in libraries})
 
 
-def _is_inside(path: Path, folders: Sequence[Path], libraries: Sequence[Library]) -> bool:
-    """Whether a file is the application's. The build cache may lie under one of its folders."""
-    name = f"{path}"
-    return name.startswith(tuple(f"{folder}/" for folder in folders)) and not name.startswith(
-        tuple(f"{used.folder}/" for used in libraries)
-    )
+def _is_inside(path: Path, folders: Sequence[Path], but_not: Sequence[Path]) -> bool:
+    """The build cache may lie under one of the application's folders."""
+    return any(map(path.is_relative_to, folders)) and not any(map(path.is_relative_to, but_not))
+
+
+def _generated_headers(workload: Workload) -> Path:
+    """A folder of the workload's `headers`. An ELF serves every seed, so they get none."""
+    headers = {file.name: inputs.content(file, workload.params, 0) for file in workload.headers}
+
+    def make(folder: Path) -> None:
+        for name, content in headers.items():
+            (folder / name).write_bytes(content)
+
+    return cache.entry("headers", cache.key_of(headers), make)
 
 
 def _runtime() -> Path:

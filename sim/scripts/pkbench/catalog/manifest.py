@@ -20,7 +20,7 @@ MANIFEST_NAME = "manifest.toml"
 MAX_WORKLOADS = 10_000
 MAX_AREA_BYTES = 1 << 30
 
-_APPENDED = ("sources", "include", "defines", "cflags", "libraries", "files")
+_APPENDED = ("sources", "include", "headers", "defines", "cflags", "libraries", "files")
 _MERGED = ("tags", "params")
 
 
@@ -134,7 +134,7 @@ def _settings(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
                 raise PkbenchError(f"{key} must be 1B to {format_size(MAX_AREA_BYTES)}")
         elif key == "libraries":
             settings[key] = tuple(map(library_use, value))
-        elif key == "files":
+        elif key in ("files", "headers"):
             settings[key] = tuple(_input(item, folder) for item in value)
         elif key == "stdin":
             settings[key] = _input(value, folder, "stdin")

@@ -46,6 +46,7 @@ class Entry(_Table):
     sources: Names = []
     elf: str | None = None
     include: Names = []
+    headers: list[FileEntry] = []
     defines: Names = []
     cflags: Words = []
     libraries: Annotated[list[str | dict[str, Any]], BeforeValidator(_listed)] = []

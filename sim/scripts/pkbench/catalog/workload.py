@@ -37,7 +37,8 @@ class LibraryUse:
 class Workload:
     """How to build, run and check one program. It has `sources` or a finished `elf`.
 
-    `folder` is where the compiler runs. `profiles` renames build profiles for this workload.
+    `folder` is where the compiler runs. `headers` are made for it to include. `profiles` renames
+    build profiles for this workload.
     `cost` is a rough count of millions of instructions, used only to start long jobs first.
     """
 
@@ -46,6 +47,7 @@ class Workload:
     sources: tuple[Path, ...] = ()
     elf: Path | None = None
     include: tuple[Path, ...] = ()
+    headers: tuple[InputFile, ...] = ()
     defines: tuple[str, ...] = ()
     cflags: tuple[str, ...] = ()
     libraries: tuple[LibraryUse, ...] = ()
@@ -71,7 +73,7 @@ class Workload:
             raise PkbenchError(f"{name}: an exit status is 0 to 255, not {self.expect_exit}")
         if any("\0" in word for word in (*self.args, *self.defines, *self.cflags)):
             raise PkbenchError(f"{name}: an argument or flag holds a NUL character")
-        names = [file.name for file in self.files]
+        names = [file.name for file in (*self.files, *self.headers)]
         for file in names:
             if "/" in file or not file.isprintable() or file in ("", ".", ".."):
                 raise PkbenchError(f"{name}: input {file!r} needs a plain name, with no folder")

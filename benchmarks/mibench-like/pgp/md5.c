@@ -1,0 +1,58 @@
+#include "md5.h"
+
+#include <string.h>
+
+#include "md5_tables.h"
+
+static const uint8_t SHIFTS[4][4] = {
+    {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
+
+static void compress(struct md5* md5) {
+    uint32_t words[16];
+    memcpy(words, md5->block, sizeof words);
+    uint32_t a = md5->state[0];
+    uint32_t b = md5->state[1];
+    uint32_t c = md5->state[2];
+    uint32_t d = md5->state[3];
+    for (unsigned t = 0; t < 64; t++) {
+        uint32_t sum = a + SINES[t];
+        switch (t / 16) {
+        case 0: sum += ((b & c) | (~b & d)) + words[t]; break;
+        case 1: sum += ((b & d) | (c & ~d)) + words[(5 * t + 1) % 16]; break;
+        case 2: sum += (b ^ c ^ d) + words[(3 * t + 5) % 16]; break;
+        default: sum += (c ^ (b | ~d)) + words[7 * t % 16]; break;
+        }
+        const unsigned shift = SHIFTS[t / 16][t % 4];
+        a = d;
+        d = c;
+        c = b;
+        b += sum << shift | sum >> (32 - shift);
+    }
+    md5->state[0] += a;
+    md5->state[1] += b;
+    md5->state[2] += c;
+    md5->state[3] += d;
+}
+
+void md5_start(struct md5* md5) {
+    *md5 = (struct md5){.state = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476}};
+}
+
+void md5_add(struct md5* md5, const void* data, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        md5->block[md5->bytes++ % MD5_BLOCK_BYTES] = ((const uint8_t*)data)[i];
+        if (md5->bytes % MD5_BLOCK_BYTES == 0) {
+            compress(md5);
+        }
+    }
+}
+
+void md5_finish(struct md5* md5, uint8_t digest[MD5_BYTES]) {
+    const uint64_t bits = md5->bytes * 8;
+    md5_add(md5, "\x80", 1);
+    while (md5->bytes % MD5_BLOCK_BYTES != MD5_BLOCK_BYTES - sizeof bits) {
+        md5_add(md5, "", 1);
+    }
+    md5_add(md5, &bits, sizeof bits);
+    memcpy(digest, md5->state, MD5_BYTES);
+}
