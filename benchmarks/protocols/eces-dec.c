@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
     file = open_file(argv[3], "r");
     epoint* ephemeral = read_point(file, "x", "y");
     close_file(file);
-    char text[curve.bits / 8];
+    unsigned char text[curve.bits / 8];
     size_t length = read_text(argv[4], &curve, text);
     big secret = mirvar(0);
     epoint* shared = epoint_init();

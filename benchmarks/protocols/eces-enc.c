@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     FILE* file = open_file(argv[2], "r");
     epoint* public_key = read_point(file, "x", "y");
     close_file(file);
-    char text[curve.bits / 8];
+    unsigned char text[curve.bits / 8];
     size_t length = read_text(argv[3], &curve, text);
     seed_secrets(argv[6]);
     big k = mirvar(0), secret = mirvar(0);

@@ -7,9 +7,9 @@
 #include "support/curve.h"
 
 // Reads a file of at most bits / 8 bytes into `text`, and returns its length.
-size_t read_text(const char* name, const Curve* curve, char* text);
-void write_text(const char* name, const char* text, size_t length);
+size_t read_text(const char* name, const Curve* curve, unsigned char* text);
+void write_text(const char* name, const unsigned char* text, size_t length);
 // XORs `text` with the last bytes of `secret`, a field element.
-void apply_mask(const Curve* curve, big secret, char* text, size_t length);
+void apply_mask(const Curve* curve, big secret, unsigned char* text, size_t length);
 
 #endif

@@ -15,7 +15,7 @@ from pkbench.errors import PkbenchError
 _PAPER_KERNELS = ("ec-dh", "ec-sign", "ec-verify", "ec-elg")
 _KERNELS = (*_PAPER_KERNELS, "ec-keygen", "eces-enc", "eces-dec")
 _NEED_ORDER = ("ec-sign", "ec-verify")
-# The least width of the order for each level: NIST SP 800-57, which agrees with the paper's Table 1.
+# The order's least width for each level, from NIST SP 800-57. The paper's Table 1 agrees.
 _SECURITY_BITS = ((512, 256), (384, 192), (256, 128), (224, 112), (160, 80))
 
 
