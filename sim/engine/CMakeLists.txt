@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.18)
+project(pkbench_engine LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+file(GLOB engine_sources CONFIGURE_DEPENDS *.cpp arm/*.cpp guest/*.cpp profile/*.cpp timing/*.cpp)
+add_library(engine STATIC ${engine_sources})
+target_include_directories(engine PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+# A stack protector or control-flow checks, which some distributions turn on, would be paid for at
+# every guest instruction.
+target_compile_options(engine PRIVATE -O2 -Wall -Wextra -Wno-psabi -fno-stack-protector
+                       -fcf-protection=none)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+add_custom_target(source_hash
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${CMAKE_CURRENT_SOURCE_DIR}"
+          "-DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/source_hash.hpp"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/source_hash.cmake"
+  BYPRODUCTS source_hash.hpp VERBATIM)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_engine NOSTRIP ${binding_sources})
+add_dependencies(_engine source_hash)
+target_include_directories(_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(_engine PRIVATE engine)
+install(TARGETS _engine LIBRARY DESTINATION pkbench)
+
+include("${CMAKE_CURRENT_SOURCE_DIR}/packaging.cmake" OPTIONAL)

@@ -1,0 +1,88 @@
+#include "arm/arithmetic.hpp"
+#include "arm/handlers.hpp"
+
+namespace pkbench::arm {
+namespace {
+
+using Semantics = void (*)(Core&, const Op&);
+
+template <Semantics execute>
+[[gnu::flatten]] void run(PKBENCH_HANDLER_PARAMETERS) {
+    Core core{context->cpu, nzcv, memory};
+    execute(core, *op);
+    nzcv = core.nzcv;
+    PKBENCH_GO_TO(op + 1);
+}
+
+template <Opcode opcode, Operand form>
+[[gnu::flatten]] void run_predicated(PKBENCH_HANDLER_PARAMETERS) {
+    const Core core{context->cpu, nzcv, memory};
+    const u32 result = alu<opcode>(core, core.r(op->rn), shifter_operand<form>(core, *op)).value;
+    const u32 keep = static_cast<u32>(passes(*op, nzcv)) - 1;
+    core.r(op->rd) = (core.r(op->rd) & keep) | (result & ~keep);
+    PKBENCH_GO_TO(op + 1);
+}
+
+constexpr u32 kOpcodes = 16;
+constexpr u32 kOperands = static_cast<u32>(Operand::RorRegister) + 1;
+constexpr u32 kPredicatedOperands = static_cast<u32>(Operand::Lsr) + 1;
+
+template <class Choose>
+Handler with_flags(bool a, bool b, Choose choose) {
+    return specialise<2>(
+        a, [&](auto x) { return specialise<2>(b, [&](auto y) { return choose(x, y); }); });
+}
+
+Handler data_processing_handler(const Instruction& in) {
+    return specialise<kOpcodes>(in.opcode, [&](auto opcode) {
+        return specialise<kOperands>(in.operand, [&](auto form) -> Handler {
+            constexpr Opcode kOpcode = decltype(opcode)::value;
+            return in.set_flags ? run<data_processing<kOpcode, form(), true>>
+                                : run<data_processing<kOpcode, form(), is_comparison(kOpcode)>>;
+        });
+    });
+}
+
+} // namespace
+
+Handler arithmetic_handler(const Instruction& in) {
+    switch (in.kind) {
+    case Kind::DataProcessing: return data_processing_handler(in);
+    case Kind::Multiply: return in.set_flags ? run<multiply<true>> : run<multiply<false>>;
+    case Kind::MultiplyLong:
+        return with_flags(in.is_signed, in.accumulate, [&](auto sign, auto add) -> Handler {
+            return in.set_flags ? run<multiply_long<sign(), add(), true>>
+                                : run<multiply_long<sign(), add(), false>>;
+        });
+    case Kind::MultiplyHalves:
+        return with_flags(in.top_of_rm, in.top_of_rs,
+                          [](auto x, auto y) -> Handler { return run<multiply_halves<x(), y()>>; });
+    case Kind::MultiplyWordHalf:
+        return in.top_of_rs ? run<multiply_word_half<true>> : run<multiply_word_half<false>>;
+    case Kind::MultiplyHalvesLong:
+        return with_flags(in.top_of_rm, in.top_of_rs, [](auto x, auto y) -> Handler {
+            return run<multiply_halves_long<x(), y()>>;
+        });
+    case Kind::Saturating:
+        return with_flags(in.subtract, in.doubles, [](auto subtract, auto doubles) -> Handler {
+            return run<saturating<subtract(), doubles()>>;
+        });
+    case Kind::CountLeadingZeros: return run<count_leading_zeros>;
+    case Kind::ReadStatus: return run<read_status>;
+    case Kind::WriteStatus: return in.set_flags ? run<write_flags> : run<no_operation>;
+    default: return run<no_operation>;
+    }
+}
+
+Handler predicated_handler(const Instruction& in) {
+    if (in.kind != Kind::DataProcessing || in.set_flags || in.rd == kPc || in.rd == kSp) {
+        return nullptr;
+    }
+    return specialise<kOpcodes>(in.opcode, [&](auto opcode) {
+        return specialise<kPredicatedOperands>(in.operand, [](auto form) -> Handler {
+            return run_predicated<decltype(opcode)::value, form()>;
+        });
+    });
+}
+
+} // namespace pkbench::arm

@@ -1,0 +1,95 @@
+#include "arm/handlers.hpp"
+#include "base/fault.hpp"
+
+namespace pkbench::arm {
+namespace {
+
+template <Stop why>
+[[gnu::noinline]] void stop(const Op* op, Context* context, Access* trace, u32 visit_tag, u32 nzcv,
+                            u8* /*memory*/) {
+    context->stop = why;
+    context->stopped_at = op;
+    context->trace_end = trace;
+    context->visit_count = visit_tag >> Access::kVisitShift;
+    context->cpu.nzcv = nzcv;
+}
+
+Visit& record(Context& context, const Op& exit, u32& visit_tag) {
+    Visit& visit = context.visits[visit_tag >> Access::kVisitShift];
+    visit.exit = exit.address;
+    visit_tag += 1U << Access::kVisitShift;
+    return visit;
+}
+
+[[gnu::always_inline]] inline void leave(PKBENCH_HANDLER_PARAMETERS) {
+    record(*context, *op, visit_tag);
+    if (op->immediate == 0) [[unlikely]] {
+        PKBENCH_CALL(stop<Stop::Unlinked>, op);
+    }
+    if (visit_tag >= context->end_tag) [[unlikely]] {
+        PKBENCH_CALL(stop<Stop::BatchFull>, op);
+    }
+    PKBENCH_GO_TO(reinterpret_cast<const Op*>(reinterpret_cast<const char*>(op) +
+                                              static_cast<i32>(op->immediate)));
+}
+
+[[gnu::noinline]] void deepen_stack(Context& context, const Op& op) {
+    const u32 sp = context.cpu.r[kSp];
+    const u32 moved = op.immediate + context.cpu.r[op.rm];
+    if (sp >= context.stack_limit) {
+        context.lowest_sp = sp;
+    } else if (context.stack_limit - sp <= std::min(moved, 0 - moved)) {
+        // Otherwise it was below the limit already, on a stack of the program's own.
+        throw Fault("stack overflow", op.address);
+    }
+}
+
+} // namespace
+
+void guard(PKBENCH_HANDLER_PARAMETERS) {
+    if (passes(*op, nzcv)) {
+        PKBENCH_GO_TO(op + 1);
+    }
+    context->skipped.loads += op->rd;
+    context->skipped.stores += op->rn;
+    context->skipped.multiplies += op->rm;
+    PKBENCH_GO_TO(op + 1 + op->shift);
+}
+
+void watch_stack(PKBENCH_HANDLER_PARAMETERS) {
+    if (context->cpu.r[kSp] < context->lowest_sp) [[unlikely]] {
+        deepen_stack(*context, *op);
+    }
+    PKBENCH_GO_TO(op + 1);
+}
+
+void undefined(const Op* op, Context* /*context*/, Access* /*trace*/, u32 /*visit_tag*/,
+               u32 /*nzcv*/, u8* /*memory*/) {
+    throw Fault("undefined instruction " + hex(op->immediate), op->address);
+}
+
+void direct_exit(PKBENCH_HANDLER_PARAMETERS) { PKBENCH_CALL(leave, op); }
+
+void conditional_exit(PKBENCH_HANDLER_PARAMETERS) {
+    if (passes(*op, nzcv)) {
+        PKBENCH_CALL(leave, op);
+    }
+    PKBENCH_CALL(leave, op + 1);
+}
+
+void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
+    const u32 target = (context->cpu.r[op->rm] & op->immediate) | op->shift;
+    record(*context, *op, visit_tag).target = target;
+    const Context::Jump& jump = context->jumps[Context::jump_slot(target)];
+    if (jump.address != target || visit_tag >= context->end_tag) [[unlikely]] {
+        PKBENCH_CALL(stop<Stop::Indirect>, op);
+    }
+    PKBENCH_GO_TO(jump.first);
+}
+
+void supervisor_exit(PKBENCH_HANDLER_PARAMETERS) {
+    record(*context, *op, visit_tag);
+    PKBENCH_CALL(stop<Stop::SupervisorCall>, op);
+}
+
+} // namespace pkbench::arm

@@ -1,0 +1,55 @@
+// The handlers that ops point to. Each instruction gets one specialised for its operand form.
+#pragma once
+
+#include <utility>
+
+#include "arm/op.hpp"
+
+// A handler's parameters, and the jump to another handler. An optimising compiler makes the call a
+// jump; where it does not, the end of the batch bounds the depth.
+#define PKBENCH_HANDLER_PARAMETERS                                                                 \
+    const Op *op, Context *context, Access *trace, u32 visit_tag, u32 nzcv, u8 *memory
+#define PKBENCH_CALL(handler, op) return (handler)(op, context, trace, visit_tag, nzcv, memory)
+#define PKBENCH_GO_TO(next)                                                                        \
+    op = (next);                                                                                   \
+    PKBENCH_CALL(op->handler, op)
+
+namespace pkbench::arm {
+
+inline bool passes(const Op& op, u32 nzcv) { return bit(op.passes, nzcv); }
+
+// Calls `choose` with `value`, which is below `count`, as a compile-time constant.
+template <u32 count, class T, class Choose>
+Handler specialise(T value, Choose choose) {
+    return [&]<u32... each>(std::integer_sequence<u32, each...>) {
+        Handler chosen = nullptr;
+        (void)((static_cast<u32>(value) == each &&
+                (chosen = choose(std::integral_constant<T, static_cast<T>(each)>{}), true)) ||
+               ...);
+        return chosen;
+    }(std::make_integer_sequence<u32, count>{});
+}
+
+// For an instruction that stays in registers. The handler ignores the condition.
+Handler arithmetic_handler(const Instruction& in);
+// For a conditional one whose only effect is on rd, or else null. The handler tests the condition
+// without a host branch, since carries in multi-word arithmetic are unpredictable.
+Handler predicated_handler(const Instruction& in);
+// For a load, store or swap. An immediate offset must already carry its sign.
+Handler transfer_handler(const Instruction& in);
+
+// Skips `shift` ops if the condition fails, and counts rd loads, rn stores and rm multiplies.
+void guard(PKBENCH_HANDLER_PARAMETERS);
+// Follows an instruction that moved the SP by `immediate` plus rm.
+void watch_stack(PKBENCH_HANDLER_PARAMETERS);
+void undefined(PKBENCH_HANDLER_PARAMETERS);
+
+// The exits of a block. One that is not linked yet has a distance of 0.
+void direct_exit(PKBENCH_HANDLER_PARAMETERS);
+// Leaves by this op if the condition holds, and otherwise by the next.
+void conditional_exit(PKBENCH_HANDLER_PARAMETERS);
+// Goes to (rm & immediate) | shift.
+void indirect_exit(PKBENCH_HANDLER_PARAMETERS);
+void supervisor_exit(PKBENCH_HANDLER_PARAMETERS);
+
+} // namespace pkbench::arm

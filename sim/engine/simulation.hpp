@@ -1,0 +1,39 @@
+// Executes a program once and times it on every machine.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "guest/launch.hpp"
+#include "timing/config.hpp"
+#include "timing/counters.hpp"
+
+namespace pkbench {
+
+// Measuring runs from the instruction at `start` up to the one at `stop`, each time it is reached.
+struct Markers {
+    u32 start = 0;
+    u32 stop = 0;
+};
+
+struct Request {
+    guest::Launch launch;
+    std::vector<timing::MachineConfig> machines; // at least one
+    std::optional<Markers> region;               // the whole program, if absent
+    u64 max_instructions = 0;
+};
+
+struct Result {
+    guest::Output output;
+    std::vector<timing::Counters> counters; // one for each machine
+    u32 peak_stack_bytes = 0;
+    u32 peak_heap_bytes = 0;
+    u32 regions = 0; // how many were completed
+    bool ended_in_region = false;
+};
+
+// Throws Fault. `poll` is called many times a second, and may throw to end the run.
+Result simulate(const Request& request, const std::function<void()>& poll);
+
+} // namespace pkbench

@@ -1,0 +1,114 @@
+#include "timing/timer.hpp"
+
+namespace pkbench::timing {
+namespace {
+
+u32 smallest_line(std::span<const MachineConfig> machines) {
+    const auto line_bytes = [](const MachineConfig& machine) { return machine.style.line_bytes; };
+    return line_bytes(*std::ranges::min_element(machines, {}, line_bytes));
+}
+
+// A TLB is a fully associative cache of pages. XScale's are round-robin.
+std::unique_ptr<CacheBank> make_tlb(const CoreConfig& core, u64 window_bytes) {
+    const Geometry geometry{.sets = 1, .ways = core.tlb_entries};
+    return CacheBank::make({.line_bytes = core.page_bytes}, {&geometry, 1}, window_bytes);
+}
+
+} // namespace
+
+Timer::Timer(std::span<const MachineConfig> machines, u64 window_bytes)
+    : timeline_(machines[0].core, smallest_line(machines), window_bytes),
+      tlb_miss_cycles_(machines[0].core.tlb_miss_cycles),
+      itlb_(make_tlb(machines[0].core, window_bytes)),
+      dtlb_(make_tlb(machines[0].core, window_bytes)) {
+    for (const MachineConfig& machine : machines) {
+        const Seat icache = seat(ibanks_, machine.style, machine.icache);
+        const Seat dcache = seat(dbanks_, machine.style, machine.dcache);
+        const std::size_t shared = link(icache.bank, dcache.bank);
+        const u32 penalty = machine.miss_penalty_cycles;
+        const u32 on_bus = links_[shared].bus.add_machine(icache.cache, dcache.cache, penalty);
+        machines_.push_back({icache, dcache, shared, on_bus, penalty});
+    }
+    for (std::vector<Bank>* banks : {&ibanks_, &dbanks_}) {
+        for (Bank& bank : *banks) {
+            bank.caches = CacheBank::make(bank.style, bank.geometries, window_bytes);
+        }
+    }
+}
+
+// Only the last bank of a style can have room, so an equal cache is found before a free seat.
+Timer::Seat Timer::seat(std::vector<Bank>& banks, const CacheStyle& style, Geometry geometry) {
+    for (std::size_t index = 0;; ++index) {
+        if (index == banks.size()) {
+            banks.emplace_back().style = style;
+        }
+        std::vector<Geometry>& seated = banks[index].geometries;
+        const auto cache = static_cast<u32>(std::ranges::find(seated, geometry) - seated.begin());
+        if (banks[index].style == style && cache < kBankCaches) {
+            if (cache == seated.size()) {
+                seated.push_back(geometry);
+            }
+            return {index, cache};
+        }
+    }
+}
+
+std::size_t Timer::link(std::size_t icaches, std::size_t dcaches) {
+    const auto found = std::ranges::find_if(links_, [&](const Link& each) {
+        return each.icaches == icaches && each.dcaches == dcaches;
+    });
+    const auto index = static_cast<std::size_t>(found - links_.begin());
+    if (found == links_.end()) {
+        links_.push_back({icaches, dcaches, {}});
+    }
+    return index;
+}
+
+void Timer::advance(const Batch& batch) {
+    timeline_.advance(batch);
+    const auto run = [](Bank& bank, std::span<const Access> accesses, auto time_of) {
+        bank.caches->run(accesses);
+        const std::span<const Miss> misses = bank.caches->last_misses();
+        bank.misses.resize(misses.size());
+        std::ranges::transform(misses, bank.misses.begin(), [&](const Miss& miss) {
+            return TimedMiss{time_of(accesses[miss.access]), miss.missed, miss.wrote_back};
+        });
+    };
+    itlb_->run(timeline_.fetches());
+    dtlb_->run(batch.data);
+    for (Bank& bank : ibanks_) {
+        run(bank, timeline_.fetches(),
+            [&](Access fetch) { return timeline_.time_of_fetch(fetch); });
+    }
+    for (Bank& bank : dbanks_) {
+        run(bank, batch.data, [&](Access data) { return timeline_.time_of_data(data); });
+    }
+    for (Link& link : links_) {
+        link.bus.advance(ibanks_[link.icaches].misses, dbanks_[link.dcaches].misses,
+                         timeline_.now());
+    }
+}
+
+std::vector<Counters> Timer::read() {
+    for (Link& link : links_) {
+        link.bus.drain(timeline_.now());
+    }
+    Counters core = timeline_.totals();
+    core.tlb_misses = itlb_->misses(0) + dtlb_->misses(0);
+    core.stall_tlb = core.tlb_misses * tlb_miss_cycles_;
+
+    std::vector<Counters> all;
+    for (const Machine& machine : machines_) {
+        const CacheBank& dcaches = *dbanks_[machine.dcache.bank].caches;
+        Counters& counters = all.emplace_back(core);
+        counters.icache_misses = ibanks_[machine.icache.bank].caches->misses(machine.icache.cache);
+        counters.dcache_misses = dcaches.misses(machine.dcache.cache);
+        counters.writebacks = dcaches.writebacks(machine.dcache.cache);
+        counters.stall_icache = counters.icache_misses * machine.penalty;
+        counters.stall_dcache = (counters.dcache_misses * machine.penalty) +
+                                links_[machine.link].bus.wait_cycles(machine.on_bus);
+    }
+    return all;
+}
+
+} // namespace pkbench::timing

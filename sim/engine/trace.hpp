@@ -1,0 +1,65 @@
+// What execution hands to timing: a batch of the blocks run and the data they touched.
+// A batch is a few kilobytes, and is overwritten by the next.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "arm/instruction.hpp"
+
+namespace pkbench {
+
+// Straight-line code. Only the last instruction can branch.
+using Block = std::vector<arm::Instruction>;
+constexpr u32 kMaxBlockInstructions = 64;
+
+enum class Flow : u8 { Sequential, Direct, Indirect };
+
+// One way out of a block: a conditional branch has two. Addresses carry the Thumb bit.
+struct Exit {
+    const Block* block;
+    u32 branch;       // the address of the block's last instruction
+    u32 fall_through; // the address after it
+    u32 target;       // of a direct branch, taken or not
+    Flow flow;
+    bool taken;
+    bool conditional;
+};
+
+// One run of one block.
+struct Visit {
+    u32 exit;
+    u32 target; // set only by an indirect branch that is taken
+};
+
+// One touch of memory, within one aligned run of 16 bytes.
+struct Access {
+    u32 offset; // see Memory::offset
+    u32 tag;    // bit 0 is set for a store; the rest tells when it happened
+
+    // A data access's tag is its visit, then its instruction's index in the block.
+    static constexpr u32 kVisitShift = 7;
+    static constexpr u32 tag_of(u32 index, bool store) { return index << 1 | (store ? 1 : 0); }
+    [[nodiscard]] u32 store() const { return tag & 1; }
+    [[nodiscard]] u32 visit() const { return tag >> kVisitShift; }
+    [[nodiscard]] u32 index() const { return (tag >> 1) % kMaxBlockInstructions; }
+};
+
+constexpr u32 kBatchVisits = 256;
+constexpr u32 kMaxAccessesPerInstruction = 6; // an unaligned transfer of 16 registers, and one more
+
+struct Batch {
+    std::span<const Exit> exits; // all that exist, by number
+    std::span<const Visit> visits;
+    std::span<const Access> data;
+};
+
+// Work that instructions did not do because their condition failed.
+struct Skipped {
+    u64 loads = 0;
+    u64 stores = 0;
+    u64 multiplies = 0;
+};
+
+} // namespace pkbench

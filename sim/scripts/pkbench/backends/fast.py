@@ -1,0 +1,52 @@
+"""The built-in engine: one execution of a program times all of a job's machines."""
+
+from pkbench import _engine, elf
+from pkbench.errors import RunError
+from pkbench.job import REGION_START, REGION_STOP, Counters, Job, Outcome, Output
+
+STALLS = ("stall_icache", "stall_dcache", "stall_tlb", "stall_branch", "stall_core")
+
+
+def version() -> str:
+    """A hash of the engine's sources."""
+    return _engine.SOURCE_HASH
+
+
+def run(job: Job) -> Outcome:
+    image = elf.load(job.program.elf)
+    try:
+        result = _engine.run(image, job, _markers(image) if job.region == "kernel" else None)
+    except _engine.Fault as fault:
+        cause, address = fault.args
+        function = image.function_at(address)
+        place = f" in {function.name}" if function else ""
+        raise RunError(f"{cause}, at 0x{address:08x}{place}") from None
+    except MemoryError:
+        raise RunError("the host has too little memory for this program") from None
+    output = Output(**result["output"])
+    # A guest that gave up early is better reported by its exit status and message.
+    if output.exit_status == job.program.expect_exit:
+        if result["ended_in_region"]:
+            raise RunError(f"the program ended without calling {REGION_STOP}()")
+        if result["regions"] == 0:
+            raise RunError(f"the program never called {REGION_START}()")
+    counters = tuple(
+        Counters(
+            **counts,
+            cycles=counts["instructions"] + sum(counts[stall] for stall in STALLS),
+            mix_unit="instructions",
+            peak_stack_bytes=result["peak_stack_bytes"],
+            peak_heap_bytes=result["peak_heap_bytes"],
+        )
+        for counts in result["counters"]
+    )
+    return Outcome(output, counters, {})
+
+
+def _markers(image: elf.Image) -> tuple[int, int]:
+    if REGION_START not in image.symbols or REGION_STOP not in image.symbols:
+        raise RunError(
+            f"the program marks no kernel: call {REGION_START}() and {REGION_STOP}() round it "
+            "and keep its symbols, or use --region whole"
+        )
+    return image.symbols[REGION_START] & ~1, image.symbols[REGION_STOP] & ~1
