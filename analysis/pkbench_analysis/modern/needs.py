@@ -1,0 +1,130 @@
+"""How much cache each operation needs, and what it loses with little."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pkbench_analysis.finding import Finding
+from pkbench_analysis.modern import operations
+from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.sizing import Design, smallest_within
+from pkbench_analysis.slices import Slice, one_slice
+from pkbench_analysis.table import Column, Table
+from pkbench_analysis.wording import size_text
+
+MARGIN_PERCENT = 5
+SMALL_BYTES = 1024
+NEEDS = f"the modern suite's kernel region at {size_text(SMALL_BYTES)} and other cache sizes"
+COLD_START = "Each operation runs once, so its first touches of code and data count as misses."
+
+
+@dataclass(frozen=True)
+class Need:
+    """One workload. `small` is its run with two small caches. With no `design`, none suffices."""
+
+    rows: Sequence[Result]
+    small: Result
+    design: Design | None
+
+
+def needs_of(found: Slice) -> list[Need]:
+    """Those workloads of the slice that were swept at the small size and at another."""
+    return [
+        Need(own, small, smallest_within(own, MARGIN_PERCENT))
+        for own in operations.in_order(found)
+        for small in own
+        if small.l1 == SMALL_BYTES and len(own) > 1
+    ]
+
+
+def method(needs: Sequence[Need]) -> list[str]:
+    """What a reader must know of how the sizes were chosen."""
+    notes = [
+        f"The caches needed are the swept pair with the least I + D that runs within "
+        f"{MARGIN_PERCENT}% of ideal memory.",
+        COLD_START,
+    ]
+    if any(need.design and not need.design.simulated for need in needs):
+        notes.append("A pair that was not swept is judged by adding its I and D stalls.")
+    return notes
+
+
+def findings(needs: Sequence[Need], conditions: str) -> Iterator[Finding]:
+    """The answer for one security level: for each family, caches that suit all its operations."""
+    families: dict[str, list[Need]] = {}
+    for need in needs:
+        families.setdefault(operations.family_title(need.small), []).append(need)
+    sizes, losses = [], []
+    for title, members in families.items():
+        design = smallest_within([row for need in members for row in need.rows], MARGIN_PERCENT)
+        sizes.append(f"{title}, {_pair_text(design)}")
+        lost = sorted(round(need.small.slowdown_percent) for need in members)
+        span = f"{lost[0]}" if lost[0] == lost[-1] else f"{lost[0]}–{lost[-1]}"
+        losses.append(f"{title}, {span}%")
+    yield Finding(
+        f"At {needs[0].small.security_bits}-bit security, these caches keep every operation within "
+        f"{MARGIN_PERCENT}% of ideal memory: {'; '.join(sizes)}.",
+        f"With {size_text(SMALL_BYTES)} caches, the time over ideal memory is: "
+        f"{'; '.join(losses)}. {conditions}",
+    )
+
+
+def _pair_text(design: Design | None) -> str:
+    if design is None:
+        return "none of the swept sizes"
+    return f"{size_text(design.icache_bytes)} I and {size_text(design.dcache_bytes)} D"
+
+
+def table(rows: Sequence[Result]) -> Iterator[Table]:
+    """Every operation, at every memory latency swept."""
+    found = one_slice(
+        operations.measured(rows),
+        (*SIZE_KEYS, "mem_latency"),
+        usable=lambda offered: any(map(needs_of, _by_latency(offered).values())),
+        needs=NEEDS,
+    )
+    by_latency = {
+        latency: {need.small.workload: need for need in needs}
+        for latency, part in _by_latency(found).items()
+        if (needs := needs_of(part))
+    }
+    columns = [Column("workload", "Workload"), Column("security_bits", "Security (bits)", "d")]
+    for latency in by_latency:
+        group = f"{latency}-cycle memory"
+        columns += [
+            Column(f"icache_kb_{latency}", "I-cache (KB)", "g", group),
+            Column(f"dcache_kb_{latency}", "D-cache (KB)", "g", group),
+            Column(
+                f"loss_percent_{latency}", f"Loss at {size_text(SMALL_BYTES)} (%)", ".1f", group
+            ),
+        ]
+    lines: list[list[Value]] = []
+    for first, *_ in operations.in_order(found):
+        own = [needs.get(first.workload) for needs in by_latency.values()]
+        if any(own):
+            cells = [cell for need in own for cell in _cells(need)]
+            lines.append([first.workload, first.security_bits, *cells])
+    every = [need for needs in by_latency.values() for need in needs.values()]
+    yield Table(
+        "modern-cache-sizes",
+        f"Caches that keep each operation within {MARGIN_PERCENT}% of ideal memory",
+        columns,
+        lines,
+        (*method(every), "A dash in place of a size means that no swept pair does.", *found.notes),
+        found.left_out,
+    )
+
+
+def _by_latency(found: Slice) -> dict[int, Slice]:
+    return {
+        latency: Slice(tuple(row for row in found.rows if row.mem_latency == latency), found.fixed)
+        for latency in sorted({row.mem_latency for row in found.rows})
+    }
+
+
+def _cells(need: Need | None) -> list[Value]:
+    if need is None:
+        return [None, None, None]
+    if need.design is None:
+        return [None, None, need.small.slowdown_percent]
+    sizes = (need.design.icache_bytes, need.design.dcache_bytes)
+    return [*(size / 1024 for size in sizes), need.small.slowdown_percent]

@@ -1,0 +1,48 @@
+"""Which rows belong to the modern suite's figures, and how they are named and ordered."""
+
+from collections.abc import Sequence
+
+from pkbench_analysis.result import Result
+from pkbench_analysis.slices import Slice
+from pkbench_analysis.wording import natural_key
+
+SUITE = "modern"
+FAMILY_TITLES = {
+    "classic": "RSA",
+    "prime-field": "ECC",
+    "pairing": "Pairing",
+    "post-quantum": "Post-quantum",
+}
+_OPERATIONS = ("keygen", "encrypt", "decrypt", "encaps", "decaps", "sign", "verify")
+
+
+def measured(rows: Sequence[Result]) -> list[Result]:
+    """A whole program's counts would include reading its keys and, for some, a second operation."""
+    return [row for row in rows if row.suite == SUITE and row.region == "kernel"]
+
+
+def label(row: Result) -> str:
+    scheme, operation = row.tag("scheme"), row.tag("operation")
+    return f"{scheme} {operation}" if scheme and operation else row.workload
+
+
+def family_title(row: Result) -> str:
+    return FAMILY_TITLES.get(row.family, row.family)
+
+
+def in_order(found: Slice) -> list[list[Result]]:
+    """Each workload's rows: by family, then scheme, then in the order that a protocol runs."""
+
+    def place(name: str | None, known: Sequence[str]) -> int:
+        return known.index(name) if name in known else len(known)
+
+    def key(own: Sequence[Result]) -> tuple[object, ...]:
+        row = own[0]
+        return (
+            place(row.family, list(FAMILY_TITLES)),
+            row.family,
+            natural_key(row.tag("scheme") or row.workload),
+            place(row.tag("operation"), _OPERATIONS),
+        )
+
+    return sorted(found.by_workload.values(), key=key)
