@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from pkbench_analysis.errors import AnalysisError
-from pkbench_analysis.result import Result
+from pkbench_analysis.result import Result, Value
 
 APPLICATION_ID = 0x504B424E
 FORMAT_VERSION = 1
@@ -52,10 +52,27 @@ def _check_header(path: Path) -> None:
 
 def read_results(path: Path, *, superseded: bool = False) -> list[Result]:
     """Every row of `results`, or of `all_results` with `superseded`."""
-    query = (files(__package__) / "sql" / "results.sql").read_text()
     view = "all_results" if superseded else "results"
     with connect(path) as database:
         # Rows repeat their run's and machine's long strings; one copy of each is enough.
         database.text_factory = cache(bytes.decode)
-        cursor = database.execute(query.format(columns=", ".join(Result._fields), view=view))
+        cursor = database.execute(
+            _query("results").format(columns=", ".join(Result._fields), view=view)
+        )
         return list(map(Result._make, cursor))
+
+
+def read_open_failures(path: Path) -> list[tuple[Value, ...]]:
+    """Workload, build, region, seed, backend and reason of runs that still have no result."""
+    with connect(path) as database:
+        return database.execute(_query("open_failures")).fetchall()
+
+
+def read_sweeps(path: Path) -> list[tuple[Value, ...]]:
+    """Number, start time, experiment, pkbench version and command of every sweep."""
+    with connect(path) as database:
+        return database.execute(_query("sweeps")).fetchall()
+
+
+def _query(name: str) -> str:
+    return (files(__package__) / "sql" / f"{name}.sql").read_text()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -67,3 +68,12 @@ def plot_label(text: str, limit: int = 28) -> str:
         return text
     tail = limit // 2
     return f"{text[: limit - tail - 1]}…{text[-tail:]}"
+
+
+def plot_labels(names: Sequence[str], limit: int = 28) -> list[str]:
+    """Labels for distinct names. Those that shortening makes alike are numbered in order."""
+    labels = [plot_label(name, limit) for name in names]
+    return [
+        f"{label} ({labels[: index + 1].count(label)})" if labels.count(label) > 1 else label
+        for index, label in enumerate(labels)
+    ]

@@ -2,9 +2,7 @@
 
 import io
 import logging
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +13,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from pkbench_analysis.escaping import one_line
 from pkbench_analysis.output import write_file
 from pkbench_analysis.result import Value
-from pkbench_analysis.style import SMALLEST_POINTS
+from pkbench_analysis.style import SMALLEST_POINTS, missing_glyphs_allowed
 from pkbench_analysis.table import noted_csv
 
 # Without dates and versions, the same rows give the same bytes.
@@ -47,7 +45,7 @@ class Plot:
     def finished(self) -> Figure:
         """The figure with its notes, laid out once for every format."""
         figure = self.figure
-        with _missing_glyphs_allowed():
+        with missing_glyphs_allowed():
             if self.notes:
                 _add_notes(figure, one_line(" ".join(self.notes)))
             if engine := figure.get_layout_engine():
@@ -59,17 +57,9 @@ class Plot:
         if suffix == "csv":
             return noted_csv(self.header, self.rows, self.notes)
         content = io.BytesIO()
-        with _missing_glyphs_allowed():
+        with missing_glyphs_allowed():
             self.finished.savefig(content, format=suffix, metadata=_METADATA[suffix])
         return content.getvalue()
-
-
-@contextmanager
-def _missing_glyphs_allowed() -> Iterator[None]:
-    """A letter that neither font has is drawn as a box, and is whole in the CSV."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", message="Glyph .* missing from")
-        yield
 
 
 def _add_notes(figure: Figure, notes: str) -> None:

@@ -2,14 +2,50 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from pkbench_analysis import rank
+from pkbench_analysis.advice import cache_needs
+from pkbench_analysis.claims.verdicts import counts_beside_paper, paper_claims
+from pkbench_analysis.figures.code_density import code_density
+from pkbench_analysis.figures.execution_time import execution_time
+from pkbench_analysis.figures.heat_map import heat_map
+from pkbench_analysis.figures.instruction_mix import instruction_mix
+from pkbench_analysis.figures.miss_bars import miss_bars
+from pkbench_analysis.figures.security_levels import security_levels
+from pkbench_analysis.figures.sweeps import every_sweep, miss_curves
 from pkbench_analysis.finding import Finding
+from pkbench_analysis.modern import amcl_paper, footprint, headline, needs, spread
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import Result
 from pkbench_analysis.table import Table
+from pkbench_analysis.tables.architecture import architecture
+from pkbench_analysis.tables.programs import program_statistics
+from pkbench_analysis.tables.seeds import seed_spread
 
 Exhibit = Plot | Table | Finding
 # A maker gets every selected row, and raises Unsupported if they hold nothing for it.
 Maker = Callable[[Sequence[Result]], Iterable[Exhibit]]
 
 # In the order of the report.
-MAKERS: dict[str, Maker] = {}
+MAKERS: dict[str, Maker] = {
+    "claims": paper_claims,
+    "fig3": instruction_mix,
+    "fig4": execution_time,
+    "fig5": miss_curves,
+    "fig6": miss_bars,
+    "security-levels": security_levels,
+    "sweeps": every_sweep,
+    "heat-map": heat_map,
+    "code-density": code_density,
+    "table5": architecture,
+    "table7": program_statistics,
+    "counts": counts_beside_paper,
+    "cache-needs": cache_needs,
+    "seeds": seed_spread,
+    "libraries": rank.exhibits,
+    "modern-cache-needs": headline.figure,
+    "modern-cache-sizes": needs.table,
+    "modern-footprint": footprint.table,
+    "modern-amcl": amcl_paper.table,
+    "modern-signing-spread": spread.times,
+    "modern-signing-caches": spread.caches,
+}

@@ -70,6 +70,11 @@ class Slice:
         return dict(sorted(groups.items(), key=lambda item: workload_order(item[1][0])))
 
     @property
+    def workloads(self) -> list[Result]:
+        """One row of each workload, in that order."""
+        return [own[0] for own in self.by_workload.values()]
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """The conditions and caveats that belong under any figure or table of these rows."""
         return (describe(self.fixed), *caveats(self.rows))
@@ -140,13 +145,11 @@ def _left_out(best: Slice, offered: Sequence[Slice]) -> tuple[str, ...]:
             if value != best.fixed.get(key):
                 others.setdefault(key, set()).add(value)
     notes = []
-    if others:
-        choices = [
-            f"{key}={value_text(key, best.fixed.get(key))} (not "
-            f"{listing([value_text(key, value) for value in sorted(values, key=value_order)], 3)})"
-            for key, values in others.items()
-        ]
-        notes.append(f"uses {', '.join(choices)}")
+    for key, values in others.items():
+        unused = [value_text(key, value) for value in sorted(values, key=value_order)]
+        notes.append(
+            f"uses {key}={value_text(key, best.fixed.get(key))}, not {listing(unused, 3, 'or')}"
+        )
     absent = {row.workload for found in offered for row in found.rows} - set(best.by_workload)
     if absent:
         names = listing(sorted(absent, key=natural_key), 3)

@@ -1,6 +1,8 @@
 """The look of every figure: print sizes, fonts, and marks that survive greyscale."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -8,6 +10,8 @@ import matplotlib.style
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, NullFormatter, NullLocator
 
 from pkbench_analysis.wording import size_text
@@ -87,6 +91,22 @@ def new_figure(width: float, height: float) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
     FigureCanvasAgg(figure)
     return figure
+
+
+def text_inches(text: str, points: float = 8) -> float:
+    """The width of one line of text."""
+    _apply()
+    with missing_glyphs_allowed():
+        width = text_to_path.get_text_width_height_descent(text, FontProperties(size=points), False)
+    return width[0] / 72
+
+
+@contextmanager
+def missing_glyphs_allowed() -> Iterator[None]:
+    """A letter that neither font has is drawn as a box, and is whole in the CSV."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        yield
 
 
 def line_style(index: int, *, hollow: bool = False) -> dict[str, Any]:

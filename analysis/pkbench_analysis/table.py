@@ -13,6 +13,7 @@ from pkbench_analysis.output import write_file
 from pkbench_analysis.result import Value
 
 MISSING = "–"
+_FORMATS = ("tex", "md", "csv")
 _COLUMN_CHARACTERS = 58
 _PAGE_CHARACTERS = 128
 _ROWS_PER_FLOAT = 56
@@ -50,6 +51,11 @@ class Table:
     rows: Sequence[Sequence[Value]]
     notes: Sequence[str] = ()
     left_out: Sequence[str] = ()
+
+    def spans(self) -> list[tuple[str, int]]:
+        """Each run of columns with one group, and its length."""
+        runs = groupby(column.group for column in self.columns)
+        return [(group, len(list(members))) for group, members in runs]
 
     def cells(self) -> list[list[str]]:
         return [
@@ -115,7 +121,7 @@ def to_latex(table: Table) -> str:
             r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
             rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}",
             r"\toprule",
-            *_latex_header(table.columns, widths),
+            *_latex_header(table, widths),
             r"\midrule",
             *(" & ".join(map(escaping.latex, row)) + r" \\" for row in cells[start : start + step]),
             r"\bottomrule",
@@ -146,12 +152,11 @@ def _latex_layout(columns: Sequence[Column], widths: Sequence[int]) -> str:
     )
 
 
-def _latex_header(columns: Sequence[Column], widths: Sequence[int]) -> list[str]:
-    lines = []
+def _latex_header(table: Table, widths: Sequence[int]) -> list[str]:
+    columns, lines = table.columns, []
     if any(column.group for column in columns):
         spans, rules, first = [], [], 1
-        for group, members in groupby(columns, key=lambda column: column.group):
-            count = len(list(members))
+        for group, count in table.spans():
             spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escaping.latex(group)}}}")
             if group:
                 rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
@@ -168,13 +173,13 @@ def _latex_header(columns: Sequence[Column], widths: Sequence[int]) -> list[str]
     return [*lines, " & ".join(titles) + r" \\"]
 
 
-def save_table(table: Table, folder: Path, formats: Sequence[str] = ("tex", "md", "csv")) -> None:
-    header = [column.key for column in table.columns]
-    contents = {
-        "tex": to_latex(table).encode(),
-        "md": to_markdown(table).encode(),
-        "csv": noted_csv(header, table.rows, table.notes),
-    }
-    for suffix, content in contents.items():
+def table_bytes(table: Table, suffix: str) -> bytes:
+    if suffix == "csv":
+        return noted_csv([column.key for column in table.columns], table.rows, table.notes)
+    return {"tex": to_latex, "md": to_markdown}[suffix](table).encode()
+
+
+def save_table(table: Table, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
+    for suffix in _FORMATS:
         if suffix in formats:
-            write_file(folder / f"{table.name}.{suffix}", content)
+            write_file(folder / f"{table.name}.{suffix}", table_bytes(table, suffix))

@@ -1,12 +1,13 @@
 """How sizes, keys and lists are put into words."""
 
+import math
 import re
 from collections.abc import Sequence
 
 from pkbench_analysis.result import Value
 
 _TITLES = {
-    "l1": "Size of each L1 cache",
+    "l1": "Cache size",
     "icache_bytes": "I-cache size",
     "dcache_bytes": "D-cache size",
     "line_bytes": "Line size",
@@ -51,14 +52,28 @@ def key_title(key: str) -> str:
     return _TITLES.get(key, key)
 
 
-def listing(items: Sequence[str], limit: int = 6) -> str:
+def listing(items: Sequence[str], limit: int = 6, last: str = "and") -> str:
     """`a, b and c`, or `a, b and 9 more`."""
     shown = list(items) if len(items) <= limit else [*items[:limit], f"{len(items) - limit} more"]
-    return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+    return "".join(shown) if len(shown) < 2 else f"{', '.join(shown[:-1])} {last} {shown[-1]}"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def figures_text(value: float, digits: int = 3) -> str:
+    """The number to about that many significant digits, with no exponent and no lost integers."""
+    if value == 0:
+        return "0"
+    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def count_unit(largest: float) -> tuple[int, str]:
+    """A divisor that keeps tick labels short, and its name."""
+    if largest >= 2e6:
+        return 10**6, "millions"
+    return (1000, "thousands") if largest >= 2e3 else (1, "count")
 
 
 def natural_key(text: str) -> tuple[str | int, ...]:

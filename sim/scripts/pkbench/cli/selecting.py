@@ -9,7 +9,8 @@ import typer
 
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
-from pkbench_analysis.selection import Condition, Selection, canonical_key
+from pkbench_analysis.result import Result
+from pkbench_analysis.selection import Condition, Selection, canonical_key, resolve_key
 from pkbench_analysis.wording import is_size
 
 DEFAULT_DATABASE = Path("results/pkbench.db")
@@ -34,6 +35,32 @@ Where = Annotated[
         "l1.ways=1,2. Also != < <= > >=.",
     ),
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--columns", metavar="LIST", help="These columns or machine keys, with commas."),
+]
+Superseded = Annotated[
+    bool, typer.Option("--all", help="Include the runs that a later sweep has superseded.")
+]
+Folder = Annotated[
+    Path | None,
+    typer.Option(
+        "--out", metavar="DIR", help="The folder; figures/ beside the database unless given."
+    ),
+]
+
+
+def figures_beside(database: Path) -> Path:
+    return database.parent / "figures"
+
+
+def comma_separated(typed: Sequence[str] | None) -> list[str]:
+    """The items of a flag that may be repeated, or hold a list, or both."""
+    return [item.strip() for text in typed or () for item in text.split(",") if item.strip()]
+
+
+def keys_of(typed: Sequence[str] | None, rows: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(resolve_key(name, rows) for name in comma_separated(typed)))
 
 
 def selection_of(

@@ -1,16 +1,25 @@
 """Printing an analysis table on a terminal."""
 
 import shutil
+import sys
 import textwrap
+from collections.abc import Sequence
+from pathlib import Path
 
 from rich.cells import cell_len
 
+from pkbench_analysis.database import read_open_failures
 from pkbench_analysis.escaping import one_line
 from pkbench_analysis.table import Table
+from pkbench_analysis.wording import counted, listing
 
 
 def print_table(table: Table) -> None:
-    """Aligned plain text, so that no cell is cut short or read as markup, however long the table."""
+    print(table_text(table), end="")
+
+
+def table_text(table: Table) -> str:
+    """Aligned plain text, so that no cell is cut short or read as markup."""
     body = [[one_line(cell) for cell in row] for row in table.cells()]
     widths = [
         max([*map(cell_len, column.heading.split()), *(cell_len(row[index]) for row in body), 1])
@@ -29,15 +38,30 @@ def print_table(table: Table) -> None:
             room = " " * (width - cell_len(cell))
             padded.append(cell + room if column.style is None else room + cell)
         lines.append("  ".join(padded).rstrip())
-    print("\n".join(lines))
-    print_notes(" ".join(table.notes), *(f"It {note}." for note in table.left_out))
+    choices = f"Of the rows at hand, this {'; '.join(table.left_out)}." if table.left_out else ""
+    notes = _wrapped([" ".join(table.notes), choices])
+    return "\n".join([*lines, *notes, ""])
 
 
-def print_notes(*paragraphs: str) -> None:
-    width = min(shutil.get_terminal_size((100, 24)).columns, 100)
-    for paragraph in filter(None, paragraphs):
-        print(
-            textwrap.fill(
-                one_line(paragraph), width, break_on_hyphens=False, break_long_words=False
-            )
-        )
+def print_notes(*paragraphs: str, bullet: bool = False) -> None:
+    for line in _wrapped(paragraphs, bullet):
+        print(line)
+
+
+def print_failures(database: Path) -> None:
+    """A failed run has no row, so nothing else would show that it is absent."""
+    if failures := read_open_failures(database):
+        names = listing(sorted({one_line(str(failure[0])) for failure in failures}))
+        count = counted(len(failures), "failed run")
+        print(f"pkbench: note: no results for {count}, of {names}", file=sys.stderr)
+
+
+def _wrapped(paragraphs: Sequence[str], bullet: bool = False) -> list[str]:
+    wrapper = textwrap.TextWrapper(
+        min(shutil.get_terminal_size((100, 24)).columns, 100),
+        initial_indent="  - " * bullet,
+        subsequent_indent="    " * bullet,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+    return [line for paragraph in paragraphs for line in wrapper.wrap(one_line(paragraph))]

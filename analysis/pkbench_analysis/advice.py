@@ -1,0 +1,133 @@
+"""The smallest caches for a set of workloads, with the size-against-time Pareto front."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.finding import Finding
+from pkbench_analysis.result import SIZE_KEYS, Result
+from pkbench_analysis.sizing import Design, designs, pareto_front, smallest_within
+from pkbench_analysis.slices import Slice, one_slice
+from pkbench_analysis.table import Column, Table
+from pkbench_analysis.views import caches, caches_text
+from pkbench_analysis.wording import listing, size_text
+
+USUAL_MARGIN_PERCENT = 5.0
+SUMMED = (
+    "A summed design was not simulated as a pair: its time adds the I-cache stalls at that I size "
+    "to the D-cache stalls at that D size."
+)
+_SLOWDOWN = Column("slowdown_percent", "Over ideal memory (%)", ",.2f")
+_SOURCE = Column("source", "Source")
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`best` is None if no swept design is within the margin."""
+
+    found: Slice
+    margin_percent: float
+    designs: Sequence[Design]
+    front: Sequence[Design]
+    best: Design | None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        names = list(self.found.by_workload)
+        who = f"Time is that of whichever loses most of {listing(names, 4)}."
+        summed = [SUMMED] * any(not design.simulated for design in self.front)
+        return (*self.found.notes, who if len(names) > 1 else f"Workload {names[0]}.", *summed)
+
+
+def _sized(rows: Sequence[Result]) -> Slice:
+    return one_slice(
+        rows,
+        SIZE_KEYS,
+        usable=lambda found: len(set(map(caches, found.rows))) > 1,
+        needs="a sweep of two or more cache sizes",
+    )
+
+
+def advise(rows: Sequence[Result], margin_percent: float) -> Advice:
+    found = _sized(rows)
+    every = designs(found.rows)
+    if not every:
+        raise Unsupported("needs cache sizes at which all of the chosen workloads were swept")
+    best = smallest_within(found.rows, margin_percent)
+    return Advice(found, margin_percent, every, pareto_front(every), best)
+
+
+def answer(advice: Advice) -> Finding:
+    names = list(advice.found.by_workload)
+    who = names[0] if len(names) == 1 else f"all {len(names)} workloads"
+    goal = f"{who} within {advice.margin_percent:g}% of ideal memory"
+    design = advice.best or advice.front[-1]
+    pair = caches_text((design.icache_bytes, design.dcache_bytes))
+    loss = f"With them, {design.worst_workload} takes {design.slowdown_percent:.2f}% more time."
+    if advice.best:
+        return Finding(f"The smallest caches that keep {goal} are {pair}.", loss)
+    return Finding(f"No swept caches keep {goal}.", f"The nearest are {pair}. {loss}")
+
+
+def _source(design: Design) -> str:
+    return "simulated" if design.simulated else "summed"
+
+
+def pareto_table(advice: Advice) -> Table:
+    return Table(
+        "advice-pareto-front",
+        "Pareto front of total cache size against time",
+        [
+            Column("total_bytes", "I + D", ",", "Cache size (bytes)"),
+            Column("icache_bytes", "I", ",", "Cache size (bytes)"),
+            Column("dcache_bytes", "D", ",", "Cache size (bytes)"),
+            _SLOWDOWN,
+            Column("worst_workload", "Loses most"),
+            _SOURCE,
+            Column("within_margin", f"Within {advice.margin_percent:g}%"),
+        ],
+        [
+            [
+                *(d.total_bytes, d.icache_bytes, d.dcache_bytes, d.slowdown_percent),
+                *(d.worst_workload, _source(d)),
+                "yes" if d.slowdown_percent <= advice.margin_percent else "no",
+            ]
+            for d in advice.front
+        ],
+        advice.notes,
+        advice.found.left_out,
+    )
+
+
+def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
+    """Each workload's own smallest caches, and the answer for all of them together."""
+    found = _sized(rows)
+    needs = {n: smallest_within(own, USUAL_MARGIN_PERCENT) for n, own in found.by_workload.items()}
+    largest = size_text(max(max(caches(row)) for row in found.rows))
+    notes = list(found.notes)
+    if None in needs.values():
+        notes.append(f"A dash means that no size swept for it (up to {largest}) is enough.")
+    if any(need and not need.simulated for need in needs.values()):
+        notes.append(SUMMED)
+    yield Table(
+        "cache-needs",
+        f"Smallest caches that keep each workload within {USUAL_MARGIN_PERCENT:g}% of ideal memory",
+        [
+            Column("workload", "Workload"),
+            Column("icache_bytes", "I-cache (bytes)", ","),
+            Column("dcache_bytes", "D-cache (bytes)", ","),
+            _SLOWDOWN,
+            _SOURCE,
+        ],
+        [
+            [name, d.icache_bytes, d.dcache_bytes, d.slowdown_percent, _source(d)]
+            if d
+            else [name, None, None, None, None]
+            for name, d in needs.items()
+        ],
+        notes,
+        found.left_out,
+    )
+    if designs(found.rows):
+        together = answer(advise(found.rows, USUAL_MARGIN_PERCENT))
+        yield Finding(together.headline, " ".join([together.detail, *found.notes]))

@@ -1,0 +1,72 @@
+"""Running the makers over the selected rows, and writing what they make into a folder."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkbench_analysis import escaping
+from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.finding import Finding
+from pkbench_analysis.output import write_file
+from pkbench_analysis.plot import Plot, save_plot
+from pkbench_analysis.registry import Exhibit, Maker
+from pkbench_analysis.result import Result
+from pkbench_analysis.style import PAGE_WIDTH
+from pkbench_analysis.table import Table, save_table
+
+FORMATS = ("pdf", "svg", "png", "csv", "tex", "md")
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A maker for which the rows hold nothing, and what it needs."""
+
+    name: str
+    reason: str
+
+
+def make(rows: Sequence[Result], makers: Mapping[str, Maker]) -> Iterator[Exhibit | Skipped]:
+    for name, maker in makers.items():
+        try:
+            yield from maker(rows)
+        except Unsupported as reason:
+            yield Skipped(name, str(reason))
+
+
+def save(exhibit: Plot | Table, folder: Path, formats: Sequence[str] = FORMATS) -> None:
+    if isinstance(exhibit, Plot):
+        save_plot(exhibit, folder, formats)
+    else:
+        save_table(exhibit, folder, formats)
+
+
+def save_findings(findings: Sequence[Finding], folder: Path) -> None:
+    items = [
+        f"- **{escaping.markdown(finding.headline)}** {escaping.markdown(finding.detail)}".strip()
+        for finding in findings
+    ]
+    write_file(folder / "findings.md", "\n".join(["# Findings", "", *items, ""]).encode())
+
+
+def save_proof(exhibits: Sequence[Plot | Table], folder: Path) -> None:
+    """A two-column document of everything, at ACM's widths, to look over and to copy from."""
+    lines = [
+        r"\documentclass[10pt,twocolumn]{article}",
+        r"\usepackage[letterpaper,textwidth=7in,textheight=9.25in,columnsep=0.33in]{geometry}",
+        r"\usepackage[T1]{fontenc}",
+        r"\usepackage{mathptmx,graphicx,booktabs}",
+        r"\extrafloats{200}",
+        r"\begin{document}",
+    ]
+    for exhibit in exhibits:
+        if isinstance(exhibit, Table):
+            lines.append(rf"\input{{{exhibit.name}}}")
+            continue
+        environment = "figure*" if exhibit.figure.get_figwidth() >= PAGE_WIDTH else "figure"
+        lines += [
+            rf"\begin{{{environment}}}[tp]",
+            rf"\centering\includegraphics{{{exhibit.name}.pdf}}",
+            rf"\caption{{{escaping.latex(exhibit.title.rstrip('.'))}.}}\label{{fig:{exhibit.name}}}",
+            rf"\end{{{environment}}}",
+        ]
+    write_file(folder / "proof.tex", "\n".join([*lines, r"\null\end{document}", ""]).encode())

@@ -1,0 +1,111 @@
+"""The layout of figures with one upright bar for each workload."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from pkbench_analysis.escaping import plot_label, plot_labels
+from pkbench_analysis.figures.pages import group_title
+from pkbench_analysis.result import Result
+from pkbench_analysis.style import (
+    COLUMN_WIDTH,
+    PAGE_WIDTH,
+    SMALLEST_POINTS,
+    bar_style,
+    new_figure,
+    text_inches,
+)
+
+BARS_PER_PAGE = 56
+_BARS_PER_COLUMN = 20
+_GROUP_GAP = 0.7
+
+
+class WorkloadBars:
+    """Panels, one above another, over a shared axis of workloads in titled groups."""
+
+    def __init__(self, workloads: Sequence[Result], panels: int, panel_inches: float) -> None:
+        self.names = [row.workload for row in workloads]
+        groups = [(title, len(list(rows))) for title, rows in groupby(workloads, group_title)]
+        gap = min(_GROUP_GAP, 3 / len(groups))
+        self.places = [
+            index + gap * number
+            for index, number in enumerate(n for n, (_, k) in enumerate(groups) for _ in range(k))
+        ]
+        width = COLUMN_WIDTH if len(workloads) <= _BARS_PER_COLUMN else PAGE_WIDTH
+        labels = plot_labels(self.names)
+        label_inches = max(text_inches(label, SMALLEST_POINTS) for label in labels)
+        self.figure = new_figure(width, panels * panel_inches + label_inches + 0.45)
+        self.axes: list[Axes] = list(self.figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
+        # Padding keeps a few bars from growing absurdly wide.
+        padding = 0.7 + max(0, 5 - len(workloads)) / 2
+        for axes in self.axes:
+            axes.set_xlim(-padding, self.places[-1] + padding)
+            axes.tick_params(axis="x", length=0)
+            axes.grid(axis="y")
+        self.axes[-1].set_xticks(self.places, labels, rotation=90, fontsize=SMALLEST_POINTS)
+        self._title_groups(groups, (width - 0.55) / (self.places[-1] + 2 * padding))
+
+    def _title_groups(self, groups: Sequence[tuple[str, int]], slot_inches: float) -> None:
+        first = 0
+        for title, count in groups:
+            middle = (self.places[first] + self.places[first + count - 1]) / 2
+            first += count
+            forms = (plot_label(title), plot_label(title.removesuffix("-field ECC")))
+            fitting = [form for form in forms if text_inches(form) <= count * slot_inches]
+            if fitting and len(groups) > 1:
+                self.axes[0].annotate(
+                    fitting[0],
+                    (middle, 1),
+                    (0, 3),
+                    xycoords=("data", "axes fraction"),
+                    textcoords="offset points",
+                    ha="center",
+                )
+
+    def stack(
+        self,
+        axes: Axes,
+        rows: Mapping[str, Result],
+        layers: Mapping[int, Callable[[Result], float]],
+    ) -> None:
+        """Stack `layers`, keyed by fill, for each workload. One without a row is marked missing."""
+        placed = list(zip(self.places, self.names, strict=True))
+        present = [(place, rows[name]) for place, name in placed if name in rows]
+        bottoms = [0.0] * len(present)
+        for fill, measure in layers.items():
+            heights = [measure(row) for _, row in present]
+            axes.bar([place for place, _ in present], heights, 0.76, bottoms, **bar_style(fill))
+            bottoms = [bottom + height for bottom, height in zip(bottoms, heights, strict=True)]
+        axes.set_ylim(0, max(bottoms, default=0) * 1.04 or 1)
+        for place, name in placed:
+            if name not in rows:
+                axes.text(
+                    place,
+                    0.03,
+                    "missing",
+                    transform=axes.get_xaxis_transform(),
+                    rotation=90,
+                    ha="center",
+                    va="bottom",
+                    fontsize=SMALLEST_POINTS,
+                    style="italic",
+                )
+
+
+def fill_legend(figure: Figure, labels: Mapping[int, str]) -> None:
+    """A key to `bar_style`'s fills, above the figure."""
+    needed = sum(text_inches(label) + 0.3 for label in labels.values())
+    figure.legend(
+        [Patch(**bar_style(fill)) for fill in labels],
+        list(labels.values()),
+        loc="outside upper center",
+        ncols=len(labels) if needed <= figure.get_figwidth() else -(-len(labels) // 2),
+        handlelength=1.4,
+        handleheight=0.9,
+        columnspacing=1.0,
+        borderaxespad=0.1,
+    )

@@ -1,0 +1,221 @@
+"""The layout of figures with one line for each workload: metrics against a swept key."""
+
+import math
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, NullLocator
+
+from pkbench_analysis.escaping import plot_label, plot_labels
+from pkbench_analysis.figures.pages import even_chunks, group_title, pages
+from pkbench_analysis.plot import Plot
+from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.slices import Slice, value_order
+from pkbench_analysis.style import (
+    COLUMN_WIDTH,
+    PAGE_WIDTH,
+    line_style,
+    new_figure,
+    plain_numbers,
+    text_inches,
+)
+from pkbench_analysis.views import page_notes
+from pkbench_analysis.wording import count_unit, key_title
+
+_LINES_PER_PANEL = 10
+_BANDS_PER_PAGE = 4
+_PANEL_INCHES = 1.42
+_LEGEND_ROW_INCHES = 0.125
+_FIELDS = ("binary-field", "prime-field")
+
+# Workload -> value of the swept key -> its row, or None for a missing point.
+Series = Mapping[str, Mapping[Value, Result | None]]
+
+
+@dataclass(frozen=True)
+class _Group:
+    title: str
+    workloads: Sequence[Result]
+    labels: Sequence[str]
+
+    def legend_columns(self, inches: float) -> int:
+        entry = max(text_inches(label, 7.5) for label in self.labels) + 0.36
+        rows = math.ceil(len(self.labels) / max(1, int(inches / entry)))
+        return math.ceil(len(self.labels) / rows)
+
+    def legend_inches(self, inches: float) -> float:
+        rows = math.ceil(len(self.labels) / self.legend_columns(inches))
+        return _LEGEND_ROW_INCHES * (rows + bool(self.title))
+
+
+def curve_plots(
+    found: Slice, key: str, metrics: Sequence[str], name: str, title: str
+) -> Iterator[Plot]:
+    """`found` holds one row for each workload and value of `key`."""
+    series = _series(found, key)
+    groups = _groups(found.workloads)
+    across = 2 if len(metrics) <= 2 and len(groups) > 1 else 1
+    long_labels = any(len(label) > 16 for group in groups for label in group.labels)
+    for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels)):
+        shown = [row for group in page.items for row in group.workloads]
+        table = [
+            [row.workload, row.suite, x, *(point and point.value(metric) for metric in metrics)]
+            for row in shown
+            for x, point in series[row.workload].items()
+        ]
+        gaps = ["A point that is not drawn is missing, not zero."] * any(None in r for r in table)
+        yield Plot(
+            name + page.suffix,
+            title,
+            _draw(page.items, series, key, metrics, across),
+            ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics],
+            table,
+            (*page_notes(found, shown), *gaps, *page.notes),
+            (*found.left_out, *page.left_out),
+        )
+
+
+def _series(found: Slice, key: str) -> Series:
+    """A workload's line breaks at each value that half of the workloads have and it lacks."""
+    own = {name: {row.value(key): row for row in rows} for name, rows in found.by_workload.items()}
+    have = Counter(x for points in own.values() for x in points)
+    usual = {x for x, count in have.items() if 2 * count >= len(own)}
+    return {
+        name: {x: points.get(x) for x in sorted(usual | set(points), key=value_order)}
+        for name, points in own.items()
+    }
+
+
+def _groups(workloads: Sequence[Result]) -> list[_Group]:
+    if len(workloads) <= _LINES_PER_PANEL:
+        return [_Group("", workloads, plot_labels([row.workload for row in workloads]))]
+    titled: dict[str, list[Result]] = {}
+    for row in workloads:
+        on_curve = row.suite == "public-key" and row.family in _FIELDS
+        title = row.workload.rpartition(".")[0] if on_curve else ""
+        titled.setdefault(title or group_title(row), []).append(row)
+    return [
+        _Group(
+            plot_label(title),
+            chunk,
+            plot_labels([row.workload.removeprefix(f"{title}.") for row in chunk]),
+        )
+        for title, members in titled.items()
+        for chunk in even_chunks(members, _LINES_PER_PANEL)
+    ]
+
+
+def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
+    """Among curves alone, binary fields are solid and prime fields hollow, in like order."""
+    families = [row.family for row in workloads]
+    if set(families) == set(_FIELDS) and max(Counter(families).values()) <= 7:
+        return [
+            line_style(families[:index].count(family), hollow=family == _FIELDS[1])
+            for index, family in enumerate(families)
+        ]
+    return [line_style(index) for index in range(len(workloads))]
+
+
+def _draw(
+    groups: Sequence[_Group], series: Series, key: str, metrics: Sequence[str], across: int
+) -> Figure:
+    width = COLUMN_WIDTH if across * len(metrics) <= 2 and across == 1 else PAGE_WIDTH
+    group_inches = width / across
+    bands = [groups[start : start + across] for start in range(0, len(groups), across)]
+    panel_inches = _PANEL_INCHES * (1.25 if len(bands) == 1 else 1)
+    heights = [panel_inches + max(g.legend_inches(group_inches) for g in band) for band in bands]
+    figure = new_figure(width, sum(heights))
+    grid = figure.add_gridspec(len(bands), across, height_ratios=heights)
+    values = sorted({x for own in series.values() for x in own}, key=value_order)
+    for index, group in enumerate(groups):
+        part = figure.add_subfigure(grid[divmod(index, across)])
+        styles = _styles(group.workloads)
+        for axes, metric in zip(
+            part.subplots(1, len(metrics), squeeze=False)[0], metrics, strict=True
+        ):
+            places = _x_axis(axes, key, values, group_inches / len(metrics) - 0.42)
+            lines = [series[row.workload] for row in group.workloads]
+            _draw_lines(axes, lines, styles, places, metric)
+        columns = group.legend_columns(group_inches)
+        # A legend fills its columns first; this order makes it read along its rows.
+        order = sorted(range(len(styles)), key=lambda entry: entry % columns)
+        part.legend(
+            [Line2D([], [], **styles[entry]) for entry in order],
+            [group.labels[entry] for entry in order],
+            title=group.title or None,
+            title_fontproperties={"weight": "bold", "size": 8},
+            loc="outside upper center",
+            ncols=columns,
+            handlelength=1.9,
+            handletextpad=0.35,
+            columnspacing=0.9,
+            labelspacing=0.15,
+            borderaxespad=0.1,
+        )
+    return figure
+
+
+def _draw_lines(
+    axes: Axes,
+    lines: Sequence[Mapping[Value, Result | None]],
+    styles: Sequence[Mapping[str, Any]],
+    places: Mapping[Value, float],
+    metric: str,
+) -> None:
+    def height(point: Result | None) -> float:
+        value = point.value(metric) if point else None
+        return value if isinstance(value, int | float) else math.nan
+
+    heights = [[height(point) for point in line.values()] for line in lines]
+    top = max((y for line in heights for y in line if not math.isnan(y)), default=0)
+    divisor, unit = count_unit(top) if top >= 1e4 else (1, "")
+    unordered = all(isinstance(x, str) for x in places)
+    for index, (line, ys, style) in enumerate(zip(lines, heights, styles, strict=True)):
+        # Policies and builds have no order, so their points stand side by side, unjoined.
+        shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if unordered else 0
+        look = {**style, "linestyle": ""} if unordered else style
+        axes.plot(
+            [places[x] + shift for x in line], [y / divisor for y in ys], clip_on=False, **look
+        )
+    axes.set_ylim(0, top / divisor * 1.06 or 1)
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5]))
+    plain_numbers(axes.yaxis)
+    axes.grid(axis="y")
+    label = key_title(metric) + (f", {unit}" if unit else "")
+    axes.set_ylabel(textwrap.fill(label.replace(" per 1000 instructions", " / 1000 instr."), 23))
+
+
+def _x_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> dict[Value, float]:
+    """Label as many of the swept values as fit, and return where each one stands."""
+    numbers = [x for x in values if isinstance(x, int | float)]
+    in_kb = key in ("l1", *SIZE_KEYS)
+    labels = [
+        plot_label(f"{x / 1024:g}" if in_kb and isinstance(x, int) else str(x), 12) for x in values
+    ]
+    places: list[float] = list(range(len(values)))
+    if len(numbers) == len(values):
+        geometric = numbers[0] > 0 and (key.endswith(("_bytes", "ways")) or in_kb)
+        places = [math.log2(x) if geometric else x for x in numbers]
+    span = places[-1] - places[0] or 1
+    margin = 0.04 * span if numbers else 0.5
+    scale = inches / (span + 2 * margin)
+    ticks: dict[float, str] = {}
+    edge = -math.inf
+    for place, label in zip(places, labels, strict=True):
+        half = text_inches(label, 7.5) / 2
+        if place * scale - half >= edge or not numbers:
+            ticks[place] = label
+            edge = place * scale + half + 0.012
+    crowded = not numbers and max(text_inches(label, 7.5) for label in labels) > 0.9 * scale
+    axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * crowded)
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlim(places[0] - margin, places[-1] + margin)
+    unit = " (KB)" if in_kb else " (bytes)" if key == "line_bytes" else ""
+    axes.set_xlabel(key_title(key) + unit)
+    return dict(zip(values, places, strict=True))

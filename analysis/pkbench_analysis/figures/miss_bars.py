@@ -1,0 +1,40 @@
+"""The paper's Figure 6: misses in small caches, beside the MiBench-like programs."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from pkbench_analysis.figures.bars import BARS_PER_PAGE, WorkloadBars
+from pkbench_analysis.figures.pages import pages
+from pkbench_analysis.plot import Plot
+from pkbench_analysis.result import Result
+from pkbench_analysis.views import at_small_caches, caches, caches_text, page_notes
+
+_PANELS = (
+    ("icache_mpki", "I-misses per\n1000 instructions", 0),
+    ("dcache_mpki", "D-misses per\n1000 instructions", 1),
+)
+
+
+def miss_bars(rows: Sequence[Result]) -> Iterator[Plot]:
+    whole, small = at_small_caches(rows)
+    points = {row.workload: row for row in small.rows}
+    sizes = caches(small.rows[0])
+    for page in pages(whole.workloads, BARS_PER_PAGE):
+        bars = WorkloadBars(page.items, panels=2, panel_inches=1.05)
+        for axes, (metric, label, fill) in zip(bars.axes, _PANELS, strict=True):
+            bars.stack(axes, points, {fill: attrgetter(metric)})
+            axes.set_ylabel(label)
+        bars.figure.align_ylabels()
+        yield Plot(
+            f"fig6-misses-by-workload{page.suffix}",
+            f"Instruction and data cache misses per 1000 instructions with {caches_text(sizes)}",
+            bars.figure,
+            ["workload", "suite", "icache_bytes", "dcache_bytes", "icache_mpki", "dcache_mpki"],
+            [
+                [row.workload, row.suite, *sizes]
+                + [getattr(points.get(row.workload), metric, None) for metric, _, _ in _PANELS]
+                for row in page.items
+            ],
+            (*page_notes(small, page.items), *page.notes),
+            (*small.left_out, *page.left_out),
+        )

@@ -1,0 +1,57 @@
+"""Filling the report's template."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from pkbench_analysis.browse import MEASUREMENTS, in_order, results_table
+from pkbench_analysis.exhibits import Skipped, make
+from pkbench_analysis.finding import Finding
+from pkbench_analysis.plot import Plot
+from pkbench_analysis.registry import MAKERS
+from pkbench_analysis.report.provenance import provenance
+from pkbench_analysis.result import Result
+from pkbench_analysis.table import Table
+
+
+def report_html(rows: Sequence[Result], database: Path) -> str:
+    """One page that loads nothing else: figures, style, script and data are all inside it."""
+    made = list(make(rows, MAKERS))
+    tables = [each for each in made if isinstance(each, Table)]
+    results = results_table(in_order(rows))
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters["data_url"] = _data_url
+    return environment.get_template("page.html").render(
+        database=database.name,
+        workloads=len({row.workload for row in rows}),
+        findings=[each for each in made if isinstance(each, Finding)],
+        claims=[table for table in tables if table.name == "claims"],
+        plots=[each for each in made if isinstance(each, Plot)],
+        tables=[table for table in tables if table.name != "claims"],
+        skipped=[each for each in made if isinstance(each, Skipped)],
+        results=results,
+        results_data={
+            "styles": [column.style for column in results.columns],
+            "conditions": len(results.columns) - len(MEASUREMENTS),
+            "suites": {row.workload: row.suite for row in rows},
+            "rows": [
+                [round(value, 4) if isinstance(value, float) else value for value in line]
+                for line in results.rows
+            ],
+        },
+        provenance=provenance(rows, database),
+    )
+
+
+def _data_url(plot: Plot, suffix: str) -> str:
+    kind = {"svg": "image/svg+xml", "csv": "text/csv"}[suffix]
+    return f"data:{kind};base64,{base64.b64encode(plot.render(suffix)).decode()}"

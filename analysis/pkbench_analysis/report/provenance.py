@@ -1,0 +1,73 @@
+"""Where the report's rows came from."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from operator import attrgetter
+from pathlib import Path
+
+from pkbench_analysis.database import read_open_failures, read_sweeps
+from pkbench_analysis.result import Result, Value
+from pkbench_analysis.slices import value_order
+from pkbench_analysis.table import Column, Table
+from pkbench_analysis.wording import listing, value_text
+
+
+def provenance(rows: Sequence[Result], database: Path) -> list[Table]:
+    backends = Counter((row.backend, row.backend_version) for row in rows)
+    builds = set(map(attrgetter("build", "suite", "compiler", "cflags", "libraries"), rows))
+    programs = set(
+        map(attrgetter("workload", "build", "seed", "argv", "elf_sha256", "inputs"), rows)
+    )
+    machines = {row.machine_json: row for row in rows}.values()
+    keys = dict.fromkeys(key for row in machines for key in row.machine)
+    sweeps = {row.sweep_id for row in rows}
+    tables = [
+        _table(
+            "Failed runs in the database, which have no result",
+            ("Workload", "Build", "Region", "Seed", "Backend", "Reason"),
+            read_open_failures(database),
+        ),
+        _table(
+            "Sweeps",
+            ("No.", "Started", "Experiment", "pkbench", "Command"),
+            [sweep for sweep in read_sweeps(database) if sweep[0] in sweeps],
+        ),
+        _table(
+            "Backends",
+            ("Backend", "Version", "Results"),
+            [(*backend, count) for backend, count in sorted(backends.items())],
+        ),
+        _table(
+            "Builds",
+            ("Build", "Suite", "Compiler", "Flags", "Libraries"),
+            [(*build, _pairs(libraries)) for *build, libraries in sorted(builds)],
+        ),
+        _table(
+            "Machines",
+            ("Key", "Values"),
+            [(key, _values(key, {row.value(key) for row in machines})) for key in keys],
+        ),
+        _table(
+            "Programs and inputs",
+            ("Workload", "Build", "Seed", "Arguments", "ELF SHA-256", "Input SHA-256"),
+            [
+                (*run, " ".join(json.loads(argv)[1:]), elf, _pairs(inputs))
+                for *run, argv, elf, inputs in sorted(programs)
+            ],
+        ),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _table(title: str, headings: Sequence[str], rows: Sequence[Sequence[Value]]) -> Table:
+    name = title.split()[0].lower()
+    return Table(name, title, [Column(heading, heading) for heading in headings], rows)
+
+
+def _pairs(json_object: str) -> str:
+    return ", ".join(f"{name} {value}" for name, value in json.loads(json_object).items())
+
+
+def _values(key: str, values: set[Value]) -> str:
+    return listing([value_text(key, value) for value in sorted(values, key=value_order)], 40)

@@ -1,0 +1,49 @@
+"""The slices that several figures and tables take of the selected rows."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+
+from pkbench_analysis.result import SIZE_KEYS, Result
+from pkbench_analysis.slices import Slice, one_slice
+from pkbench_analysis.wording import size_text
+
+SMALL_CACHES = (1024, 1024)
+
+
+def caches(row: Result) -> tuple[int, int]:
+    return row.icache_bytes, row.dcache_bytes
+
+
+def narrowed(whole: Slice, keep: Callable[[Result], bool]) -> Slice:
+    return Slice(tuple(filter(keep, whole.rows)), whole.fixed, whole.left_out)
+
+
+def any_machine(rows: Sequence[Result]) -> Slice:
+    """One row of each workload, for the counts that no machine value changes."""
+    machine_keys = {key for row in (rows[0], rows[-1]) for key in row.machine}
+    found = one_slice(rows, machine_keys)
+    newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
+    return Slice(tuple(newest), found.fixed, found.left_out)
+
+
+def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple[Slice, Slice]:
+    """Every size's rows, and those at 1 KB + 1 KB or else the smallest caches that most have.
+
+    A workload that is in the first alone is a missing point of the second.
+    """
+    whole = one_slice(rows, (*SIZE_KEYS, *vary))
+    have = Counter(pair for pair, _ in {(caches(row), row.workload) for row in whole.rows})
+    chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
+    small = narrowed(whole, lambda row: caches(row) == chosen)
+    fixed = {**whole.fixed, **dict(zip(SIZE_KEYS, chosen, strict=True))}
+    return whole, Slice(small.rows, fixed, whole.left_out)
+
+
+def caches_text(sizes: tuple[int, int]) -> str:
+    return f"{size_text(sizes[0])} of I-cache and {size_text(sizes[1])} of D-cache"
+
+
+def page_notes(found: Slice, shown: Sequence[Result]) -> tuple[str, ...]:
+    """The slice's notes, with the caveats of the shown workloads alone."""
+    names = {row.workload for row in shown}
+    return narrowed(found, lambda row: row.workload in names).notes

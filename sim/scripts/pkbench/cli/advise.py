@@ -1,0 +1,55 @@
+"""`pkbench advise`."""
+
+import re
+from typing import Annotated
+
+import typer
+
+from pkbench.cli import selecting
+from pkbench.cli.terminal import print_failures, print_notes, print_table
+from pkbench.errors import PkbenchError
+from pkbench_analysis.advice import USUAL_MARGIN_PERCENT, advise, answer, pareto_table
+from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.figures.pareto import pareto_plot
+from pkbench_analysis.plot import save_plot
+from pkbench_analysis.selection import load
+from pkbench_analysis.table import save_table
+
+
+def command(
+    db: selecting.Database = selecting.DEFAULT_DATABASE,
+    patterns: selecting.Patterns = None,
+    build: selecting.Build = None,
+    backend: selecting.Backend = None,
+    where: selecting.Where = None,
+    within: Annotated[
+        str, typer.Option(metavar="PERCENT", help="The time allowed over that of ideal memory.")
+    ] = f"{USUAL_MARGIN_PERCENT:g}%",
+    out: selecting.Folder = None,
+) -> None:
+    """Find the smallest I- and D-cache that keep every chosen workload close to ideal memory."""
+    margin = _percent(within)
+    selection = selecting.selection_of(patterns, build, backend, where)
+    print_failures(db)
+    try:
+        advice = advise(load(db, selection), margin)
+    except Unsupported as reason:
+        raise PkbenchError(f"advise {reason}") from reason
+    table, folder = pareto_table(advice), out or selecting.figures_beside(db)
+    save_table(table, folder)
+    save_plot(pareto_plot(advice), folder)
+    print_table(table)
+    print(f"The table and its figure are {folder / 'advice-pareto'}*\n")
+    finding = answer(advice)
+    print(finding.headline)
+    print_notes(finding.detail)
+
+
+def _percent(typed: str) -> float:
+    match = re.fullmatch(r"\s*([0-9]{1,6}(?:\.[0-9]*)?|\.[0-9]+)\s*(%?)\s*", typed)
+    if not match:
+        raise PkbenchError(f"--within {typed!r} is not a percentage; write it like 5% or 2.5%")
+    value = float(match[1])
+    if 0 < value < 1 and not match[2]:
+        raise PkbenchError(f"--within {typed} is ambiguous; write {value:g}% or {100 * value:g}%")
+    return value
