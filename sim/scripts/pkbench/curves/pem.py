@@ -15,6 +15,8 @@ _PARAMETERS = re.compile(
     r"-+\s*BEGIN\s+(?:EC|SM2)\s+PARAMETERS\s*-+([^-]*)-+\s*END", flags=re.IGNORECASE
 )
 _COMPRESSED, _UNCOMPRESSED, _HYBRID = (2, 3), (4,), (6, 7)
+# From SEC 1. asn1crypto has other numbers for these, so it gives no names for them.
+_TRINOMIAL_BASIS, _PENTANOMIAL_BASIS = "1.2.840.10045.1.2.3.2", "1.2.840.10045.1.2.3.3"
 
 
 def is_pem(text: str) -> bool:
@@ -84,8 +86,8 @@ def _explicit(numbers: dict[str, Any]) -> Draft:
 
 
 def _degrees(field: dict[str, Any]) -> tuple[int, ...]:
-    if field["basis"] == "tp_basis":
+    if field["basis"] == _TRINOMIAL_BASIS:
         return int(field["m"]), int(field["parameters"]), 0
-    if field["basis"] == "pp_basis":
+    if field["basis"] == _PENTANOMIAL_BASIS:
         return int(field["m"]), *map(int, field["parameters"].values()), 0
     raise CurveError("its field has a normal basis, and MIRACL works only in a polynomial basis")
