@@ -1,5 +1,6 @@
 """Experiment files: which workloads to time on which machines."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -10,7 +11,6 @@ from pkbench import grid, userfile
 from pkbench.errors import PkbenchError
 from pkbench.job import Region
 from pkbench.paths import CONFIGS
-from pkbench.sizes import parse_count
 
 EXPERIMENTS = CONFIGS / "experiments"
 MAX_SEED = 2**32 - 1
@@ -59,11 +59,11 @@ def read_seeds(typed: object) -> tuple[int, ...]:
     items = typed if isinstance(typed, list) else [typed]
     words = read_words([str(item) for item in items])
     stepped = [f"{word}:1" if ".." in word and ":" not in word else word for word in words]
-    seeds = tuple(parse_count(str(value)) for value in grid.read_values("seed", stepped))
+    seeds = [str(value) for value in grid.read_values("seed", stepped)]
     for seed in seeds:
-        if not 0 <= seed <= MAX_SEED:
-            raise PkbenchError(f"a seed must be from 0 to {MAX_SEED}, not {seed}")
-    return seeds
+        if not re.fullmatch("[0-9]{1,10}", seed) or int(seed) > MAX_SEED:
+            raise PkbenchError(f"a seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
+    return tuple(map(int, seeds))
 
 
 _Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(read_words)]

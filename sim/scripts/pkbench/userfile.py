@@ -7,17 +7,19 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
-
-from pydantic import BaseModel, ValidationError
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pkbench.errors import PkbenchError
 from pkbench.sizes import format_size
 
+# pydantic alone takes most of the time that `pkbench list` is allowed, so it loads on first use.
+if TYPE_CHECKING:
+    from pydantic import BaseModel, ValidationError
+
 MAX_TEXT_BYTES = 1 << 20
 FORMAT = 1
 
-ModelT = TypeVar("ModelT", bound=BaseModel)
+ModelT = TypeVar("ModelT", bound="BaseModel")
 
 
 def read_bytes(path: Path, limit_bytes: int) -> bytes:
@@ -48,7 +50,8 @@ def read_text(path: Path, limit_bytes: int = MAX_TEXT_BYTES) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's table, less its `format` version, which must be one that we read."""
-    text = read_text(path)
+    # With a last line feed, an error on the last line has a line number too.
+    text = read_text(path) + "\n"
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -80,6 +83,8 @@ def validate(table: Mapping[str, Any], model: type[ModelT]) -> ModelT:
     Field names and Literal choices match in any case. The keys of a dict field are the user's own
     names, and are kept as written. An unknown key is always an error.
     """
+    from pydantic import ValidationError
+
     try:
         return model.model_validate(_respell(table, model, ""))
     except ValidationError as error:
@@ -124,14 +129,16 @@ def _respell(value: Any, annotation: Any, where: str) -> Any:
             return {k: _respell(v, arguments[1], f"{where}{k}.") for k, v in value.items()}
         elif isinstance(value, list) and (origin is list or arguments[1:] == (...,)):
             return [_respell(v, arguments[0], f"{where}{n}.") for n, v in enumerate(value, 1)]
-        elif isinstance(value, Mapping) and isinstance(kind, type) and issubclass(kind, BaseModel):
+        elif isinstance(value, Mapping) and hasattr(kind, "model_fields"):
             return _respell_fields(value, kind, where)
     if isinstance(value, bool) and bool not in kinds and int in kinds:
         raise PkbenchError(f"{where[:-1]} must be a number, not {str(value).lower()}")
     return value
 
 
-def _respell_fields(table: Mapping[str, Any], model: type[BaseModel], where: str) -> dict[str, Any]:
+def _respell_fields(
+    table: Mapping[str, Any], model: "type[BaseModel]", where: str
+) -> dict[str, Any]:
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
     names = {fold(name): name for name in fields}
     respelt: dict[str, Any] = {}
@@ -145,7 +152,7 @@ def _respell_fields(table: Mapping[str, Any], model: type[BaseModel], where: str
     return respelt
 
 
-def _explain_invalid(error: ValidationError) -> str:
+def _explain_invalid(error: "ValidationError") -> str:
     first = error.errors(include_url=False)[0]
     # pydantic adds the type that it tried to the location of a union's error.
     parts = [

@@ -9,7 +9,7 @@ from pkbench.errors import PkbenchError, RunError
 
 # Name -> (module with a Typer-annotated `command`, one line of help).
 COMMANDS = {
-    "list": ("pkbench.cli.list", "List the workloads."),
+    "list": ("pkbench.cli.listing", "List the workloads."),
     "build": ("pkbench.cli.build", "Build one workload into a folder, with its inputs."),
     "sweep": ("pkbench.cli.sweep", "Time workloads on many machines and store the results."),
     "show": ("pkbench.cli.show", "Print stored results as a table."),

@@ -104,7 +104,7 @@ def named_workloads(
         return catalog.select(patterns, manifests) if patterns else []
     from pkbench.curves.workloads import for_curve_file
 
-    found = for_curve_file(curve, patterns)
+    found = for_curve_file(curve, patterns, manifests)
     for note in found.notes:
         typer.echo(f"note: {note}", err=True)
     return list(found.workloads)

@@ -72,16 +72,16 @@ def expected_seconds(programs: Sequence[tuple[float, int]], workers: int) -> flo
     """When the last job ends, if the longest start first. `programs` is as `lengths` gives."""
     ends = [0.0] * workers
     for instructions, points in sorted(programs, reverse=True):
-        ideal_run = gem5.estimate_seconds(instructions, 0)
-        point = gem5.estimate_seconds(instructions, 1) - ideal_run
-        for seconds in (ideal_run + point, *[point] * (points - 1)):
+        seconds = gem5.estimate_seconds(instructions, 1)
+        # The one more is the ideal-memory run, which all of a program's points share.
+        for _ in range(points + 1):
             heapq.heapreplace(ends, ends[0] + seconds)
     return max(ends)
 
 
 def warn_of_timeouts(tasks: Sequence[Task], console: Console) -> None:
     limit = tasks[0].job.limits.seconds
-    if late := sum(gem5.estimate_seconds(task.cost, 0) > limit for task in tasks):
+    if late := sum(gem5.estimate_seconds(task.cost, 1) > limit for task in tasks):
         warning = f"{counted(late, 'job')} may pass the time-out of {duration(limit)}"
         say(console, f"note: {warning}; --timeout raises it", "yellow")
 

@@ -1,12 +1,12 @@
 """`pkbench list`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pkbench import catalog
-from pkbench.cli.options import Manifests
 
 
 def command(
@@ -14,7 +14,10 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[PATTERN]...", help="Workloads or suites, such as 'ec-dh.*'."),
     ] = None,
-    manifest: Manifests = None,
+    manifest: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="A manifest of your own workloads. Repeatable."),
+    ] = None,
     experiments: Annotated[
         bool, typer.Option("--experiments", help="List the shipped experiments instead.")
     ] = False,
