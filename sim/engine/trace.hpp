@@ -23,8 +23,9 @@ struct Exit {
     u32 fall_through; // the address after it
     u32 target;       // of a direct branch, taken or not
     Flow flow;
-    bool taken;
+    bool taken; // false too for a direct branch to the next instruction
     bool conditional;
+    bool predictable; // false for a branch that the BTB never learns
 };
 
 // One run of one block.

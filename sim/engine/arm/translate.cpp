@@ -5,6 +5,14 @@
 namespace pkbench::arm {
 namespace {
 
+// As on gem5, the BTB holds neither returns, there being no return stack, nor the loads of pc that
+// are split into micro-ops.
+bool predictable(const Instruction& in) {
+    const bool moves = in.kind == Kind::DataProcessing && in.opcode == Opcode::Mov;
+    const bool returns = in.rm == kLr && !in.link && (moves || in.kind == Kind::BranchExchange);
+    return !returns && !in.write_back && in.kind != Kind::LoadMultiple;
+}
+
 // The odd conditions are the opposites of the even ones.
 bool condition_holds(u32 condition, u32 nzcv) {
     const bool n = (nzcv & kN) != 0;
@@ -172,14 +180,16 @@ private:
         if (last.branches()) {
             flow = last.kind == Kind::Branch ? Flow::Direct : Flow::Indirect;
         }
+        const bool to_next = flow == Flow::Direct && last.immediate == address_after(last);
         ops_.push_back({.handler = handler, .address = static_cast<u32>(exits_.size())});
         exits_.push_back({.block = &block_,
                           .branch = last.address,
                           .fall_through = address_after(last),
                           .target = flow == Flow::Direct ? last.immediate : 0,
                           .flow = flow,
-                          .taken = taken,
-                          .conditional = last.conditional()});
+                          .taken = taken && !to_next,
+                          .conditional = last.conditional(),
+                          .predictable = predictable(last)});
         return ops_.back();
     }
 

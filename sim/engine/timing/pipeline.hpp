@@ -1,17 +1,33 @@
-// The scoreboard of a single-issue, in-order pipeline whose every memory access hits.
+// A single-issue, in-order pipeline whose every memory access hits. docs/timing.md gives its rules.
 #pragma once
 
 #include <compare>
 #include <vector>
 
+#include "timing/micro_ops.hpp"
 #include "timing/predictor.hpp"
 
 namespace pkbench::timing {
 
-// All that one block leaves to the next, in cycles from its end. Keep it canonical: states that
-// behave alike should compare equal, since each is remembered apart.
+// Of the fetch queue's places, these are the latches of the fetch and decode stages. The rest,
+// and at least one, hold what is decoded and waits to issue.
+constexpr u32 kFrontEndLatches = 3;
+constexpr u32 kMaxWaiting = 13;
+
+// All that one block leaves to the next, in cycles from its end. It is canonical: a time too early
+// to matter is raised to the same bound, since each different state is remembered apart.
 struct PipelineState {
-    std::array<u32, 16> ready{};
+    std::array<i32, kScoreboardSize> ready{};
+    std::array<i32, kScoreboardSize> ready_to_shift{};
+    i32 retired = 0; // when the last micro-op finished, and with it all before it
+    i32 multiplier_free = 0;
+    i32 pair_loader_free = 0;
+    i32 memory_held_from = 0; // an access waits at the end of the memory unit, which stands still
+    i32 memory_held_until = 0;
+
+    i32 predict = -2; // when the next instruction can be predicted, two stages before it issues
+    // When each place in the queue before issue was last left, oldest first.
+    std::array<i32, kMaxWaiting> place_free{-1};
 
     auto operator<=>(const PipelineState&) const = default;
 };
@@ -22,6 +38,9 @@ struct InstructionTiming {
     u32 stall_core = 0;
     u32 stall_branch = 0;
 };
+
+// Whether all that was fetched after the block is thrown away.
+bool flushes(const Exit& exit, Prediction prediction);
 
 // Times the exit's block, one instruction after another, and moves `state` past it.
 std::vector<InstructionTiming> time_block(const Exit& exit, Prediction prediction,

@@ -25,6 +25,9 @@ public:
         if (exit.flow == Flow::Sequential) {
             return {};
         }
+        if (!exit.predictable) {
+            return {.redirect = exit.taken};
+        }
         u8& counter = counters_[(exit.branch >> 2) & counter_mask_];
         Entry* entry = find(exit.branch);
         const bool jumps = entry != nullptr && (!exit.conditional || counter >= 2);
