@@ -31,7 +31,7 @@ _Noreturn void pkbench_start(const struct loader_stack* loader) {
         } while (*from++);
     }
 
-    char** argv = __builtin_alloca((bytes | (ARGUMENT_BLOCK_BYTES - 1)) + 1);
+    char** argv = (char**)__builtin_alloca((bytes | (ARGUMENT_BLOCK_BYTES - 1)) + 1);
     char* to = (char*)(argv + argc + 1);
     argv[0] = name;
     for (int i = 1; i < argc; i++) {

@@ -92,6 +92,7 @@ int _stat(const char* path, struct stat* status) {
 void* _sbrk(ptrdiff_t increment) {
     static const char message[] = "pkbench: the heap is full; raise heap_bytes in the manifest\n";
     static char* top = __heap_start;
+    // NOLINTNEXTLINE(clang-analyzer-security.PointerSub): the linker script makes them one area
     if (increment > __heap_end - top) {
         _write(STDERR_FILENO, message, sizeof message - 1);
         return (void*)fail(ENOMEM); // NOLINT(performance-no-int-to-ptr): sbrk's way to fail

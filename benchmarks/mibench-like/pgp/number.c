@@ -34,7 +34,7 @@ void number_to_bytes(const struct number* x, uint8_t* big_endian, size_t count) 
 }
 
 unsigned number_bits(const struct number* x) {
-    return x->size ? (x->size + 1) * DIGIT_BITS - __builtin_clz(x->digits[x->size - 1]) : 0;
+    return x->size > 0 ? (x->size + 1) * DIGIT_BITS - __builtin_clz(x->digits[x->size - 1]) : 0;
 }
 
 void number_add(struct number* sum, const struct number* a, const struct number* b) {
@@ -81,6 +81,10 @@ static uint16_t subtract_multiple(uint16_t* row, const uint16_t* x, int size, ui
 }
 
 void number_multiply(struct number* product, const struct number* a, const struct number* b) {
+    if (a->size < 1 || b->size < 1) {
+        product->size = 0;
+        return;
+    }
     uint16_t rows[MAX_DIGITS];
     memset(rows, 0, a->size * sizeof *rows);
     for (int i = 0; i < b->size; i++) {
@@ -103,7 +107,7 @@ static void shift_left(uint16_t* out, const struct number* x, unsigned bits) {
 // is at most two too large (Knuth, section 4.3.1).
 void number_reduce(struct number* rest, const struct number* x, const struct number* modulus) {
     const int size = modulus->size;
-    if (x->size < size) {
+    if (size < 1 || x->size < size) {
         assign(rest, x->digits, x->size);
         return;
     }

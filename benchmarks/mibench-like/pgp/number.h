@@ -22,7 +22,7 @@ void number_add(struct number* sum, const struct number* a, const struct number*
 // Needs a >= b.
 void number_subtract(struct number* difference, const struct number* a, const struct number* b);
 void number_multiply(struct number* product, const struct number* a, const struct number* b);
-// Needs a modulus above zero.
+// A modulus of zero leaves x as it is.
 void number_reduce(struct number* rest, const struct number* x, const struct number* modulus);
 void number_power(struct number* result, const struct number* base, const struct number* exponent,
                   const struct number* modulus);

@@ -28,6 +28,7 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
     """
     paths = {path.resolve(): path for path in map(Path, manifests)}
     own = [workload for path in paths.values() for workload in load_manifest(path)]
+    _check_suites(own)
     known = _by_name([*shipped(), *own])
     if not patterns:
         return own or list(known.values())
@@ -40,6 +41,17 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
             raise PkbenchError(f"no workload or suite matches {pattern!r}; {hint}")
         chosen |= found
     return list(chosen.values())
+
+
+def _check_suites(own: Iterable[Workload]) -> None:
+    """Figures and labels treat a built-in suite's workloads as ours."""
+    ours = {workload.info.suite for workload in shipped()}
+    for workload in own:
+        if workload.info.suite.lower() in ours:
+            raise PkbenchError(
+                f"the manifest in {workload.folder} uses the name of the built-in suite "
+                f"{workload.info.suite!r}; give it another `suite`"
+            )
 
 
 def _by_name(workloads: Iterable[Workload]) -> dict[str, Workload]:

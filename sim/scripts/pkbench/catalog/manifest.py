@@ -74,10 +74,10 @@ def _rows(names: list[str], manifest: Manifest, limit: int) -> Iterator[dict[str
     for rows in itertools.product(*axes):
         merged: dict[str, Any] = {}
         for key, value in itertools.chain.from_iterable(row.items() for row in rows):
-            if key.lower() == "cost":
+            if fold(key) == "cost":
                 merged["cost"] = merged.get("cost", 1) * _cost(value)
             else:
-                merged[key.lower()] = value
+                merged[fold(key)] = value
         yield merged
 
 

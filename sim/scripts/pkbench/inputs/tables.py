@@ -1,4 +1,4 @@
-"""The constant tables of the MiBench-like programs, as C headers computed from their definitions."""
+"""The tables of the MiBench-like programs, as C headers computed from their definitions."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,0 +1,189 @@
+"""Building users' programs: the cache, reproducibility, sizes and refusals."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from support import guest, qemu
+
+from pkbench import build, catalog, checks
+from pkbench.build import toolchain
+from pkbench.catalog import InputFile, LibraryUse, own
+from pkbench.errors import PkbenchError, RunError
+from pkbench.job import Output
+
+MAIN = """\
+#include <assert.h>
+#include "value.h"
+int twice(int);
+const char *volatile stamp = __FILE__ __DATE__ __TIME__;
+int main(int argc, char **argv) { assert(stamp); return twice(value()); }
+"""
+VALUE = "#include <assert.h>\nstatic int value(void) { assert(VALUE); return VALUE; }\n"
+TWICE = ".global twice\n.type twice, %function\ntwice:\nlocal: add r0, r0, r0\nbx lr\n.word 7\n"
+
+
+@pytest.fixture(scope="module")
+def empty_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("build cache")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(empty_cache, monkeypatch):
+    monkeypatch.setenv("PKBENCH_CACHE", str(empty_cache))
+
+
+def project(folder, cflags="-DVALUE=4"):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in {"main.c": MAIN, "value.h": VALUE, "twice.s": TWICE}.items():
+        (folder / name).write_text(text)
+    return own.from_sources([folder / "main.c", folder / "twice.s"], cflags)
+
+
+def status(workload):
+    return qemu.run(build.build(workload, "O2", 1).program).exit_status
+
+
+def test_the_elf_does_not_depend_on_any_folder_or_variable(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = build.build(project(tmp_path / "a"), "O0", 1)
+    monkeypatch.setenv("PKBENCH_CACHE", str(tmp_path / "autre caché, (2)"))
+    (tmp_path / "assert.h").write_text("#error the environment reached the compiler")
+    monkeypatch.setenv("CPATH", str(tmp_path))
+    second = build.build(project(tmp_path / "résumé #2 $x" / "a=b"), "O0", 1)
+    assert first == second
+    assert b"1970" in first.program.elf
+
+
+def test_a_second_build_runs_no_tool_and_other_inputs_share_the_elf(tmp_path, monkeypatch):
+    workload = project(tmp_path / "with space #1 $x")
+    first = build.build(workload, "O2", 1)
+    monkeypatch.setattr(toolchain, "run", lambda *_: pytest.fail("a tool ran"))
+    other = replace(workload, args=("{seed}", "n={seed}"), files=(InputFile("a", b"b"),))
+    second = build.build(other, "o2", 7)
+    assert second.program.elf == first.program.elf
+    assert (second.program.argv[1:], second.program.files) == (("7", "n=7"), {"a": b"b"})
+
+
+def test_a_changed_header_source_or_flag_is_built_again(tmp_path):
+    workload = project(tmp_path)
+    assert status(workload) == 8
+    (tmp_path / "value.h").write_text(VALUE.replace("return VALUE", "return VALUE + 1"))
+    assert status(workload) == 10
+    (tmp_path / "twice.s").write_text(TWICE.replace("r0, r0, r0", "r0, r0, r0, lsl #1"))
+    assert status(workload) == 15
+    assert status(replace(workload, cflags=("-DVALUE=5",))) == 18
+
+
+def test_a_new_header_that_hides_another_is_noticed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    workload = project(tmp_path / "src", "-DVALUE=4 -Iinclude")
+    (tmp_path / "include").mkdir()
+    shutil.move(tmp_path / "src/value.h", tmp_path / "include")
+    assert status(workload) == 8
+    (tmp_path / "src/value.h").write_text("#define value() 1\n")
+    assert status(workload) == 2
+
+
+def test_a_changed_object_named_in_the_flags_is_linked_again(tmp_path):
+    workload = project(tmp_path, f"-DVALUE=4 {tmp_path / 'twice.o'}")
+    workload = replace(workload, sources=workload.sources[:1])
+    for operation, expected in (("add", 8), ("sub", 0)):
+        (tmp_path / "twice.s").write_text(TWICE.replace("add", operation))
+        toolchain.run([toolchain.CC, "-c", "twice.s"], tmp_path)
+        assert status(workload) == expected
+
+
+def test_sizes_count_own_lines_and_instructions_but_no_stack_heap_or_literal(tmp_path):
+    (tmp_path / "main.S").write_text(
+        '#include "three.h"\n.global main\n.type main, %function\n'
+        "main: ldr r0, =table\nmov r0, #THREE\nbx lr\n.bss\ntable: .space 50000\n"
+    )
+    (tmp_path / "three.h").write_text("// A comment counts.\n#define THREE 3")
+    sizes = build.build(own.from_sources([tmp_path / "main.S"]), "O2", 1).sizes
+    assert (sizes.app_source_lines, sizes.app_static_instructions) == (10, 3)
+    assert 50_000 < sizes.data_bytes < 54_000
+    assert 0 < sizes.text_bytes < sizes.file_bytes
+
+
+def test_paper_is_o0_unless_the_suite_says_otherwise(tmp_path):
+    workload = project(tmp_path)
+    assert "-O0" in build.build(workload, "paper", 1).cflags
+    built = build.build(replace(workload, profiles={"paper": "O3"}), "Paper", 1)
+    assert (built.build, built.cflags) == (
+        "paper",
+        "-mcpu=xscale -mfloat-abi=soft -marm -O3 -DVALUE=4",
+    )
+
+
+def test_thumb_gives_smaller_code_with_the_same_result(tmp_path):
+    arm, thumb = (build.build(project(tmp_path), name, 1) for name in ("O2", "thumb"))
+    assert thumb.sizes.text_bytes < 0.8 * arm.sizes.text_bytes
+    assert qemu.run(thumb.program).exit_status == 8
+
+
+def test_a_finished_binary_has_one_build_and_no_source_sizes(tmp_path):
+    binary = guest.from_assembly("mov r0, #1").elf
+    (tmp_path / "mine.elf").write_bytes(binary)
+    workload = own.from_elf(tmp_path / "mine.elf", own.RunOptions(expect_exit=1))
+    build.prepare([workload], ["O2", "O3"])
+    assert build.builds_for(workload, ["O2", "O3"]) == ["prebuilt"]
+    built = build.build(workload, "prebuilt", 1)
+    assert (built.program.elf, built.sizes.app_source_lines) == (binary, None)
+    checks.check(workload, built.program, qemu.run(built.program))
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("int main(void) { return missing; }", r"main\.c:1:\d+: error: 'missing' undeclared"),
+        ("int absent(void); int main(void) { return absent(); }", "undefined reference to `absent"),
+    ],
+)
+def test_a_failed_build_gives_the_compilers_words_and_is_not_cached(tmp_path, source, message):
+    (tmp_path / "main.c").write_text(source)
+    workload = own.from_sources([tmp_path / "main.c"])
+    with pytest.raises(RunError, match=message):
+        build.build(workload, "O2", 1)
+    (tmp_path / "main.c").write_text("int main(void) { return 5; }")
+    assert status(workload) == 5
+
+
+def test_what_cannot_be_built_is_refused_before_any_work(tmp_path):
+    workload = project(tmp_path)
+    for changes, message in [
+        ({"sources": (tmp_path / "absent.c",)}, "absent.c: No such file"),
+        ({"sources": (tmp_path / "value.h",)}, "not C"),
+        ({"files": (InputFile("a", path=tmp_path),)}, "not an ordinary file"),
+        ({"files": (InputFile("a", make="text.lrage"),)}, "did you mean text.large"),
+        ({"check": "mibench.shaa"}, "did you mean mibench.sha"),
+        ({"libraries": (LibraryUse("miracle"),)}, "did you mean miracl"),
+        ({"profiles": {"paper": "O9"}}, "unknown build 'O9'"),
+        ({"sources": (), "elf": tmp_path / "main.c"}, "ELF"),
+    ]:
+        with pytest.raises(PkbenchError, match=message):
+            build.prepare([replace(workload, **changes)], ["O2"])
+    with pytest.raises(PkbenchError, match="did you mean thumb"):
+        build.prepare([workload], ["thumbs"])
+
+
+def test_a_missing_compiler_gets_the_command_that_installs_it(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(PkbenchError, match="apt-get install gcc-arm-none-eabi"):
+        toolchain.compiler.__wrapped__()
+
+
+def test_a_manifests_expected_status_and_output_are_checked(tmp_path):
+    project(tmp_path)
+    (tmp_path / "golden.txt").write_bytes(b"one\r\ntwo\r\n")
+    (tmp_path / "manifest.toml").write_text(
+        '[[workload]]\nname = "w"\nsources = ["main.c", "twice.s"]\ndefines = "VALUE=4"\n'
+        'expect_exit = 8\nexpect_stdout = "golden.txt"'
+    )
+    (workload,) = catalog.select([], [tmp_path])
+    program = build.build(workload, "O2", 1).program
+    checks.check(workload, program, Output(8, b"one\ntwo\n", b"", {}))
+    with pytest.raises(RunError, match=r"differs from golden\.txt"):
+        checks.check(workload, program, Output(8, b"one\n", b"", {}))
+    with pytest.raises(RunError, match="status 0, not 8: oops"):
+        checks.check(workload, program, Output(0, b"one\ntwo\n", b"oops\n", {}))
