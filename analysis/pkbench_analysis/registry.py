@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from pkbench_analysis import rank
+from pkbench_analysis import agreement_exhibits, rank
 from pkbench_analysis.advice import cache_needs
 from pkbench_analysis.claims.verdicts import counts_beside_paper, paper_claims
 from pkbench_analysis.figures.code_density import code_density
@@ -41,6 +41,7 @@ MAKERS: dict[str, Maker] = {
     "counts": counts_beside_paper,
     "cache-needs": cache_needs,
     "seeds": seed_spread,
+    "gem5-agreement": agreement_exhibits.from_rows,
     "libraries": rank.exhibits,
     "modern-cache-needs": headline.figure,
     "modern-cache-sizes": needs.table,

@@ -1,0 +1,148 @@
+"""`pkbench validate`."""
+
+import json
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pkbench.backends.gem5 import reference
+from pkbench.cli import EXIT_RUN_FAILED, selecting
+from pkbench.cli.terminal import print_table
+from pkbench.errors import PkbenchError
+from pkbench.experiment import load_experiment
+from pkbench.machine import Machine, load_machine, machine_keys
+from pkbench_analysis import agreement_exhibits
+from pkbench_analysis.agreement import Pair, verdicts
+from pkbench_analysis.caveats import STAND_IN, STAND_IN_SUITE
+from pkbench_analysis.database import read_results
+from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.output import write_file
+from pkbench_analysis.plot import Plot, save_plot
+from pkbench_analysis.result import Result
+from pkbench_analysis.selection import load
+from pkbench_analysis.table import save_table
+from pkbench_analysis.wording import counted, listing
+
+_Comparison = tuple[list[Pair], list[str], list[str]]
+
+
+def command(
+    db: selecting.Database = selecting.DEFAULT_DATABASE,
+    patterns: selecting.Patterns = None,
+    build: selecting.Build = None,
+    where: selecting.Where = None,
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="The folder for the tables and the scatter plot.")
+    ] = Path("results/validation"),
+    against: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Run the engine now, against saved gem5 measurements, not --db."
+        ),
+    ] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the database's gem5 measurements, as CSV."),
+    ] = None,
+) -> None:
+    """Compare the built-in engine with gem5, point by point. Exits with 1 if a target is missed.
+
+    The points are those that the database has from both backends. If the default database has none
+    from gem5, they are the gem5 measurements that come with a checkout.
+    """
+    held_out = {
+        name for part in load_experiment("validation-held-out").parts for name in part.workloads
+    }
+    if against is None and save is None and _falls_back(db):
+        against = reference.SHIPPED
+        print(f"{db} has no gem5 rows, so the engine is run against {against}.")
+    if against is not None:
+        if where or save:
+            raise PkbenchError("--where and --save need a database that has gem5 rows")
+        pairs, notes, left_out = _with_file(against, patterns or ["*"], build, held_out)
+    else:
+        rows = load(db, selecting.selection_of(patterns, build, None, where))
+        try:
+            usual = _values(load_machine())
+            pairs, notes, left_out = agreement_exhibits.compare_rows(rows, usual, held_out)
+        except Unsupported as error:
+            raise PkbenchError(f"there is nothing to compare in {db}: validate {error}") from None
+        if save is not None:
+            measured = [_measurement(row, db) for row in rows if row.backend == "gem5"]
+            write_file(save, reference.to_csv(measured))
+
+    for exhibit in agreement_exhibits.exhibits(pairs, notes, left_out):
+        if isinstance(exhibit, Plot):
+            save_plot(exhibit, out)
+        else:
+            save_table(exhibit, out)
+            print_table(exhibit)
+            print()
+    print(f"The tables and the scatter plot are in {out}.")
+    groups = ([pair for pair in pairs if pair.held_out == wanted] for wanted in (False, True))
+    if not all(verdict.met for group in groups for verdict in verdicts(group)):
+        raise typer.Exit(EXIT_RUN_FAILED)
+
+
+def _falls_back(db: Path) -> bool:
+    if db != selecting.DEFAULT_DATABASE or not reference.SHIPPED.is_file():
+        return False
+    return not db.exists() or all(row.backend != "gem5" for row in read_results(db))
+
+
+def _values(machine: Machine) -> dict[str, int | str]:
+    return {key: machine.value(key) for key in machine_keys()}
+
+
+def _with_file(
+    path: Path, patterns: Sequence[str], build: str | None, held_out: Collection[str]
+) -> _Comparison:
+    chosen = [
+        each
+        for each in reference.read(path)
+        if any(fnmatch(each.workload.lower(), pattern.strip().lower()) for pattern in patterns)
+        and (build is None or each.build.lower() == build.strip().lower())
+    ]
+    if not chosen:
+        raise PkbenchError(f"no measurement in {path} has that workload and build")
+    replays = reference.replay(chosen)
+    usual = _values(load_machine())
+    pairs = []
+    for replay in replays:
+        gem5 = replay.measurement
+        if replay.counters is not None:
+            machine = agreement_exhibits.machine_text(_values(replay.machine), usual)
+            point = (gem5.workload, gem5.build, gem5.region, gem5.seed, machine)
+            pairs.append(Pair(*point, replay.counters, gem5, gem5.workload in held_out))
+
+    left_out = []
+    if stale := [replay for replay in replays if replay.counters is None]:
+        names = listing(sorted({replay.measurement.workload for replay in stale}), 3)
+        left_out.append(
+            f"leaves out {counted(len(stale), 'point')} of {names}, whose binary or inputs are not "
+            f"those measured (then {stale[0].measurement.compiler}; now {stale[0].built.compiler})"
+        )
+    if not pairs:
+        raise PkbenchError(f"there is nothing to compare with {path}: validate {left_out[0]}")
+    notes = [f"gem5 {version}." for version in sorted({each.backend_version for each in chosen})]
+    notes += [STAND_IN] * any(each.built.workload.suite == STAND_IN_SUITE for each in replays)
+    return pairs, notes, left_out
+
+
+def _measurement(row: Result, db: Path) -> reference.Measurement:
+    seconds = None
+    with suppress(OSError):
+        ending = json.loads((db.parent / (row.artifacts or "") / "run.json").read_text())
+        seconds = round(ending["cpu_seconds"], 1)
+    digest = reference.inputs_digest(json.loads(row.argv), json.loads(row.inputs), row.stdin_sha256)
+    values = row._asdict() | {
+        "inputs_digest": digest,
+        "machine": reference.settings_of(Machine.model_validate_json(row.machine_json)),
+        "cpu_seconds": seconds,
+    }
+    fields = reference.Measurement.model_fields
+    return reference.Measurement.model_validate({key: values[key] for key in fields})
