@@ -20,12 +20,13 @@ public:
     static constexpr u8 kExecute = 4;
     static constexpr u8 kPlainWrite = 8; // writable, and holds no decoded code
 
-    // The window starts 64 KB below address 0, so that it takes in the kernel user helpers and
-    // stays small. The caches see these offsets, which rotates their sets and changes no miss.
-    static constexpr u32 offset(u32 address) { return address + 0x10000; }
-    static constexpr u32 address(u32 offset) { return offset - 0x10000; }
+    // The window starts below address 0, so that it takes in the kernel user helpers and stays
+    // small. Caches and TLBs see these offsets, so the distance is a multiple of any TLB's page.
+    static constexpr u32 kBelowZero = 16 << 20;
+    static constexpr u32 offset(u32 address) { return address + kBelowZero; }
+    static constexpr u32 address(u32 offset) { return offset - kBelowZero; }
 
-    // Addresses below `top`, and the last 64 KB, can be mapped. None is at first.
+    // Addresses below `top`, and the last 16 MB, can be mapped. None is at first.
     explicit Memory(u32 top);
 
     [[nodiscard]] u64 window_bytes() const { return window_bytes_; }
