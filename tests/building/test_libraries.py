@@ -17,7 +17,10 @@ from pkbench import build, catalog
 from pkbench.build import cache, registries
 from pkbench.errors import PkbenchError, RunError
 
-USED = b'#include "config.h"\nint used(void) { return BASE + OFFSET; }\nint spare(void) { return 1; }\n'
+USED = b"""#include "config.h"
+int used(void) { return BASE + OFFSET; }
+int spare(void) { return 1; }
+"""
 FILES = {
     "setup.py": b"raise SystemExit('never run')",
     "c/used.c": USED,

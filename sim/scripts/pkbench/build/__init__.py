@@ -1,5 +1,6 @@
 """Turning a workload into a program that the backends can run."""
 
+import re
 import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -43,13 +44,12 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
     (name,) = builds_for(workload, [build_name])
     try:
         if workload.elf:
-            made, cflags, compiler = _finished_binary(workload.elf), "", ""
+            made, cflags = _finished_binary(workload.elf), ""
         else:
             flags = profiles.flags_for(workload, name)
             made = link.executable(workload, flags)
             defines = (f"-D{define}" for define in workload.defines)
             cflags = shlex.join([*flags, *defines, *workload.cflags])
-            compiler = toolchain.compiler()
         params = workload.params
         program = Program(
             elf=made.elf,
@@ -60,7 +60,9 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
         )
     except (OSError, PkbenchError) as error:
         raise RunError(str(error)) from error
-    return Built(workload.info, program, name, seed, cflags, compiler, made.libraries, made.sizes)
+    return Built(
+        workload.info, program, name, seed, cflags, made.compiler, made.libraries, made.sizes
+    )
 
 
 def _check_files(workload: Workload) -> None:
@@ -100,4 +102,7 @@ def _finished_binary(path: Path) -> link.Executable:
     _check_readable(path)
     content = read_bytes(path, MAX_INPUT_BYTES)
     elf.load(content)
-    return link.Executable(content, static_sizes.of_elf(content), {})
+    # Compilers sign their output in the .comment section.
+    signed = re.findall(rb"(?:GCC: |clang version )[ -~]{1,100}(?=\0)", content)
+    compiler = "; ".join(dict.fromkeys(text.decode() for text in signed[:8]))
+    return link.Executable(content, static_sizes.of_elf(content), {}, compiler)

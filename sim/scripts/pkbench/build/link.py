@@ -28,6 +28,7 @@ class Executable:
     elf: bytes
     sizes: StaticSizes
     libraries: dict[str, str]
+    compiler: str
 
 
 def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
@@ -44,26 +45,16 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
         *library.usage_flags(libraries),
         *workload.cflags,
     ]
-    objects = [
-        compile_source(source, compile_flags, workload.folder, workload.include)
-        for source in workload.sources
-    ]
+    objects = [compile_source(path, compile_flags, workload.folder) for path in workload.sources]
     elf, sizes = _linked(workload, flags, objects, libraries)
 
-    made_folders = [RUNTIME, *generated, *(used.folder for used in libraries)]
-    own_files = {
-        path.resolve()
-        for made in objects
-        for path in made.read
-        if _is_inside(path, own_folders, made_folders)
-    }
+    not_own = (RUNTIME, *generated, *(used.folder for used in libraries))
+    prefixes = tuple(f"{folder}/" for folder in not_own)
+    read = {path for made in objects for path in made.read}
+    own_files = {path.resolve() for path in read if not str(path).startswith(prefixes)}
     sizes = replace(sizes, app_source_lines=static_sizes.source_lines(own_files))
-    return Executable(elf, sizes, {used.name: used.version for used in libraries})
-
-
-def _is_inside(path: Path, folders: Sequence[Path], but_not: Sequence[Path]) -> bool:
-    """The build cache may lie under one of the application's folders."""
-    return any(map(path.is_relative_to, folders)) and not any(map(path.is_relative_to, but_not))
+    versions = {used.name: used.version for used in libraries}
+    return Executable(elf, sizes, versions, toolchain.compiler())
 
 
 def _generated_headers(workload: Workload) -> Path:
@@ -110,16 +101,10 @@ def _linked(
             path.write_bytes(made.content)
         archives = {path: rows for used in libraries for path, rows in used.members().items()}
         elf, link_map = folder / "program.elf", folder / "program.map"
-        toolchain.run(
-            [
-                *(toolchain.CC, *link_flags, "-T", RUNTIME / "guest.ld"),
-                *(runtime / f"{name}.o" for name in _RUNTIME_SOURCES),
-                *paths,
-                *("-Wl,--start-group", *archives, "-Wl,--end-group"),
-                *(*workload.cflags, "-lm", "-Xlinker", f"-Map={link_map}", "-o", elf),
-            ],
-            workload.folder,
-        )
+        command: list[str | Path] = [toolchain.CC, *link_flags, "-T", RUNTIME / "guest.ld"]
+        command += [*(runtime / f"{name}.o" for name in _RUNTIME_SOURCES), *paths]
+        command += ["-Wl,--start-group", *archives, "-Wl,--end-group", *workload.cflags, "-lm"]
+        toolchain.run([*command, "-Xlinker", f"-Map={link_map}", "-o", elf], workload.folder)
         placed = os.fsdecode(link_map.read_bytes())
         sizes = static_sizes.of_link(elf.read_bytes(), placed, paths, archives)
         (folder / "sizes.json").write_text(json.dumps(asdict(sizes)))

@@ -1,5 +1,6 @@
 """Compiling one of a workload's own sources, again only when it or a file it includes changes."""
 
+import glob
 import json
 import os
 import re
@@ -15,17 +16,20 @@ _ATTEMPTS = 3
 
 @dataclass(frozen=True)
 class Object:
-    """An object file's bytes, and the files that the compiler read to make it."""
+    """An object file's bytes, and the files that were read to make it, but for the toolchain's."""
 
     content: bytes
     read: tuple[Path, ...]
 
 
-def compile_source(
-    source: Path, flags: Sequence[str], cwd: Path, search: Sequence[Path] = ()
-) -> Object:
-    """The source's object file. A header added to its folder or to `search` also recompiles it."""
-    headers = [sorted(folder.glob("*.h")) for folder in (source.parent, *search)]
+def compile_source(source: Path, flags: Sequence[str], cwd: Path) -> Object:
+    """The source's object file. A header added where it could hide another also recompiles it."""
+    after = zip(["", *flags], flags, strict=False)
+    search = {flag.removeprefix("-I") for before, flag in after if "-I" in (before, flag[:2])} - {
+        ""
+    }
+    folders = [source.parent, *(cwd / name for name in sorted(search))]
+    headers = [sorted(glob.glob("*.h", root_dir=folder)) for folder in folders]  # noqa: PTH207
     key = cache.key_of(toolchain.identity(), source, flags, cwd, headers)
     found: list[Object] = []
 
@@ -57,7 +61,7 @@ def _compile(
     source: Path, flags: Sequence[str], cwd: Path, folder: Path
 ) -> tuple[Object, dict[str, str]]:
     output, rule = folder / "object.o", folder / "object.d"
-    command = [toolchain.CC, *flags, "-pipe", "-MD", "-MT", "object", "-MF", rule]
+    command = [toolchain.CC, *flags, "-pipe", "-MD", "-MT", "object", "-MF", str(rule)]
     for _ in range(_ATTEMPTS):
         started = folder / "started"
         started.touch()
@@ -66,7 +70,10 @@ def _compile(
             raise RunError(f"compiling {source.name} gave no object file; check the cflags")
         # Assembly that is not preprocessed leaves no rule.
         names = _prerequisites(os.fsdecode(rule.read_bytes())) if rule.is_file() else []
-        read = tuple(dict.fromkeys([source, *(cwd / name for name in names)]))
+        paths = dict.fromkeys([source, *(cwd / name for name in names)])
+        # The toolchain's identity, which is in the key, stands for its headers.
+        system = toolchain.system_include()
+        read = tuple(path for path in paths if not str(path.resolve()).startswith(system))
         hashes = {str(path): cache.file_hash(path) for path in read}
         # A file saved during the compilation would get its new hash recorded beside old code.
         start, end = started.stat().st_ctime_ns, output.stat().st_ctime_ns + 10**9

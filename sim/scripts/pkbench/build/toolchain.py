@@ -50,25 +50,21 @@ def identity() -> str:
     return f"{version} {[(p.stat().st_size, p.stat().st_mtime) for p in (driver, libc)]}"
 
 
+@cache
+def system_include() -> tuple[str, ...]:
+    """The folders of the toolchain's own headers, each ending in a slash."""
+    command = [CC, "-E", "-v", "-xc", os.devnull]
+    said = _execute(command, Path("/"), {}).stderr.partition("#include <...>")[2]
+    return tuple(
+        f"{os.path.realpath(name)}/" for name in re.findall(r"^ (/.*)$", said, re.MULTILINE)
+    )
+
+
 def run(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None) -> str:
     """A tool's standard output. Variables such as CPATH and CFLAGS do not reach it."""
-    kept = {k: os.environ[k] for k in ("PATH", "TMPDIR", "LD_LIBRARY_PATH") if k in os.environ}
-    name = Path(command[0]).name
-    try:
-        done = subprocess.run(
-            command,
-            cwd=cwd,
-            env={**kept, "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0", **(env or {})},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-    except OSError as error:
-        raise RunError(f"cannot run {name}: {error}") from error
+    done = _execute(command, cwd, env or {})
     if done.returncode:
-        raise RunError(f"{name} failed:\n{_excerpt(done.stderr or done.stdout)}")
+        raise RunError(f"{Path(command[0]).name} failed:\n{_excerpt(done.stderr or done.stdout)}")
     return done.stdout
 
 
@@ -82,6 +78,25 @@ def in_parallel(function: Callable[[_Item], _Result], items: Iterable[_Item]) ->
     """`map`, with one tool running on each core. A failure cancels those not yet started."""
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(function, items))
+
+
+def _execute(
+    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str]
+) -> subprocess.CompletedProcess[str]:
+    kept = {k: os.environ[k] for k in ("PATH", "TMPDIR", "LD_LIBRARY_PATH") if k in os.environ}
+    try:
+        return subprocess.run(
+            command,
+            cwd=cwd,
+            env={**kept, "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0", **env},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+    except OSError as error:
+        raise RunError(f"cannot run {Path(command[0]).name}: {error}") from error
 
 
 def _excerpt(messages: str) -> str:

@@ -4,17 +4,18 @@ import itertools
 import math
 import os
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pkbench.catalog.schema import Entry, Manifest
+from pkbench.catalog import schema
 from pkbench.catalog.template import fill
 from pkbench.catalog.workload import SEED_PLACEHOLDER, InputFile, LibraryUse, Workload
 from pkbench.errors import PkbenchError
 from pkbench.paths import PARAMS
 from pkbench.program import WorkloadInfo
 from pkbench.sizes import format_size, parse_count, parse_size
-from pkbench.userfile import fold, read_toml, suggestion, validate
+from pkbench.userfile import fold, read_toml, suggestion
 
 MANIFEST_NAME = "manifest.toml"
 MAX_WORKLOADS = 10_000
@@ -29,28 +30,25 @@ def load_manifest(path: Path) -> list[Workload]:
     if path.is_dir():
         path = path / MANIFEST_NAME
     table = read_toml(path)
-    # `[workload]` for `[[workload]]` is a natural slip when there is only one.
-    table = {
-        key: [value] if fold(key) == "workload" and isinstance(value, dict) else value
-        for key, value in table.items()
-    }
     folder = path.parent.resolve()
     workloads: list[Workload] = []
     try:
-        manifest = validate(table, Manifest)
-        for entry in manifest.workload:
-            fields = _over_defaults(entry, manifest.defaults)
+        manifest = schema.checked(table)
+        suite = manifest.get("suite", "").strip() or folder.name
+        profiles = {fold(name): profile for name, profile in manifest.get("builds", {}).items()}
+        matrix = {fold(name): rows for name, rows in manifest.get("matrix", {}).items()}
+        for entry in manifest["workload"]:
+            fields = _over_defaults(entry, manifest.get("defaults", {}))
             if not fields.get("name"):
                 raise PkbenchError("every [[workload]] needs a name")
-            for row in _rows(fields.pop("matrix", []), manifest, MAX_WORKLOADS - len(workloads)):
-                workloads.append(_workload(fields, row, manifest, folder))
+            for row in _rows(fields.pop("matrix", []), matrix, MAX_WORKLOADS - len(workloads)):
+                workloads.append(_workload(fields, row, suite, profiles, folder))
     except PkbenchError as error:
         raise PkbenchError(f"{path}: {error}") from error
     return workloads
 
 
-def _over_defaults(entry: Entry, defaults: Entry) -> dict[str, Any]:
-    base, own = defaults.model_dump(exclude_unset=True), entry.model_dump(exclude_unset=True)
+def _over_defaults(own: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:
     fields = base | own
     for key in base.keys() & own.keys():
         if key in _APPENDED:
@@ -60,42 +58,41 @@ def _over_defaults(entry: Entry, defaults: Entry) -> dict[str, Any]:
     return fields
 
 
-def _rows(names: list[str], manifest: Manifest, limit: int) -> Iterator[dict[str, Any]]:
+def _rows(names: list[str], lists: dict[str, list[Any]], limit: int) -> Iterator[dict[str, Any]]:
     """The cross product of the named lists. A bare value is a variable named after its list."""
-    lists = {fold(name): rows for name, rows in manifest.matrix.items()}
     axes = []
     for name in names:
         if not lists.get(fold(name)):
             hint = f"; {suggestion(name, lists)}" if lists.keys() - {fold(name)} else ""
             raise PkbenchError(f"[matrix] has no rows called {name!r}{hint}")
-        axes.append([row if isinstance(row, dict) else {name: row} for row in lists[fold(name)]])
+        tables = (row if isinstance(row, dict) else {name: row} for row in lists[fold(name)])
+        axes.append([{fold(key): value for key, value in row.items()} for row in tables])
     if math.prod(map(len, axes)) > limit:
         raise PkbenchError(f"a manifest may define at most {MAX_WORKLOADS} workloads")
     for rows in itertools.product(*axes):
-        merged: dict[str, Any] = {}
-        for key, value in itertools.chain.from_iterable(row.items() for row in rows):
-            if fold(key) == "cost":
-                merged["cost"] = merged.get("cost", 1) * _cost(value)
-            else:
-                merged[fold(key)] = value
-        yield merged
+        merged = {key: value for row in rows for key, value in row.items()}
+        yield merged | {"cost": math.prod(_cost(row.get("cost", 1)) for row in rows)}
 
 
 def _workload(
-    template: dict[str, Any], row: dict[str, Any], manifest: Manifest, folder: Path
+    template: dict[str, Any],
+    row: dict[str, Any],
+    suite: str,
+    profiles: dict[str, str],
+    folder: Path,
 ) -> Workload:
-    scale = row.pop("cost", 1)
+    scale = row.pop("cost")
     try:
         fields = fill(template, row | {"seed": SEED_PLACEHOLDER})
         cost = _cost(fields.get("cost", Workload.cost))
         settings = _settings(fields, folder)
-        info = _info(fields, row, (manifest.suite or folder.name).strip())
+        info = _info(fields, row, suite)
     except PkbenchError as error:
         raise PkbenchError(f"{template['name']}: {error}") from error
     return Workload(
         info=info,
         folder=folder,
-        profiles={fold(name): profile for name, profile in manifest.builds.items()},
+        profiles=profiles,
         params=row | fields.get("params", {}),
         cost=cost * scale,
         **settings,
@@ -121,9 +118,9 @@ def _settings(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for key, value in fields.items():
         if key in ("sources", "include"):
-            settings[key] = tuple(dict.fromkeys(_path(folder, item) for item in value))
+            settings[key] = tuple(dict.fromkeys(_path(folder, str(item)) for item in value))
         elif key in ("elf", "expect_stdout"):
-            settings[key] = _path(folder, value)
+            settings[key] = _path(folder, str(value))
         elif key in ("args", "cflags"):
             settings[key] = tuple(map(str, value))
         elif key == "defines":
@@ -160,18 +157,20 @@ def _input(entry: Any, folder: Path, default_name: str | None = None) -> InputFi
         raise PkbenchError("an input needs exactly one of path, shipped, make and text")
     path = None
     if "path" in table:
-        path = _path(folder, table["path"])
+        path = _path(folder, str(table["path"]))
     elif "shipped" in table:
-        path = _path(PARAMS, table["shipped"])
+        path = _path(PARAMS, str(table["shipped"]))
     name = table.get("name") or default_name or (path and path.name)
     if not name:
         raise PkbenchError("an input given as make or text needs a name")
     content = str(table["text"]).encode() if "text" in table else None
-    return InputFile(str(name).strip(), content, path, table.get("make"), table.get("params", {}))
+    make = str(table["make"]) if "make" in table else None
+    return InputFile(str(name).strip(), content, path, make, table.get("params", {}))
 
 
-def _path(folder: Path, name: object) -> Path:
-    text = str(name).strip()
+@cache
+def _path(folder: Path, name: str) -> Path:
+    text = name.strip()
     if not text or "\0" in text:
         raise PkbenchError(f"{text!r} is not a file name")
     return Path(os.path.normpath(folder / os.path.expanduser(text)))  # noqa: PTH111

@@ -1,69 +1,127 @@
-"""The manifest format. docs/own-programs.md describes each key."""
+"""The manifest format. docs/own-programs.md describes each key.
+
+Every command reads the manifests, and importing pydantic would double the time of `pkbench list`,
+so the format is a table of small readers. Each takes a value and its place in the file.
+"""
 
 import shlex
-from typing import Annotated, Any
+from collections.abc import Callable, Mapping
+from typing import Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pkbench.errors import PkbenchError
+from pkbench.userfile import fold, suggestion
 
-
-def _words(value: Any) -> Any:
-    return shlex.split(value) if isinstance(value, str) else value
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+Reader = Callable[[Any, str], Any]
 
 
-# Numbers may also be text, which is parsed once its variables are filled in.
-Number = int | str
-Names = Annotated[list[str], BeforeValidator(_listed)]
-Words = Annotated[list[str | int], BeforeValidator(_words)]
+def _plain(kinds: tuple[type, ...], expected: str) -> Reader:
+    def read(value: Any, where: str) -> Any:
+        if type(value) not in kinds:
+            raise PkbenchError(f"{where} must be {expected}, not {value!r:.80}")
+        return value
+
+    return read
 
 
-class _Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+_text = _plain((str,), "text in quotes")
+_word = _plain((str, int), "text or a whole number")
+_table = _plain((dict,), "a table")
+# A number may be text, which is parsed once its variables are filled in.
+_count = _plain((int, str), "a whole number")
+_number = _plain((int, float, str), "a number")
 
 
-class FileEntry(_Table):
-    name: str | None = None
-    path: str | None = None
-    shipped: str | None = None
-    make: str | None = None
-    text: str | None = None
-    params: dict[str, Any] = {}
+def _list_of(item: Reader) -> Reader:
+    """A single item needs no brackets."""
+
+    def read(value: Any, where: str) -> list[Any]:
+        items = value if isinstance(value, list) else [value]
+        return [item(each, f"{where}.{number}") for number, each in enumerate(items, 1)]
+
+    return read
 
 
-class Entry(_Table):
-    """A `[[workload]]` table, or `[defaults]`."""
-
-    name: str | None = None
-    matrix: Names = []
-    description: str = ""
-    family: str = ""
-    security_bits: Number | None = None
-    cost: float | str | None = None
-    tags: dict[str, str | int] = {}
-    sources: Names = []
-    elf: str | None = None
-    include: Names = []
-    headers: list[FileEntry] = []
-    defines: Names = []
-    cflags: Words = []
-    libraries: Annotated[list[str | dict[str, Any]], BeforeValidator(_listed)] = []
-    stack_bytes: Number | None = None
-    heap_bytes: Number | None = None
-    args: Words = []
-    files: Annotated[list[FileEntry | str], BeforeValidator(_listed)] = []
-    stdin: FileEntry | str | None = None
-    expect_exit: Number = 0
-    expect_stdout: str | None = None
-    check: str | None = None
-    params: dict[str, Any] = {}
+def _words(value: Any, where: str) -> Any:
+    """A list, or one string to split as a shell would."""
+    try:
+        return _list_of(_word)(shlex.split(value) if isinstance(value, str) else value, where)
+    except ValueError as error:
+        raise PkbenchError(f"{where}: {str(error).lower()}") from error
 
 
-class Manifest(_Table):
-    suite: str | None = None
-    builds: dict[str, str] = {}
-    matrix: dict[str, list[dict[str, Any] | str | int]] = {}
-    defaults: Entry = Entry()
-    workload: list[Entry] = Field(min_length=1)
+def _table_of(item: Reader) -> Reader:
+    """A table whose keys are the user's own names."""
+    return lambda value, where: {
+        key: item(each, f"{where}.{key}") for key, each in _table(value, where).items()
+    }
+
+
+def _table_or(table: Reader, other: Reader) -> Reader:
+    return lambda value, where: (table if isinstance(value, dict) else other)(value, where)
+
+
+def _fields(readers: Mapping[str, Reader]) -> Reader:
+    """A table whose keys are ours, in any case."""
+
+    def read(value: Any, where: str) -> dict[str, Any]:
+        fields = {}
+        for key, each in _table(value, where).items():
+            name, place = fold(key), f"{where}.{key}".lstrip(".")
+            if name not in readers:
+                raise PkbenchError(f"unknown key {place!r}; {suggestion(key, readers)}")
+            if name in fields:
+                raise PkbenchError(f"{place} is given twice")
+            fields[name] = readers[name](each, place)
+        return fields
+
+    return read
+
+
+_FILE_KEYS = dict.fromkeys(("name", "path", "shipped", "make", "text"), _text) | {"params": _table}
+_file = _table_or(_fields(_FILE_KEYS), _text)
+
+_workload = _fields(
+    {
+        "name": _text,
+        "matrix": _list_of(_text),
+        "description": _text,
+        "family": _text,
+        "security_bits": _count,
+        "cost": _number,
+        "tags": _table_of(_word),
+        "sources": _list_of(_text),
+        "elf": _text,
+        "include": _list_of(_text),
+        "headers": _list_of(_file),
+        "defines": _list_of(_text),
+        "cflags": _words,
+        "libraries": _list_of(_table_or(_table, _text)),
+        "stack_bytes": _count,
+        "heap_bytes": _count,
+        "args": _words,
+        "files": _list_of(_file),
+        "stdin": _file,
+        "expect_exit": _count,
+        "expect_stdout": _text,
+        "check": _text,
+        "params": _table,
+    }
+)
+
+_manifest = _fields(
+    {
+        "suite": _text,
+        "builds": _table_of(_text),
+        "matrix": _table_of(_list_of(_table_or(_table, _word))),
+        "defaults": _workload,
+        "workload": _list_of(_workload),
+    }
+)
+
+
+def checked(table: dict[str, Any]) -> dict[str, Any]:
+    """A manifest's table, with our keys spelt our way and every list in brackets."""
+    manifest: dict[str, Any] = _manifest(table, "")
+    if not manifest.get("workload"):
+        raise PkbenchError("there is no [[workload]] table")
+    return manifest

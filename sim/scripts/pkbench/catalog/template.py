@@ -24,7 +24,7 @@ def fill(value: Any, variables: Mapping[str, Any]) -> Any:
         return _VARIABLE.sub(lambda match: str(_value_of(match, variables)), value)
     if isinstance(value, dict):
         return {key: fill(item, variables) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [fill(item, variables) for item in value]
     return value
 
@@ -32,8 +32,10 @@ def fill(value: Any, variables: Mapping[str, Any]) -> Any:
 def _value_of(match: re.Match[str], variables: Mapping[str, Any]) -> Any:
     if match[1]:
         return f"{{{match[1]}}}"
+    if match[2] in variables:
+        return variables[match[2]]
     for name, value in variables.items():
-        if name == match[2] or fold(name) == fold(match[2]):
+        if fold(name) == fold(match[2]):
             return value
     hint = f"; {suggestion(match[2], variables)}" if variables else ""
     raise PkbenchError(f"unknown variable {match[0]}{hint}")

@@ -49,9 +49,9 @@ def secret_key(params: Mapping[str, Any], seed: int) -> bytes:
 def message(params: Mapping[str, Any], seed: int) -> bytes:
     """The small text with its signature, armoured."""
     key, plain = _key(params), text.small(params, seed)
+    public = rsa.RSAPublicNumbers(key["e"], key["n"])
     signer = rsa.RSAPrivateNumbers(
-        *(key[name] for name in ("p", "q", "d", "dp", "dq", "qinv")),
-        rsa.RSAPublicNumbers(key["e"], key["n"]),
+        key["p"], key["q"], key["d"], key["dp"], key["dq"], key["qinv"], public
     ).private_key()
     signed_fields = b"\0" + _EPOCH
     signature = signer.sign(plain + signed_fields, padding.PKCS1v15(), MD5())
