@@ -13,7 +13,7 @@ from pkbench_analysis.figures.miss_bars import miss_bars
 from pkbench_analysis.figures.security_levels import security_levels
 from pkbench_analysis.figures.sweeps import every_sweep, miss_curves
 from pkbench_analysis.finding import Finding
-from pkbench_analysis.modern import amcl_paper, footprint, headline, needs, spread
+from pkbench_analysis.modern import amcl_paper, footprint, headline, knees, needs, spread
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import Result
 from pkbench_analysis.table import Table
@@ -44,6 +44,7 @@ MAKERS: dict[str, Maker] = {
     "gem5-agreement": agreement_exhibits.from_rows,
     "libraries": rank.exhibits,
     "modern-cache-needs": headline.figure,
+    "modern-cache-curves": knees.figure,
     "modern-cache-sizes": needs.table,
     "modern-footprint": footprint.table,
     "modern-amcl": amcl_paper.table,

@@ -34,7 +34,7 @@ static void write_bytes(const void* bytes, size_t size) {
 size_t read_up_to(void* field, size_t capacity) {
     uint8_t length[2];
     read_bytes(length, sizeof length);
-    const size_t size = ((size_t)length[0] << 8) | length[1];
+    const size_t size = ((size_t)length[0] << 8U) | length[1];
     require(size <= capacity, "a field of input.bin is too long");
     read_bytes(field, size);
     return size;
@@ -45,7 +45,7 @@ void read_field(void* field, size_t size) {
 }
 
 void write_field(const void* field, size_t size) {
-    const uint8_t length[2] = {(uint8_t)(size >> 8), (uint8_t)size};
+    const uint8_t length[2] = {(uint8_t)(size >> 8U), (uint8_t)size};
     write_bytes(length, sizeof length);
     write_bytes(field, size);
 }

@@ -8,13 +8,14 @@ from support.results import SIZES, result
 from pkbench import catalog
 from pkbench_analysis import legibility
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.modern import amcl_paper, footprint, headline, needs, spread
+from pkbench_analysis.modern import amcl_paper, footprint, headline, knees, needs, spread
 
 INFO = {workload.info.name: workload.info for workload in catalog.select(["modern"])}
 # support.results adds these core, branch and TLB stalls to a million instructions.
 IDEAL = 1_000_000 + 250_000 + 40_000 + 300
 MAKERS = (
     headline.figure,
+    knees.figure,
     needs.table,
     spread.times,
     spread.caches,
@@ -79,9 +80,21 @@ def test_an_operation_that_no_swept_cache_suits_gets_no_size():
     assert legibility.faults(plot) == []
 
 
-def test_headline_of_the_whole_suite_is_legible():
-    _, plot = headline.figure([each for name in INFO for each in grid(name, 8192, 32768)])
-    assert legibility.faults(plot) == []
+def test_figures_of_the_whole_suite_are_legible():
+    rows = [each for name in INFO for each in grid(name, 8192, 32768)]
+    _, needed = headline.figure(rows)
+    (curves,) = knees.figure(rows)
+    assert legibility.faults(needed) == legibility.faults(curves) == []
+
+
+def test_curves_follow_a_schemes_worst_operation():
+    rows = grid("ml-kem-512.keygen", 1024, 8192) + grid("ml-kem-512.decaps", 4096, 512)
+    losses = {
+        (line["cache"], line["size_bytes"]): round(line["loss_percent"])
+        for line in records(*knees.figure(rows))
+    }
+    assert [losses["icache", size] for size in (2048, 4096)] == [20, 1]
+    assert [losses["dcache", size] for size in (4096, 8192)] == [10, 1]
 
 
 def test_sizes_summed_from_equal_caches_are_said_to_be():
@@ -97,6 +110,7 @@ def test_table_keeps_latencies_apart():
     (line,) = records(table)
     assert (line["icache_kb_24"], line["dcache_kb_24"]) == (2, 0.5)
     assert (line["icache_kb_96"], line["dcache_kb_96"]) == (4, 1)
+    assert line["least_loss_percent_96"] == pytest.approx(2)
 
 
 def test_spread_summarises_the_seeds_of_one_machine():

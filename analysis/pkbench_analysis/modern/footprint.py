@@ -31,6 +31,6 @@ def table(rows: Sequence[Result]) -> Iterator[Table]:
         "Time, memory and code of one operation",
         _COLUMNS,
         [[own[0].value(column.key) for column in _COLUMNS] for own in operations.in_order(found)],
-        (*_NOTES, *found.notes),
+        (*_NOTES, *operations.one_seed_caveat(found.rows), *found.notes),
         found.left_out,
     )

@@ -1,11 +1,13 @@
 """RSA, ECC and the post-quantum schemes at equal security: caches needed, and the loss at 1 KB."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from math import ceil, floor, log10
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from pkbench_analysis import style
 from pkbench_analysis.escaping import plot_label
@@ -13,20 +15,17 @@ from pkbench_analysis.finding import Finding
 from pkbench_analysis.modern import operations
 from pkbench_analysis.modern.needs import (
     MARGIN_PERCENT,
-    NEEDS,
     SMALL_BYTES,
     Need,
+    at_equal_security,
     findings,
     method,
-    needs_of,
 )
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import SIZE_KEYS, Result, Value
-from pkbench_analysis.slices import Slice, one_slice
-from pkbench_analysis.wording import size_text
+from pkbench_analysis.result import Result, Value
+from pkbench_analysis.wording import listing, size_text
 
-_USUAL_SECURITY_BITS = 128
-_FAMILY_GAP = 0.6
+_FAMILY_GAP = 0.3
 _BAR = 0.68
 _I_STYLE, _D_STYLE = 0, 1
 _HEADER = (
@@ -44,13 +43,7 @@ _HEADER = (
 
 
 def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
-    found = one_slice(
-        operations.measured(rows),
-        SIZE_KEYS,
-        usable=lambda offered: bool(_at_equal_security(offered)),
-        needs=NEEDS,
-    )
-    needs = _at_equal_security(found)
+    found, needs = at_equal_security(rows)
     bits = needs[0].small.security_bits
     yield from findings(needs, " ".join(found.notes))
     yield Plot(
@@ -59,22 +52,20 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
         _draw(needs),
         _HEADER,
         [_numbers(need) for need in needs],
-        (f"{bits}-bit security.", *method(needs), *found.notes),
+        (
+            f"{bits}-bit security, in these libraries: {_libraries(needs)}.",
+            *method(needs),
+            *operations.one_seed_caveat(need.small for need in needs),
+            *found.notes,
+        ),
         found.left_out,
     )
 
 
-def _at_equal_security(found: Slice) -> list[Need]:
-    """The workloads of the level that the most families reach."""
-    levels: dict[int, list[Need]] = {}
-    for need in needs_of(found):
-        if need.small.security_bits is not None:
-            levels.setdefault(need.small.security_bits, []).append(need)
-
-    def merit(bits: int) -> tuple[int, int]:
-        return len({need.small.family for need in levels[bits]}), -abs(bits - _USUAL_SECURITY_BITS)
-
-    return levels[max(levels, key=merit)] if levels else []
+def _libraries(needs: Sequence[Need]) -> str:
+    """Sizes belong to an implementation, not to its algorithm."""
+    names = {name for need in needs for name in json.loads(need.small.libraries)}
+    return listing(sorted(names)) or "none recorded"
 
 
 def _losses(row: Result) -> tuple[float, float]:
@@ -101,19 +92,18 @@ def _draw(needs: Sequence[Need]) -> Figure:
     places: list[float] = []
     titles: list[tuple[float, str]] = []
     for title, members in families:
-        top = places[-1] + 1 + _FAMILY_GAP / 2 if places else 0
+        top = places[-1] + 1 + _FAMILY_GAP if places else 0
         titles.append((top, title))
         places += [top + 1 + index for index in range(len(members))]
 
     drawing = style.new_figure(style.PAGE_WIDTH, 0.8 + 0.135 * (places[-1] + 1))
     panels = drawing.subplots(1, 4, sharey=True, width_ratios=(1, 1, 1.25, 1.15))
     icache, dcache, loss, time = panels
-    rows = [row for need in needs for row in need.rows]
-    sizes = sorted({size for row in rows for size in (row.icache_bytes, row.dcache_bytes)})
+    sizes = _axis_sizes(needs)
     _draw_sizes(icache, places, needs, sizes, "icache_bytes", _I_STYLE)
     _draw_sizes(dcache, places, needs, sizes, "dcache_bytes", _D_STYLE)
-    icache.set_title(f"(a) I-cache to stay within {MARGIN_PERCENT}%")
-    dcache.set_title(f"(b) D-cache to stay within {MARGIN_PERCENT}%")
+    icache.set_title(f"(a) I-cache for ≤ {MARGIN_PERCENT}% loss")
+    dcache.set_title(f"(b) D-cache for ≤ {MARGIN_PERCENT}% loss")
     _draw_losses(loss, places, needs)
     _draw_times(time, places, needs)
 
@@ -124,8 +114,17 @@ def _draw(needs: Sequence[Need]) -> Figure:
     icache.set_ylim(places[-1] + 0.7, -0.6)
     for axes in panels:
         axes.tick_params(axis="y", length=0)
-        axes.grid(axis="x")
+    time.grid(axis="x")
     return drawing
+
+
+def _axis_sizes(needs: Sequence[Need]) -> list[int]:
+    """The swept sizes, up to the largest that is needed."""
+    rows = [row for need in needs for row in need.rows]
+    swept = {size for row in rows for size in (row.icache_bytes, row.dcache_bytes)}
+    designs = [need.design for need in needs if need.design]
+    most = max((max(d.icache_bytes, d.dcache_bytes) for d in designs), default=max(swept))
+    return sorted(size for size in swept if size <= max(most, SMALL_BYTES))
 
 
 def _draw_sizes(
@@ -137,7 +136,7 @@ def _draw_sizes(
     look: int,
 ) -> None:
     base = sizes[0] / 2
-    style.size_axis(axes.xaxis, sizes, most_labels=5)
+    style.size_axis(axes.xaxis, sizes, most_labels=4)
     axes.set_xlim(base, sizes[-1] * 3)
     axes.set_xlabel("Bytes")
     for place, need in zip(places, needs, strict=True):
@@ -158,7 +157,7 @@ def _draw_losses(axes: Axes, places: Sequence[float], needs: Sequence[Need]) -> 
         _label_bar(axes, f"{total:.0f}%", total, place)
     axes.set_xlim(0, 1.25 * max(*totals, 1))
     axes.set_title(f"(c) Loss with {size_text(SMALL_BYTES)} caches")
-    axes.set_xlabel("Time over ideal memory (%)")
+    axes.set_xlabel("Extra time over ideal memory (%)")
     _legend(axes)
 
 
@@ -169,8 +168,9 @@ def _draw_times(axes: Axes, places: Sequence[float], needs: Sequence[Need]) -> N
     axes.plot(ideal, places, "o", color="black", markerfacecolor="white", label="ideal")
     axes.plot(small, places, "o", color="black", label=size_text(SMALL_BYTES))
     axes.set_xscale("log")
-    low, high = 10 ** floor(log10(min(ideal))), 10 ** ceil(log10(max(small)))
-    axes.set_xlim(low, max(high, 10 * low))
+    # At least a decade, so that there is always a tick.
+    axes.set_xlim(min(ideal) / 2, max(2.5 * max(small), 5 * min(ideal)))
+    axes.xaxis.set_major_locator(LogLocator(numticks=99))
     style.plain_numbers(axes.xaxis)
     axes.set_title("(d) Time of one operation")
     axes.set_xlabel("Millions of cycles")
@@ -190,4 +190,5 @@ def _label_bar(axes: Axes, text: str, end: float, place: float) -> None:
 
 def _legend(axes: Axes) -> None:
     """It takes the first family's title row, which holds no bar."""
-    axes.legend(loc="upper center", ncols=2, borderaxespad=0, handlelength=1, columnspacing=0.8)
+    backing: dict[str, Any] = {"frameon": True, "framealpha": 1, "edgecolor": "none"}
+    axes.legend(loc="upper center", ncols=2, borderaxespad=0.1, handlelength=1, **backing)

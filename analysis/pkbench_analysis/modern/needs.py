@@ -13,8 +13,13 @@ from pkbench_analysis.wording import size_text
 
 MARGIN_PERCENT = 5
 SMALL_BYTES = 1024
-NEEDS = f"the modern suite's kernel region at {size_text(SMALL_BYTES)} and other cache sizes"
-COLD_START = "Each operation runs once, so its first touches of code and data count as misses."
+_USUAL_SECURITY_BITS = 128
+_NEEDS = f"the modern suite's kernel region at {size_text(SMALL_BYTES)} and other cache sizes"
+_COLD_START = "Each operation runs once, so its first touches of code and data count as misses."
+_TABLE_NOTE = (
+    "Loss is the extra time over ideal memory. The least loss is that of the best swept pair; "
+    "where even that is over the margin, no size is given."
+)
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,35 @@ def needs_of(found: Slice) -> list[Need]:
     ]
 
 
+def at_equal_security(rows: Sequence[Result]) -> tuple[Slice, list[Need]]:
+    """The workloads of the security level that the most families reach, and their slice."""
+    found = one_slice(
+        operations.measured(rows),
+        SIZE_KEYS,
+        usable=lambda offered: bool(_widest_level(offered)),
+        needs=_NEEDS,
+    )
+    return found, _widest_level(found)
+
+
+def _widest_level(found: Slice) -> list[Need]:
+    levels: dict[int, list[Need]] = {}
+    for need in needs_of(found):
+        if need.small.security_bits is not None:
+            levels.setdefault(need.small.security_bits, []).append(need)
+
+    def merit(bits: int) -> tuple[int, int]:
+        return len({need.small.family for need in levels[bits]}), -abs(bits - _USUAL_SECURITY_BITS)
+
+    return levels[max(levels, key=merit)] if levels else []
+
+
 def method(needs: Sequence[Need]) -> list[str]:
     """What a reader must know of how the sizes were chosen."""
     notes = [
         f"The caches needed are the swept pair with the least I + D that runs within "
         f"{MARGIN_PERCENT}% of ideal memory.",
-        COLD_START,
+        _COLD_START,
     ]
     if any(need.design and not need.design.simulated for need in needs):
         notes.append("A pair that was not swept is judged by adding its I and D stalls.")
@@ -63,7 +91,7 @@ def findings(needs: Sequence[Need], conditions: str) -> Iterator[Finding]:
     yield Finding(
         f"At {needs[0].small.security_bits}-bit security, these caches keep every operation within "
         f"{MARGIN_PERCENT}% of ideal memory: {'; '.join(sizes)}.",
-        f"With {size_text(SMALL_BYTES)} caches, the time over ideal memory is: "
+        f"With {size_text(SMALL_BYTES)} caches, the extra time over ideal memory is: "
         f"{'; '.join(losses)}. {conditions}",
     )
 
@@ -80,7 +108,7 @@ def table(rows: Sequence[Result]) -> Iterator[Table]:
         operations.measured(rows),
         (*SIZE_KEYS, "mem_latency"),
         usable=lambda offered: any(map(needs_of, _by_latency(offered).values())),
-        needs=NEEDS,
+        needs=_NEEDS,
     )
     by_latency = {
         latency: {need.small.workload: need for need in needs}
@@ -88,14 +116,14 @@ def table(rows: Sequence[Result]) -> Iterator[Table]:
         if (needs := needs_of(part))
     }
     columns = [Column("workload", "Workload"), Column("security_bits", "Security (bits)", "d")]
+    small_loss = f"Loss at {size_text(SMALL_BYTES)} (%)"
     for latency in by_latency:
         group = f"{latency}-cycle memory"
         columns += [
             Column(f"icache_kb_{latency}", "I-cache (KB)", "g", group),
             Column(f"dcache_kb_{latency}", "D-cache (KB)", "g", group),
-            Column(
-                f"loss_percent_{latency}", f"Loss at {size_text(SMALL_BYTES)} (%)", ".1f", group
-            ),
+            Column(f"loss_percent_{latency}", small_loss, ".1f", group),
+            Column(f"least_loss_percent_{latency}", "Least loss (%)", ".1f", group),
         ]
     lines: list[list[Value]] = []
     for first, *_ in operations.in_order(found):
@@ -109,7 +137,7 @@ def table(rows: Sequence[Result]) -> Iterator[Table]:
         f"Caches that keep each operation within {MARGIN_PERCENT}% of ideal memory",
         columns,
         lines,
-        (*method(every), "A dash in place of a size means that no swept pair does.", *found.notes),
+        (*method(every), _TABLE_NOTE, *operations.one_seed_caveat(found.rows), *found.notes),
         found.left_out,
     )
 
@@ -123,8 +151,9 @@ def _by_latency(found: Slice) -> dict[int, Slice]:
 
 def _cells(need: Need | None) -> list[Value]:
     if need is None:
-        return [None, None, None]
+        return [None] * 4
+    losses = (need.small.slowdown_percent, min(row.slowdown_percent for row in need.rows))
     if need.design is None:
-        return [None, None, need.small.slowdown_percent]
+        return [None, None, *losses]
     sizes = (need.design.icache_bytes, need.design.dcache_bytes)
-    return [*(size / 1024 for size in sizes), need.small.slowdown_percent]
+    return [*(size / 1024 for size in sizes), *losses]

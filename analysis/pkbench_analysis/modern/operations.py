@@ -1,6 +1,6 @@
 """Which rows belong to the modern suite's figures, and how they are named and ordered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pkbench_analysis.result import Result
 from pkbench_analysis.slices import Slice
@@ -21,9 +21,23 @@ def measured(rows: Sequence[Result]) -> list[Result]:
     return [row for row in rows if row.suite == SUITE and row.region == "kernel"]
 
 
+def varies_with_seed(row: Result) -> bool:
+    """ML-DSA signing repeats until a candidate passes."""
+    return row.family == "post-quantum" and row.tag("operation") == "sign"
+
+
+def one_seed_caveat(rows: Iterable[Result]) -> list[str]:
+    varies = any(map(varies_with_seed, rows))
+    return ["ML-DSA signing's time varies severalfold with the seed."] if varies else []
+
+
+def scheme(row: Result) -> str:
+    return row.tag("scheme") or row.workload
+
+
 def label(row: Result) -> str:
-    scheme, operation = row.tag("scheme"), row.tag("operation")
-    return f"{scheme} {operation}" if scheme and operation else row.workload
+    operation = row.tag("operation")
+    return f"{scheme(row)} {operation}" if operation else row.workload
 
 
 def family_title(row: Result) -> str:
@@ -41,7 +55,7 @@ def in_order(found: Slice) -> list[list[Result]]:
         return (
             place(row.family, list(FAMILY_TITLES)),
             row.family,
-            natural_key(row.tag("scheme") or row.workload),
+            natural_key(scheme(row)),
             place(row.tag("operation"), _OPERATIONS),
         )
 

@@ -22,11 +22,7 @@ _SEEDS = "Each seed draws another key, message and signing randomness."
 
 
 def _signing(rows: Sequence[Result]) -> list[Result]:
-    return [
-        row
-        for row in operations.measured(rows)
-        if row.family == "post-quantum" and row.tag("operation") == "sign"
-    ]
+    return list(filter(operations.varies_with_seed, operations.measured(rows)))
 
 
 def _samples(found: Slice) -> list[list[Result]]:
@@ -36,10 +32,6 @@ def _samples(found: Slice) -> list[list[Result]]:
         for own in operations.in_order(found)
         if len(own) >= _LEAST_SEEDS
     ]
-
-
-def _scheme(row: Result) -> str:
-    return row.tag("scheme") or row.workload
 
 
 def times(rows: Sequence[Result]) -> Iterator[Plot | Table]:
@@ -54,7 +46,7 @@ def times(rows: Sequence[Result]) -> Iterator[Plot | Table]:
         _draw(samples),
         ("workload", "seed", "instructions", "cycles"),
         [(row.workload, row.seed, row.instructions, row.cycles) for own in samples for row in own],
-        notes,
+        ("Marks are at the median and the slowest.", *notes),
         found.left_out,
     )
     statistics = ("Least", "Median", "Mean", "95th percentile", "Most", "Seed 1")
@@ -95,15 +87,15 @@ def _draw(samples: Sequence[Sequence[Result]]) -> Figure:
             shares,
             drawstyle="steps-post",
             markevery=[ceil(len(own) / 2), len(own)],
-            label=plot_label(f"{_scheme(own[0])} ({len(own)} seeds)"),
+            label=plot_label(f"{operations.scheme(own[0])} ({len(own)} seeds)"),
             clip_on=False,
             **style.line_style(index),
         )
     axes.set(xlim=(0, None), ylim=(0, 100))
-    axes.set_xlabel("Millions of cycles (marks at the median and the most)")
+    axes.set_xlabel("Millions of cycles")
     axes.set_ylabel("Signatures finished (%)")
     axes.grid()
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower right", frameon=True, framealpha=1, edgecolor="none")
     return drawing
 
 
