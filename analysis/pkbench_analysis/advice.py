@@ -9,7 +9,7 @@ from pkbench_analysis.result import SIZE_KEYS, Result
 from pkbench_analysis.sizing import Design, designs, pareto_front, smallest_within
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.table import Column, Table
-from pkbench_analysis.views import caches, caches_text
+from pkbench_analysis.views import caches, caches_text, one_by_one
 from pkbench_analysis.wording import listing, size_text
 
 USUAL_MARGIN_PERCENT = 5.0
@@ -101,7 +101,7 @@ def pareto_table(advice: Advice) -> Table:
 
 def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     """Each workload's own smallest caches, and the answer for all of them together."""
-    found = _sized(rows)
+    found = _sized(one_by_one(rows))
     needs = {n: smallest_within(own, USUAL_MARGIN_PERCENT) for n, own in found.by_workload.items()}
     largest = size_text(max(max(caches(row)) for row in found.rows))
     notes = list(found.notes)

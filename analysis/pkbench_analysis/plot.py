@@ -9,6 +9,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 from pkbench_analysis.escaping import one_line
 from pkbench_analysis.output import write_file
@@ -23,6 +24,7 @@ _METADATA: dict[str, dict[str, str | None]] = {
     "png": {"Software": None},
 }
 _MARGIN_INCHES = 0.03
+_LINE_SPACING = 1.1
 logging.getLogger("fontTools").setLevel(logging.ERROR)
 
 
@@ -48,6 +50,9 @@ class Plot:
         with missing_glyphs_allowed():
             if self.notes:
                 _add_notes(figure, one_line(" ".join(self.notes)))
+            for text in figure.findobj(Text):
+                if "\n" in text.get_text():
+                    text.set_linespacing(_LINE_SPACING)
             if engine := figure.get_layout_engine():
                 engine.execute(figure)
         figure.set_layout_engine(None)
@@ -65,7 +70,7 @@ class Plot:
 def _add_notes(figure: Figure, notes: str) -> None:
     width, height = figure.get_size_inches()
     text = figure.text(
-        0, 0, "", fontsize=SMALLEST_POINTS, color="#333333", va="bottom", linespacing=1.1
+        0, 0, "", fontsize=SMALLEST_POINTS, color="#333333", va="bottom", linespacing=_LINE_SPACING
     )
     lines = [""]
     for word in notes.split():

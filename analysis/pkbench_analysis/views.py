@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
+from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.result import SIZE_KEYS, Result
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.wording import size_text
 
 SMALL_CACHES = (1024, 1024)
+_MOST_BIGNUM_WORKLOADS = 56
 
 
 def caches(row: Result) -> tuple[int, int]:
@@ -18,10 +20,19 @@ def narrowed(whole: Slice, keep: Callable[[Result], bool]) -> Slice:
     return Slice(tuple(filter(keep, whole.rows)), whole.fixed, whole.left_out)
 
 
+def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
+    """The rows to show workload by workload. The whole bignum suite is ranked instead."""
+    if len({row.workload for row in rows if row.suite == "bignum"}) <= _MOST_BIGNUM_WORKLOADS:
+        return rows
+    if others := [row for row in rows if row.suite != "bignum"]:
+        return others
+    raise Unsupported(f"needs at most {_MOST_BIGNUM_WORKLOADS} bignum workloads, chosen with -w")
+
+
 def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
     machine_keys = {key for row in (rows[0], rows[-1]) for key in row.machine}
-    found = one_slice(rows, machine_keys)
+    found = one_slice(one_by_one(rows), machine_keys)
     newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
     return Slice(tuple(newest), found.fixed, found.left_out)
 
@@ -31,7 +42,7 @@ def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple
 
     A workload that is in the first alone is a missing point of the second.
     """
-    whole = one_slice(rows, (*SIZE_KEYS, *vary))
+    whole = one_slice(one_by_one(rows), (*SIZE_KEYS, *vary))
     have = Counter(pair for pair, _ in {(caches(row), row.workload) for row in whole.rows})
     chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
     small = narrowed(whole, lambda row: caches(row) == chosen)

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
 
 from pkbench_analysis.escaping import plot_label, plot_labels
 from pkbench_analysis.figures.pages import group_title
@@ -22,6 +23,7 @@ from pkbench_analysis.style import (
 BARS_PER_PAGE = 56
 _BARS_PER_COLUMN = 20
 _GROUP_GAP = 0.7
+_BAR_WIDTH = 0.76
 
 
 class WorkloadBars:
@@ -75,12 +77,8 @@ class WorkloadBars:
         """Stack `layers`, keyed by fill, for each workload. One without a row is marked missing."""
         placed = list(zip(self.places, self.names, strict=True))
         present = [(place, rows[name]) for place, name in placed if name in rows]
-        bottoms = [0.0] * len(present)
-        for fill, measure in layers.items():
-            heights = [measure(row) for _, row in present]
-            axes.bar([place for place, _ in present], heights, 0.76, bottoms, **bar_style(fill))
-            bottoms = [bottom + height for bottom, height in zip(bottoms, heights, strict=True)]
-        axes.set_ylim(0, max(bottoms, default=0) * 1.04 or 1)
+        tallest = draw_stacks(axes, present, layers)
+        axes.set_ylim(0, tallest * 1.04 or 1)
         for place, name in placed:
             if name not in rows:
                 axes.text(
@@ -94,6 +92,31 @@ class WorkloadBars:
                     fontsize=SMALLEST_POINTS,
                     style="italic",
                 )
+
+
+def draw_stacks(
+    axes: Axes,
+    placed: Sequence[tuple[float, Result]],
+    layers: Mapping[int, Callable[[Result], float]],
+    *,
+    upright: bool = True,
+) -> float:
+    """Draw a stacked bar at each place, and return the longest.
+
+    A layer is one path, which draws many times faster than `Axes.bar`'s patch for each bar.
+    """
+    ends = [0.0] * len(placed)
+    for fill, measure in layers.items():
+        boxes = []
+        for index, (place, row) in enumerate(placed):
+            start, ends[index] = ends[index], ends[index] + measure(row)
+            low, high = place - _BAR_WIDTH / 2, place + _BAR_WIDTH / 2
+            corners = [(low, start), (high, start), (high, ends[index]), (low, ends[index])]
+            outline = [corner if upright else corner[::-1] for corner in (*corners, corners[0])]
+            boxes.append(Path(outline, closed=True))
+        layer = PathPatch(Path.make_compound_path(*boxes), snap=False, **bar_style(fill))
+        axes.add_artist(layer).set_in_layout(False)
+    return max(ends, default=0)
 
 
 def fill_legend(figure: Figure, labels: Mapping[int, str]) -> None:

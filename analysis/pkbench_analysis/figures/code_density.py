@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.escaping import plot_labels
@@ -21,13 +20,16 @@ from pkbench_analysis.style import (
 )
 from pkbench_analysis.views import narrowed, page_notes
 
-_BUILDS = {"O2": "ARM (build O2)", "thumb": "Thumb (build thumb)"}
+_BUILDS = {"O2": "ARM, -O2", "thumb": "Thumb, -O2", "Os": "ARM, -Os"}
 _COLUMNS = ("icache_misses", "icache_mpki", "instructions", "text_bytes")
-_WHY = "Thumb runs more instructions, so both builds' misses are per 1000 of the ARM build's."
+_WHY = (
+    "Thumb runs more instructions, so all misses are per 1000 instructions of ARM at -O2. "
+    "Titles give Thumb's code size and instructions relative to that build."
+)
 
 
 def _in_both(found: Slice) -> set[str]:
-    arm, thumb = ({row.workload for row in found.rows if row.build == b} for b in _BUILDS)
+    arm, thumb = ({row.workload for row in found.rows if row.build == b} for b in ("O2", "thumb"))
     return arm & thumb
 
 
@@ -42,6 +44,7 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
     names = _in_both(whole)
     found = narrowed(whole, lambda row: row.workload in names)
     sizes = sorted({row.icache_bytes for row in found.rows})
+    builds = [build for build in _BUILDS if any(row.build == build for row in found.rows)]
     points = {(row.workload, row.build, row.icache_bytes): row for row in found.rows}
     runs = {(row.workload, row.build): row for row in found.rows}
 
@@ -56,7 +59,7 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
         figure = new_figure(COLUMN_WIDTH if across == 1 else PAGE_WIDTH, 1.35 * down + 0.6)
         panels = list(figure.subplots(down, across, squeeze=False).flat)
         for axes, name, label in zip(panels, shown, plot_labels(shown, 22), strict=False):
-            for index, build in enumerate(_BUILDS):
+            for index, build in enumerate(builds):
                 rates = [rate(name, build, size) for size in sizes]
                 heights = [math.nan if each is None else each for each in rates]
                 axes.plot(sizes, heights, clip_on=False, **line_style(index, hollow=bool(index)))
@@ -77,8 +80,8 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
             axes.set_ylabel("I-misses per 1000\nARM instructions")
         for axes in panels[: len(shown)][-across:]:
             axes.set_xlabel("I-cache size (bytes)")
-        handles = [Line2D([], [], **line_style(index, hollow=bool(index))) for index in (0, 1)]
-        figure.legend(handles, list(_BUILDS.values()), loc="outside upper center", ncols=2)
+        labels = [_BUILDS[build] for build in builds]
+        figure.legend(panels[0].lines, labels, loc="outside upper center", ncols=len(labels))
         yield Plot(
             f"code-density{page.suffix}",
             "Instruction cache misses of ARM and Thumb code",
@@ -95,7 +98,7 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
                 [row.workload, row.suite, build, size, rate(row.workload, build, size)]
                 + [getattr(points.get((row.workload, build, size)), key, None) for key in _COLUMNS]
                 for row in page.items
-                for build in _BUILDS
+                for build in builds
                 for size in sizes
             ],
             (*page_notes(found, page.items), _WHY, *page.notes),

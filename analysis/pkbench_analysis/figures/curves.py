@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
@@ -49,9 +49,8 @@ class _Group:
         rows = math.ceil(len(self.labels) / max(1, int(inches / entry)))
         return math.ceil(len(self.labels) / rows)
 
-    def legend_inches(self, inches: float) -> float:
-        rows = math.ceil(len(self.labels) / self.legend_columns(inches))
-        return _LEGEND_ROW_INCHES * (rows + bool(self.title))
+    def legend_rows(self, inches: float) -> int:
+        return math.ceil(len(self.labels) / self.legend_columns(inches))
 
 
 def curve_plots(
@@ -101,14 +100,19 @@ def _groups(workloads: Sequence[Result]) -> list[_Group]:
         title = row.workload.rpartition(".")[0] if on_curve else ""
         titled.setdefault(title or group_title(row), []).append(row)
     return [
-        _Group(
-            plot_label(title),
-            chunk,
-            plot_labels([row.workload.removeprefix(f"{title}.") for row in chunk]),
-        )
+        _titled_group(title, chunk)
         for title, members in titled.items()
         for chunk in even_chunks(members, _LINES_PER_PANEL)
     ]
+
+
+def _titled_group(title: str, workloads: Sequence[Result]) -> _Group:
+    """What all the names share goes in the title."""
+    labels = [row.workload.removeprefix(f"{title}.") for row in workloads]
+    bits = workloads[0].workload.rpartition(".")[2]
+    if workloads[0].family == "classic" and all(name.endswith(f".{bits}") for name in labels):
+        title, labels = f"{title}, {bits} bits", [name.removesuffix(f".{bits}") for name in labels]
+    return _Group(plot_label(title), workloads, plot_labels(labels))
 
 
 def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
@@ -129,7 +133,9 @@ def _draw(
     group_inches = width / across
     bands = [groups[start : start + across] for start in range(0, len(groups), across)]
     panel_inches = _PANEL_INCHES * (1.25 if len(bands) == 1 else 1)
-    heights = [panel_inches + max(g.legend_inches(group_inches) for g in band) for band in bands]
+    legend_rows = [max(group.legend_rows(group_inches) for group in band) for band in bands]
+    titled = bool(groups[0].title)
+    heights = [panel_inches + _LEGEND_ROW_INCHES * (rows + titled) for rows in legend_rows]
     figure = new_figure(width, sum(heights))
     grid = figure.add_gridspec(len(bands), across, height_ratios=heights)
     values = sorted({x for own in series.values() for x in own}, key=value_order)
@@ -142,23 +148,29 @@ def _draw(
             places = _x_axis(axes, key, values, group_inches / len(metrics) - 0.42)
             lines = [series[row.workload] for row in group.workloads]
             _draw_lines(axes, lines, styles, places, metric)
-        columns = group.legend_columns(group_inches)
-        # A legend fills its columns first; this order makes it read along its rows.
-        order = sorted(range(len(styles)), key=lambda entry: entry % columns)
-        part.legend(
-            [Line2D([], [], **styles[entry]) for entry in order],
-            [group.labels[entry] for entry in order],
-            title=group.title or None,
-            title_fontproperties={"weight": "bold", "size": 8},
-            loc="outside upper center",
-            ncols=columns,
-            handlelength=1.9,
-            handletextpad=0.35,
-            columnspacing=0.9,
-            labelspacing=0.15,
-            borderaxespad=0.1,
-        )
+        _legend(part, group, group.legend_columns(group_inches), legend_rows[index // across])
     return figure
+
+
+def _legend(part: SubFigure, group: _Group, columns: int, rows: int) -> None:
+    """Blank entries fill it to `rows`, so that the panels of a band line up."""
+    handles = [Line2D([], [], **style) for style in _styles(group.workloads)]
+    entries = list(zip(handles, group.labels, strict=True))
+    entries += [(Line2D([], [], linestyle=""), " ")] * (columns * rows - len(entries))
+    # A legend fills its columns first; this order makes it read along its rows.
+    ordered = [entry for column in range(columns) for entry in entries[column::columns]]
+    part.legend(
+        *zip(*ordered, strict=True),
+        title=group.title or None,
+        title_fontproperties={"weight": "bold", "size": 8},
+        loc="outside upper center",
+        ncols=columns,
+        handlelength=1.9,
+        handletextpad=0.35,
+        columnspacing=0.9,
+        labelspacing=0.15,
+        borderaxespad=0.1,
+    )
 
 
 def _draw_lines(

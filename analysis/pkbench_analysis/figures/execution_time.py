@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.escaping import plot_labels
-from pkbench_analysis.figures.bars import BARS_PER_PAGE, WorkloadBars, fill_legend
+from pkbench_analysis.figures.bars import BARS_PER_PAGE, WorkloadBars, draw_stacks, fill_legend
 from pkbench_analysis.figures.pages import even_chunks, group_title, pages
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import Result, Value
@@ -17,7 +17,6 @@ from pkbench_analysis.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
     SMALLEST_POINTS,
-    bar_style,
     new_figure,
     plain_numbers,
     text_inches,
@@ -92,6 +91,10 @@ def _cpi(key: str, row: Result) -> float:
     return float(getattr(row, key) / row.instructions)
 
 
+def _scaled(key: str, divisor: int, row: Result) -> float:
+    return float(getattr(row, key) / divisor)
+
+
 def _cpi_figure(workloads: Sequence[Result], points: Points, causes: Sequence[str]) -> Figure:
     bars = WorkloadBars(workloads, panels=len(points), panel_inches=1.25)
     for axes, (latency, own) in zip(bars.axes, points.items(), strict=True):
@@ -156,7 +159,8 @@ def _time_figure(workloads: Sequence[Result], points: Points, causes: Sequence[s
             )
             plain_numbers(axes.xaxis)
             axes.set_title(f"Latency {latency}", loc="left")
-            axes.set_xlabel("Cycles" + ("" if divisor == 1 else f"\n({unit})"))
+            gap = " " if min(inches) > 0.9 else "\n"
+            axes.set_xlabel("Cycles" + ("" if divisor == 1 else f"{gap}({unit})"))
     return figure
 
 
@@ -168,13 +172,8 @@ def _draw_times(
     divisor: int,
 ) -> None:
     present = [(place, row) for place, row in zip(places, rows, strict=True) if row]
-    starts = [0.0] * len(present)
-    for key in causes:
-        lengths = [getattr(row, key) / divisor for _, row in present]
-        axes.barh(
-            [place for place, _ in present], lengths, 0.74, starts, **bar_style(_CAUSES[key][0])
-        )
-        starts = [start + length for start, length in zip(starts, lengths, strict=True)]
+    layers = {_CAUSES[key][0]: partial(_scaled, key, divisor) for key in causes}
+    draw_stacks(axes, present, layers, upright=False)
     for place, row in zip(places, rows, strict=True):
         total = row.cycles / divisor if row else 0
         axes.annotate(

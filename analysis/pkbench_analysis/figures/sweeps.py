@@ -7,7 +7,7 @@ from pkbench_analysis.figures.curves import curve_plots
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import SIZE_KEYS, Result, Value
 from pkbench_analysis.slices import RUN_KEYS, Slice, one_slice
-from pkbench_analysis.views import narrowed
+from pkbench_analysis.views import narrowed, one_by_one
 from pkbench_analysis.wording import key_title, listing
 
 MISS_RATES = ("icache_mpki", "dcache_mpki")
@@ -18,7 +18,7 @@ _TELLING_SIZES = dict.fromkeys(SIZE_KEYS, 4096)
 
 def miss_curves(rows: Sequence[Result]) -> Iterator[Plot]:
     title = "Instruction and data cache misses per 1000 instructions against cache size"
-    return curve_plots(_swept(rows, "l1"), "l1", MISS_RATES, "fig5-misses", title)
+    return curve_plots(_swept(one_by_one(rows), "l1"), "l1", MISS_RATES, "fig5-misses", title)
 
 
 def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -> Iterator[Plot]:
