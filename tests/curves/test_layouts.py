@@ -99,6 +99,11 @@ def test_labelled_lines_in_any_order_with_other_names_and_numbers_that_run_on(lo
     assert load([*lines, "format = 1", "Prime:", *textwrap.wrap(f"{P192.p:x}", 16)]) == P192
 
 
+def test_rows_pasted_from_a_table_with_their_captions(load):
+    captions = ["prime p (dec)", "curve term b (hex)", "point x coord. (hex)", "point y"]
+    assert load(map("\t".join, zip(captions, four_lines(P192), strict=True))) == P192
+
+
 def test_a_fifth_line_is_the_order(load):
     assert load([*four_lines(B163), f"{B163.order:x}"]) == B163
 

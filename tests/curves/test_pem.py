@@ -1,6 +1,8 @@
 """OpenSSL's parameter files, and the shipped curves against OpenSSL's."""
 
 import base64
+import subprocess
+from pathlib import Path
 
 import pytest
 from asn1crypto import core, keys
@@ -51,6 +53,18 @@ def test_text_and_keys_beside_the_parameters_are_ignored(load, options):
     assert load(openssl.parameters("p256", options)) == named("p256")
 
 
+@pytest.mark.parametrize("options", ["", EXPLICIT])
+@pytest.mark.parametrize("name", ["secp112r1", "p521"])
+def test_der(load, name, options):
+    assert load(openssl.parameters(name, f"{options} -outform DER")) == CURVES[name]
+
+
+def test_a_pipe_from_openssl():
+    command = ["openssl", "ecparam", "-name", "secp384r1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert file.load(Path(f"/dev/fd/{process.stdout.fileno()}")) == named("p384")
+
+
 def test_a_block_pasted_from_mail(load):
     lines = openssl.parameters("b163", EXPLICIT).splitlines()
     assert load(b"\xef\xbb\xbf" + b"".join(b"  %s \r\n\r\n" % line for line in lines)) == named(
@@ -70,6 +84,7 @@ def normal_basis(numbers):
         (lambda: openssl.parameters("p256", EXPLICIT)[:200], "cut short"),
         (lambda: armour(openssl.parameters("p256", f"{EXPLICIT} -outform DER")[:-9]), "damaged"),
         (lambda: armour(b""), "damaged"),
+        (lambda: armour(b"abc").replace(b"YWJj", "Y?é".encode()), "not base64"),
         (lambda: armour(core.Null().dump()), "implicit"),
         (lambda: armour(core.ObjectIdentifier("1.2.3.4").dump()), "1.2.3.4.*-param_enc explicit"),
         (lambda: openssl.parameters("p256") + openssl.parameters("p384"), "more than one curve"),

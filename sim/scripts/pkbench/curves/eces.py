@@ -13,4 +13,4 @@ def decrypt(curve: Curve, private: int, ephemeral: Point, ciphertext: bytes) -> 
 
 def _mask(shared: Point, text: bytes) -> bytes:
     assert shared is not None
-    return (int.from_bytes(text) ^ shared[0] % 256 ** len(text)).to_bytes(len(text))
+    return (int.from_bytes(text) ^ shared[0] % (1 << 8 * len(text))).to_bytes(len(text))

@@ -11,6 +11,8 @@ _LABELS = ("format", "bits", "p", "polynomial", "a", "b", "x", "y", "order", "co
 _ALIASES = {"prime": "p", "m": "bits", "gx": "x", "gy": "y", "n": "order", "h": "cofactor"}
 # Two hexadecimal digits before a colon are a byte, as in `ff:00:1a`, and no label.
 _LABELLED = re.compile(r"(?![0-9a-f]{2}:)([a-z][\w -]*?)\s*[=:]\s*(.*)", re.IGNORECASE)
+# A row pasted from the paper's tables begins with a caption and a tab.
+_CAPTION = re.compile(r"^[a-z]+ [a-z .()]*[g-z][a-z .()]*\t", re.IGNORECASE)
 _FOUR_LINES = ("the field", "b", "the base point's x", "the base point's y")
 
 
@@ -96,6 +98,7 @@ def _by_label(lines: list[_Line]) -> dict[str, _Line]:
 
 
 def _four_lines(lines: list[_Line]) -> Draft:
+    lines = [_Line(line.number, _CAPTION.sub("", line.text)) for line in lines]
     degrees = read_degrees(lines[0].text)
     p = () if degrees else lines[0].value("the field", radix=10)
     values = [

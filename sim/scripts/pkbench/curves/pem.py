@@ -23,10 +23,23 @@ def is_pem(text: str) -> bool:
     return _BEGIN.search(text) is not None
 
 
+def is_der(content: bytes) -> bool:
+    """An object identifier, or a sequence that begins with version 1. No text starts so."""
+    return re.match(rb"\x06|\x30.{1,3}\x02\x01\x01", content, re.DOTALL) is not None
+
+
 def read(text: str) -> Draft | Curve:
+    try:
+        der = base64.b64decode(_body(text), validate=True)
+    except ValueError as error:
+        raise CurveError("its EC PARAMETERS block is damaged: it is not base64") from error
+    return read_der(der)
+
+
+def read_der(der: bytes) -> Draft | Curve:
     """A named curve comes back whole, from the shipped ones."""
     try:
-        parameters = ECDomainParameters.load(base64.b64decode(_body(text), validate=True), True)
+        parameters = ECDomainParameters.load(der, strict=True)
         if parameters.name == "named":
             return _named(parameters.chosen.dotted)
         if parameters.name != "specified":
@@ -34,7 +47,7 @@ def read(text: str) -> Draft | Curve:
         return _explicit(parameters.chosen.native)
     except (ValueError, TypeError, KeyError, IndexError, AttributeError) as error:
         # asn1crypto parses lazily, and damage surfaces as any of these.
-        raise CurveError("its EC PARAMETERS block is damaged: it is not valid DER") from error
+        raise CurveError("it is damaged: its DER is not that of EC PARAMETERS") from error
 
 
 def _body(text: str) -> str:
