@@ -158,6 +158,7 @@ def test_what_cannot_be_built_is_refused_before_any_work(tmp_path):
         ({"files": (InputFile("a", make="text.lrage"),)}, "did you mean text.large"),
         ({"check": "mibench.shaa"}, "did you mean mibench.sha"),
         ({"libraries": (LibraryUse("miracle"),)}, "did you mean miracl"),
+        ({"cflags": ("-mfloat-abi=hard",)}, "no floating-point unit"),
         ({"profiles": {"paper": "O9"}}, "unknown build 'O9'"),
         ({"sources": (), "elf": tmp_path / "main.c"}, "ELF"),
     ]:
@@ -165,6 +166,11 @@ def test_what_cannot_be_built_is_refused_before_any_work(tmp_path):
             build.prepare([replace(workload, **changes)], ["O2"])
     with pytest.raises(PkbenchError, match="did you mean thumb"):
         build.prepare([workload], ["thumbs"])
+
+
+def test_flags_for_a_newer_core_fail_the_build(tmp_path):
+    with pytest.raises(RunError, match="ARMv7"):
+        build.build(project(tmp_path, "-DVALUE=4 -mcpu=cortex-a9"), "O2", 1)
 
 
 def test_a_missing_compiler_gets_the_command_that_installs_it(monkeypatch):

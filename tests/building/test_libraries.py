@@ -213,6 +213,23 @@ def test_a_librarys_missing_tool_is_named_before_it_is_downloaded(suite, index):
     assert index.downloads == 0
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('sources = ["*.c"]', 'sources = ["/abs.c"]', "not a path inside"),
+        ('sources = ["*.c"]', 'sources = ["absent.c"]', "have no file absent.c"),
+        ('sources = ["*.c"]', 'requires = ["tiny"]', "requires itself"),
+        ('sources = ["*.c"]', 'recipe = "nothing.here"', "not in pkbench.build.recipes"),
+        ("{offset}", "{ofset}", "did you mean offset"),
+        ('folder = "c"', 'folder = "d"', "none of the files"),
+    ],
+)
+def test_a_bad_pin_is_refused_with_its_cause(suite, old, new, message):
+    (suite / "libraries/tiny.toml").write_text(PIN.replace(old, new))
+    with pytest.raises(PkbenchError, match=message):
+        built(suite)
+
+
 def test_two_processes_share_one_empty_cache(suite, index):
     script = (
         "import sys; from pkbench import build, catalog;"

@@ -28,6 +28,8 @@ def prepare(workloads: Iterable[Workload], builds: Sequence[str]) -> None:
             if workload.elf:
                 _finished_binary(workload.elf)
                 continue
+            if "-mfloat-abi=hard" in workload.cflags:
+                raise PkbenchError("the core has no floating-point unit; drop -mfloat-abi=hard")
             for name in names:
                 profiles.flags_for(workload, name)
             if (key := repr((workload.libraries, workload.folder))) not in pins:
@@ -48,6 +50,8 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
         else:
             flags = profiles.flags_for(workload, name)
             made = link.executable(workload, flags)
+            if any(flag.startswith("-m") for flag in workload.cflags):
+                _check_runnable(made.elf)
             defines = (f"-D{define}" for define in workload.defines)
             cflags = shlex.join([*flags, *defines, *workload.cflags])
         params = workload.params
@@ -95,13 +99,17 @@ def _check_readable(path: Path) -> None:
         raise PkbenchError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _finished_binary(path: Path) -> link.Executable:
+def _check_runnable(content: bytes) -> None:
     # Imported here because pyelftools is slow to load and a cached build does not need it.
     from pkbench import elf
 
+    elf.load(content)
+
+
+def _finished_binary(path: Path) -> link.Executable:
     _check_readable(path)
     content = read_bytes(path, MAX_INPUT_BYTES)
-    elf.load(content)
+    _check_runnable(content)
     # Compilers sign their output in the .comment section.
     signed = re.findall(rb"(?:GCC: |clang version )[ -~]{1,100}(?=\0)", content)
     compiler = "; ".join(dict.fromkeys(text.decode() for text in signed[:8]))

@@ -103,15 +103,15 @@ def _compile(pin: Pin, suite_folder: Path, flags: tuple[str, ...]) -> Library:
         toolchain.identity(),
         flags,
         source.folder.name,
-        pin.file.model_dump(exclude={"licence", "download"}, warnings=False),
+        pin.file.model_dump(exclude={"licence", "download"}),
         pin.params,
         cache.folder_hashes(pin.overlays),
         cache.file_hash(Path(inspect.getfile(inspect.unwrap(recipe)))) if recipe else None,
         [library.folder.name for library in required],
     )
     folder = cache.entry("libraries", f"{pin.name}-{key}", make)
-    include = tuple(folder / "tree" / str(name) for name in pin.file.include)
-    return Library(pin.name, source.version, folder, include, tuple(pin.file.defines))
+    include = tuple(folder / "tree" / name for name in pin.file.include)
+    return Library(pin.name, source.version, folder, include, pin.file.defines)
 
 
 def _archive(pin: Pin, tree: Path, flags: Sequence[str]) -> dict[str, tuple[int, int | None]]:
@@ -130,7 +130,7 @@ def _archive(pin: Pin, tree: Path, flags: Sequence[str]) -> dict[str, tuple[int,
         *flags,
         *toolchain.SECTION_FLAGS,
         *(f"-D{define}" for define in pin.file.defines),
-        *map(str, pin.file.cflags),
+        *pin.file.cflags,
         "-w",
         "-pipe",
     ]

@@ -13,6 +13,8 @@ from pkbench.errors import PkbenchError
 from pkbench.paths import BENCHMARKS
 from pkbench.userfile import load_toml, read_text, suggestion
 
+_TEXT_LISTS = ("sources", "archives", "include", "defines", "cflags")
+
 
 class Download(BaseModel):
     """A package in a registry, and the part of it that holds the library."""
@@ -68,8 +70,12 @@ def load_pin(use: LibraryUse, suite_folder: Path) -> Pin:
     try:
         variables = {**written.params, **use.variables}
         params = {**fill(written.params, variables), **use.variables}
-        lists = {"sources", "archives", "include", "defines", "cflags", "requires", "overlay"}
-        file = written.model_copy(update=fill(written.model_dump(include=lists), params))
+        filled = {key: tuple(map(str, fill(getattr(written, key), params))) for key in _TEXT_LISTS}
+        requires = tuple(fill(written.requires, params))
+        file = written.model_copy(update={**filled, "requires": requires})
+        for name in (*file.sources, *file.archives):
+            if not Path(name).parts or Path(name).is_absolute() or ".." in Path(name).parts:
+                raise PkbenchError(f"{name!r} is not a path inside the library's tree")
     except PkbenchError as error:
         raise PkbenchError(f"{path}: {error}") from error
 
