@@ -25,6 +25,12 @@ enum { KEY_WORDS = AES_KEY_BYTES / 4 };
 #define TWO_ROUNDS(first_tables, second_tables, step, n)                                           \
     (ROUND(other, state, first_tables, step, n), ROUND(state, other, second_tables, step, (n) + 1))
 
+#define ALL_ROUNDS(tables, last_tables, step)                                                      \
+    (TWO_ROUNDS(tables, tables, step, 1), TWO_ROUNDS(tables, tables, step, 3),                     \
+     TWO_ROUNDS(tables, tables, step, 5), TWO_ROUNDS(tables, tables, step, 7),                     \
+     TWO_ROUNDS(tables, tables, step, 9), TWO_ROUNDS(tables, tables, step, 11),                    \
+     TWO_ROUNDS(tables, last_tables, step, 13))
+
 static uint32_t load_column(const uint8_t* bytes) {
     uint32_t column;
     memcpy(&column, __builtin_assume_aligned(bytes, 4), sizeof column);
@@ -47,13 +53,7 @@ void aes_encrypt(const struct aes* cipher, const uint8_t* in, uint8_t* out) {
     uint32_t state[4];
     uint32_t other[4];
     load_state(cipher, in, state);
-    TWO_ROUNDS(FORWARD, FORWARD, 1, 1);
-    TWO_ROUNDS(FORWARD, FORWARD, 1, 3);
-    TWO_ROUNDS(FORWARD, FORWARD, 1, 5);
-    TWO_ROUNDS(FORWARD, FORWARD, 1, 7);
-    TWO_ROUNDS(FORWARD, FORWARD, 1, 9);
-    TWO_ROUNDS(FORWARD, FORWARD, 1, 11);
-    TWO_ROUNDS(FORWARD, FORWARD_LAST, 1, 13);
+    ALL_ROUNDS(FORWARD, FORWARD_LAST, 1);
     store_state(out, state);
 }
 
@@ -61,13 +61,7 @@ void aes_decrypt(const struct aes* cipher, const uint8_t* in, uint8_t* out) {
     uint32_t state[4];
     uint32_t other[4];
     load_state(cipher, in, state);
-    TWO_ROUNDS(INVERSE, INVERSE, 3, 1);
-    TWO_ROUNDS(INVERSE, INVERSE, 3, 3);
-    TWO_ROUNDS(INVERSE, INVERSE, 3, 5);
-    TWO_ROUNDS(INVERSE, INVERSE, 3, 7);
-    TWO_ROUNDS(INVERSE, INVERSE, 3, 9);
-    TWO_ROUNDS(INVERSE, INVERSE, 3, 11);
-    TWO_ROUNDS(INVERSE, INVERSE_LAST, 3, 13);
+    ALL_ROUNDS(INVERSE, INVERSE_LAST, 3);
     store_state(out, state);
 }
 
