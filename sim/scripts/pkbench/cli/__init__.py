@@ -1,13 +1,15 @@
 """The `pkbench` command. It imports only the subcommand that runs, so that it starts quickly."""
 
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from pkbench.errors import PkbenchError, RunError
 
-# Name -> (module with a Typer-annotated `command`, one line of help).
+# Name -> (module, one line of help). The module has a Typer-annotated `command`, or else a `run`
+# that reads its own arguments.
 COMMANDS = {
     "list": ("pkbench.cli.listing", "List the workloads."),
     "build": ("pkbench.cli.build", "Build one workload into a folder, with its inputs."),
@@ -37,6 +39,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.exit(EXIT_INTERRUPTED)
     except RunError as error:
         _fail(str(error), EXIT_RUN_FAILED)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all that it wants. Python's last flush must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         _fail(f"{where}{error.strerror or error}", EXIT_BAD_INPUT)
@@ -73,10 +78,14 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _run(name: str, arguments: list[str]) -> None:
+    module_name, summary = COMMANDS[name]
+    module = importlib.import_module(module_name)
+    if not hasattr(module, "command"):
+        module.run(arguments)
+        return
     import typer
 
-    module, summary = COMMANDS[name]
-    command = importlib.import_module(module).command
+    command = module.command
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
     app.command(help=command.__doc__ or summary, context_settings=settings)(command)

@@ -23,7 +23,9 @@ def refuse_unless_ours(path: Path, migrations: Mapping[int, Path] = MIGRATIONS) 
         raise PkbenchError(f"{path} is not a file; --db names one, like results/pkbench.db")
     with path.open("rb") as file:
         header = file.read(100)
-    if header:
+    # A sweep that died while making the file may have left no header yet. The journal undoes that.
+    unborn = not any(header) and Path(f"{path.resolve()}-journal").exists()
+    if header and not unborn:
         is_sqlite = len(header) == 100 and header.startswith(b"SQLite format 3\0")
         application = int.from_bytes(header[68:72]) if is_sqlite else 0
         _check_format(path, application, int.from_bytes(header[60:64]), migrations)

@@ -21,6 +21,7 @@ class ProcessGroup:
         read_end, self._lifeline = os.pipe()
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", _GUARD, self.scratch],
+            env={"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])},
             stdin=read_end,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -1,0 +1,87 @@
+# Each target sets up what it needs, then calls the pkbench command. See docs/install.md.
+
+DB ?= results/pkbench.db
+SWEEP_FLAGS ?=
+PYTEST_FLAGS ?= -n auto
+EXTRAS ?=
+
+BIN := .venv/bin
+PKBENCH := $(BIN)/pkbench
+SETUP := sh sim/scripts/setup.sh $(EXTRAS)
+PAPER_EXPERIMENTS := paper security-levels seeds code-density cache-grid associativity line-size
+FORMATTED_C = $(shell find sim/engine benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp')
+
+.PHONY: help setup paper modern libraries test test-install lint bench
+.PHONY: reference reference-paper reference-modern reference-libraries
+.NOTPARALLEL:
+
+help:
+	@echo "make paper         the paper's sweep, its figures and a report"
+	@echo "make modern        the same for today's curves and the post-quantum schemes"
+	@echo "make libraries     the same for five multiprecision libraries"
+	@echo "make test          the tests"
+	@echo "make test-install  the tests that install a wheel, and from git, into new environments"
+	@echo "make lint          formatting, lint and type checks"
+	@echo "make bench         the engine's speed beside qemu-arm's"
+	@echo "make reference     remake the figures and CSV in results/reference"
+	@echo "make setup         only the tools and $(PKBENCH); EXTRAS=cluster adds Dask"
+
+setup:
+	@$(SETUP)
+
+paper:
+	@$(SETUP)
+	$(PKBENCH) sweep paper --db "$(DB)" $(SWEEP_FLAGS)
+	$(PKBENCH) sweep security-levels --db "$(DB)" $(SWEEP_FLAGS)
+	$(PKBENCH) figures --db "$(DB)"
+	$(PKBENCH) report --db "$(DB)"
+
+modern libraries:
+	@$(SETUP) libraries
+	$(PKBENCH) sweep $@ --db "$(DB)" $(SWEEP_FLAGS)
+	$(PKBENCH) figures --db "$(DB)"
+	$(PKBENCH) report --db "$(DB)"
+
+test:
+	@$(SETUP) test libraries cluster
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+test-install:
+	@$(SETUP) test
+	PKBENCH_TEST_INSTALL=1 $(BIN)/pytest tests/install
+
+lint:
+	@$(SETUP) lint cluster
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@$(BIN)/clang-format --dry-run --Werror $(FORMATTED_C)
+
+bench:
+	@$(SETUP) bench
+	$(BIN)/python -m pkbench.bench
+
+# Each starts from an empty database, so that no point of an older experiment or machine is drawn.
+reference: reference-paper reference-modern reference-libraries
+
+reference-paper:
+	@$(SETUP)
+	rm -f results/$@.db
+	for name in $(PAPER_EXPERIMENTS); do \
+		$(PKBENCH) sweep $$name --db results/$@.db $(SWEEP_FLAGS) || exit; done
+	$(PKBENCH) figures --db results/$@.db --out results/reference --format pdf,png,csv,md
+	$(PKBENCH) export --db results/$@.db --compact --out results/reference/results.csv
+
+reference-modern:
+	@$(SETUP) libraries
+	rm -f results/$@.db
+	$(PKBENCH) sweep modern --db results/$@.db $(SWEEP_FLAGS)
+	$(PKBENCH) figures --db results/$@.db --out results/reference/modern --format pdf,png,csv,md \
+		--only modern-cache-needs,modern-cache-curves,modern-cache-sizes,modern-footprint \
+		--only modern-amcl,modern-signing-spread,modern-signing-caches
+
+reference-libraries:
+	@$(SETUP) libraries
+	rm -f results/$@.db
+	$(PKBENCH) sweep libraries --db results/$@.db $(SWEEP_FLAGS)
+	$(PKBENCH) figures --db results/$@.db --out results/reference/libraries --format png,csv,md
