@@ -1,13 +1,6 @@
-#include "miracl_numbers.h"
+#include "miracl_points.h"
 
-static big x, y, scalar;
-static epoint *p, *q;
-
-static void load_point(epoint* into, Number px, Number py) {
-    load(x, px);
-    load(y, py);
-    require(epoint2_set(x, y, 0, into), "epoint2_set");
-}
+void set_point(epoint* point) { require(epoint2_set(x, y, 0, point), "epoint2_set"); }
 
 void adapter_open(const Domain* domain) {
     /* The polynomial's middle terms, highest first. A trinomial leaves two of them zero. */
@@ -26,19 +19,6 @@ void adapter_open(const Domain* domain) {
     require(
         ecurve2_init((int)domain->bits, terms[0], terms[1], terms[2], x, y, FALSE, MR_PROJECTIVE),
         "ecurve2_init");
-    p = epoint_init();
-    q = epoint_init();
-}
-
-void adapter_load(const Number* operands) {
-    load_point(p, operands[OPERAND_PX], operands[OPERAND_PY]);
-    load_point(q, operands[OPERAND_QX], operands[OPERAND_QY]);
-    load(scalar, operands[OPERAND_SCALAR]);
-}
-
-void adapter_print(void) {
-    print(x);
-    print(y);
 }
 
 void point_add(void) {

@@ -78,6 +78,11 @@ def test_a_library_without_curves_is_left_out_of_that_group_alone():
     assert "Prime curves are ranked without a." in table.notes
 
 
+def test_a_library_alone_in_its_group_gets_no_rank_there():
+    rows = [*two_libraries(), timed("b", "point-mul", "p192", 9, group="prime-curve")]
+    assert {row[0] for row in made(rows)["library-ranks"].rows} == {"Integers"}
+
+
 def test_libraries_with_nothing_in_common_get_no_overall_rank():
     table = made([*two_libraries(), timed("c", "inv", 768, 5)])["library-ranks"]
     assert ranks_of(table)["overall"] == [None] * 3
@@ -157,6 +162,9 @@ def test_our_ranks_beside_the_papers_use_its_libraries_and_sizes():
     table = made(rows)["library-ranks-beside-paper"]
     assert ["Integers", "multiply", "openssl", pytest.approx(6), 2.75, 2.80, 2.16] in table.rows
     assert ["Prime curves", "overall", "miracl", pytest.approx(1), 1.53, None, 1.97] in table.rows
+    # GMP, MIRACL, OpenSSL is the paper's order on Linux alone.
+    headlines = [e.headline for e in rank.exhibits(rows) if isinstance(e, Finding)]
+    assert headlines[-2].endswith("paper's on 1 of 3 platforms.")
 
 
 @pytest.mark.parametrize("rows", [whole_experiment(), two_libraries() + two_libraries(KB)])

@@ -137,8 +137,9 @@ class Comparison:
 
     @cached_property
     def rankings(self) -> Mapping[str, Ranking]:
-        """By group, for the groups that have rows at `caches`."""
-        return {g.name: g.ranking(self.caches) for g in self.groups if self.caches in g.runs}
+        """By group, for the groups in which two libraries or more ran at `caches`."""
+        rankings = {group.name: group.ranking(self.caches) for group in self.groups}
+        return {name: found for name, found in rankings.items() if len(found.libraries) > 1}
 
     @cached_property
     def libraries(self) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.rank.comparison import Comparison, title
-from pkbench_analysis.rank.method import OVERALL, Ranks, fastest_first, reversals
+from pkbench_analysis.rank.method import OVERALL, Ranks, fastest_first
 from pkbench_analysis.rank.published import PAPER_RANKS, as_in_the_paper
 from pkbench_analysis.rank.tables import METHOD, TIES
 from pkbench_analysis.wording import counted, listing
@@ -64,11 +64,11 @@ def _against_the_paper(comparison: Comparison) -> Iterator[Finding]:
             for column in zip(*libraries.values(), strict=True)
             if all(column)
         ]
-        agreeing = sum(not reversals(theirs, ours) for theirs in platforms)
+        agreeing = sum(fastest_first(theirs) == fastest_first(ours) for theirs in platforms)
         yield Finding(
             f"On {title(group).lower()}, our order of {listing(list(libraries))} is the library "
             f"comparison paper's on {agreeing} of {counted(len(platforms), 'platform')}.",
             f"Ours, at the paper's sizes: {_in_order(ours)}. "
             f"The paper's: {'; '.join(map(_in_order, platforms))}. "
-            "It measured the libraries of 2004, and some now spend time on side-channel defences.",
+            "It measured the libraries of 2004; some now spend time on side-channel defences.",
         )

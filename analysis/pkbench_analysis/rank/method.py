@@ -12,8 +12,9 @@ from statistics import geometric_mean
 from typing import NamedTuple
 
 OVERALL = "overall"
-# Relinking the same code moves its time by about this much, so a smaller lead decides nothing.
-TIE = 1.02
+# In a small cache, the same code at other addresses can differ by about this much, so a smaller
+# lead decides nothing.
+TIE = 1.05
 
 
 class Case(NamedTuple):

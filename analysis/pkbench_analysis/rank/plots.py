@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from statistics import geometric_mean
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -17,6 +18,8 @@ from pkbench_analysis.rank.tables import METHOD, coverage_notes, operation_label
 from pkbench_analysis.result import Value
 
 _PANELS_ACROSS = 5
+_LABEL_CHARACTERS = 11
+_HATCHES = ("", "//////", "......", "", "", "xxxxxx")
 
 
 def ranks(comparison: Comparison) -> Plot:
@@ -32,7 +35,7 @@ def ranks(comparison: Comparison) -> Plot:
         for place, operation in enumerate(operations):
             for library, rank in ranking.ranks(operation).items():
                 offset = ranking.libraries.index(library) - (len(ranking.libraries) - 1) / 2
-                look = style.bar_style(comparison.libraries.index(library))
+                look = _bar_style(comparison.libraries.index(library))
                 axes.bar(place + offset * width, rank, width, label=plot_label(library), **look)
                 rows.append((group, operation, library, rank))
                 highest = max(highest, rank)
@@ -144,9 +147,14 @@ def _slowdown(group: Group, size: int, library: str) -> float:
 
 
 def _stacked(label: str) -> str:
-    """On two lines, unless it is a formula."""
     label = plot_label(label)
-    return label if "=" in label else label.replace(" ", "\n", 1)
+    return label.replace(" ", "\n", 1) if len(label) > _LABEL_CHARACTERS else label
+
+
+def _bar_style(index: int) -> dict[str, Any]:
+    """A library keeps the colour of its lines, and hatches tell neighbours apart in greyscale."""
+    hatch = _HATCHES[index % len(_HATCHES)]
+    return {"facecolor": style.line_style(index)["color"], "hatch": hatch, "edgecolor": "black"}
 
 
 def _ratio_axis(axes: Axes, highest: float, lowest: float = 0.92) -> None:

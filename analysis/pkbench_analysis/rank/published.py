@@ -81,6 +81,8 @@ def beside_the_papers(comparison: Comparison) -> Iterator[Table]:
                 "Ours are ranked again among these libraries alone, at the paper's 768, 1024 and "
                 "2048 bits, and on P-192, P-224 and P-384 for its curves of 162, 226 and 386 bits. "
                 "The paper ranked GMP 4.1.2, MIRACL 4.82 and OpenSSL 0.9.7c among eight libraries.",
+                "Our point additions include the return to affine coordinates; it does not say "
+                "whether its own did.",
                 *comparison.notes,
             ),
         )
