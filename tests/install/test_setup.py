@@ -67,7 +67,7 @@ def test_only_a_changed_engine_or_a_new_extra_installs_again(host):
     assert (installs("lint"), installs("cluster")) == ([".[lint]"], [".[cluster,lint]"])
     assert (installs(), installs("lint")) == ([], [])
     host.checkout = host.checkout.rename(host.checkout.with_name("moved"))
-    assert installs() == ["."]
+    assert "Making .venv" in host.setup()[0].stdout
 
 
 @pytest.mark.parametrize(("user", "env"), [(1000, {}), (0, {"PKBENCH_NO_APT": "1"})])
