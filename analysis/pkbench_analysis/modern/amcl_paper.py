@@ -72,7 +72,7 @@ def table(rows: Sequence[Result]) -> Iterator[Table]:
         "AMCL's code size, stack and time, beside its paper's",
         _COLUMNS,
         lines,
-        (*_NOTES, *found.notes),
+        (*_NOTES, "Our runs:", *found.notes),
         found.left_out,
     )
 

@@ -45,7 +45,8 @@ _HEADER = (
 def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
     found, needs = at_equal_security(rows)
     bits = needs[0].small.security_bits
-    yield from findings(needs, " ".join(found.notes))
+    conditions = (*operations.one_seed_caveat(need.small for need in needs), *found.notes)
+    yield from findings(needs, " ".join(conditions))
     yield Plot(
         "modern-cache-needs",
         f"Caches needed at {bits}-bit security, and the loss at {size_text(SMALL_BYTES)}",
@@ -55,8 +56,7 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
         (
             f"{bits}-bit security, in these libraries: {_libraries(needs)}.",
             *method(needs),
-            *operations.one_seed_caveat(need.small for need in needs),
-            *found.notes,
+            *conditions,
         ),
         found.left_out,
     )

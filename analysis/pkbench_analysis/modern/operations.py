@@ -27,8 +27,8 @@ def varies_with_seed(row: Result) -> bool:
 
 
 def one_seed_caveat(rows: Iterable[Result]) -> list[str]:
-    varies = any(map(varies_with_seed, rows))
-    return ["ML-DSA signing's time varies severalfold with the seed."] if varies else []
+    caveat = "With another seed, ML-DSA signing can take several times as long or need more cache."
+    return [caveat] if any(map(varies_with_seed, rows)) else []
 
 
 def scheme(row: Result) -> str:

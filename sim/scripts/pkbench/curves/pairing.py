@@ -1,6 +1,6 @@
 """The optimal ate pairing on BN and BLS12 curves, from its definition.
 
-It judges AMCL, so it shares none of AMCL's methods or constants: each curve follows from its one
+It judges AMCL, so it shares none of AMCL's methods or tables: each curve follows from its one
 parameter, points are affine, and the final exponentiation is a plain power.
 
 Fp2 is Fp[i] with i² = −1. Fp12 is Fp[w] with w⁶ = 1 + i, so that w¹² = 2w⁶ − 2.
