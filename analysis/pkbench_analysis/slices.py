@@ -186,4 +186,5 @@ def describe(fixed: Mapping[str, Value]) -> str:
     ]
     if "backend" in fixed:
         parts.append("built-in engine" if fixed["backend"] == "fast" else str(fixed["backend"]))
-    return ", ".join(parts) + "."
+    sentence = ", ".join(parts)
+    return f"{sentence[:1].upper()}{sentence[1:]}." if sentence else ""

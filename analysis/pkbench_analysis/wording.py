@@ -69,6 +69,13 @@ def figures_text(value: float, digits: int = 3) -> str:
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
 
 
+def short_number(value: float) -> str:
+    """At most one decimal, and never 0 for what is not."""
+    if 0 < value < 0.05:
+        return "<0.1"
+    return f"{value:.1f}" if 0 < value < 9.95 else f"{value:.0f}"
+
+
 def count_unit(largest: float) -> tuple[int, str]:
     """A divisor that keeps tick labels short, and its name."""
     if largest >= 2e6:

@@ -90,13 +90,15 @@ def judged(rows):
     ],
 )
 def test_measures_of_the_papers_table_7(measure, value, case):
-    assert measure(from_paper()) == (pytest.approx(value), case)
+    (claim,) = (claim for claim in CLAIMS if claim.measure is measure)
+    assert claim.judge(from_paper()).worst == (pytest.approx(value), case)
 
 
 def test_every_claim_can_hold_and_can_fail_each_build_on_its_own():
     findings, lines, table = judged(as_the_paper_says("paper") + the_opposite("O2"))
     assert [line["verdict_paper"] for line in lines] == ["holds"] * len(CLAIMS)
     assert [line["verdict_O2"] for line in lines] == ["fails"] * len(CLAIMS)
+    assert (lines[0]["cases_holding_paper"], lines[0]["cases_holding_O2"]) == ("8 of 8", "1 of 8")
     assert "At -O2, 0 of the paper's 22 claims hold" in findings[0].headline
     assert "inference, 22 of" in findings[1].headline
     assert "inference" in " ".join(table.notes)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pkbench_analysis.claims import measures
-from pkbench_analysis.claims.evidence import Evidence
+from pkbench_analysis.claims.evidence import Evidence, NotMeasured
 from pkbench_analysis.claims.measures import Measure
 
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {
@@ -21,21 +21,41 @@ _RELATIONS: dict[str, Callable[[float, float], bool]] = {
 
 
 @dataclass(frozen=True)
-class Claim:
-    """It holds if `measure`, described by `test`, stands in `relation` to `threshold`.
+class Verdict:
+    worst: Measure
+    cases_holding: int
+    cases: int
 
+    @property
+    def holds(self) -> bool:
+        return self.cases_holding == self.cases
+
+
+@dataclass(frozen=True)
+class Claim:
+    """It holds if every case of `measure` stands in `relation` to `threshold`.
+
+    `test` describes the worst case.
     `paper_says` is shown where the paper's tables cannot give the measure.
     """
 
     statement: str
     test: str
-    measure: Callable[[Evidence], Measure]
+    measure: Callable[[Evidence], list[Measure]]
     relation: str
     threshold: float
     paper_says: str = ""
 
     def holds(self, value: float) -> bool:
         return _RELATIONS[self.relation](value, self.threshold)
+
+    def judge(self, evidence: Evidence) -> Verdict | None:
+        try:
+            cases = self.measure(evidence)
+        except NotMeasured:
+            return None
+        worst = max(cases) if self.relation in ("<", "≤") else min(cases)
+        return Verdict(worst, sum(self.holds(case.value) for case in cases), len(cases))
 
 
 # fmt: off

@@ -1,4 +1,4 @@
-"""One number for each claim, with the workload that decides it where one does."""
+"""The numbers that each claim is judged on: one for each case that it covers."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -73,58 +73,58 @@ def _factor(ratio: float) -> float:
     return max(ratio, _ratio(1, ratio))
 
 
-def instructions(e: Evidence) -> Measure:
-    return max(_ratios(lambda name: e.count(name, "instructions"), "b163", "p192"))
+def instructions(e: Evidence) -> list[Measure]:
+    return _ratios(lambda name: e.count(name, "instructions"), "b163", "p192")
 
 
-def binary_memory_share(e: Evidence) -> Measure:
-    return min(_share_gaps(e, "b163", "loads", "stores"))
+def binary_memory_share(e: Evidence) -> list[Measure]:
+    return _share_gaps(e, "b163", "loads", "stores")
 
 
-def binary_load_share(e: Evidence) -> Measure:
-    return min(_share_gaps(e, "b163", "loads"))
+def binary_load_share(e: Evidence) -> list[Measure]:
+    return _share_gaps(e, "b163", "loads")
 
 
-def prime_share_nearer(e: Evidence) -> Measure:
+def prime_share_nearer(e: Evidence) -> list[Measure]:
     prime, binary = (
         fmean(abs(gap.value) for gap in _share_gaps(e, curve, "loads", "stores"))
         for curve in ("p192", "b163")
     )
-    return Measure(_ratio(prime, binary))
+    return [Measure(_ratio(prime, binary))]
 
 
-def loads_like_rijndael(e: Evidence) -> Measure:
+def loads_like_rijndael(e: Evidence) -> list[Measure]:
     rijndael = _share(e, "rj.enc", "loads")
     ecc, classic = (
         fmean(abs(_share(e, name, "loads") - rijndael) for name in side)
         for side in zip(*_pairs("b163", "p192"), strict=True)
     )
-    return Measure(_ratio(ecc, classic))
+    return [Measure(_ratio(ecc, classic))]
 
 
-def memory_references(e: Evidence) -> Measure:
-    return max(_ratios(lambda name: e.count(name, "loads", "stores"), "b163"))
+def memory_references(e: Evidence) -> list[Measure]:
+    return _ratios(lambda name: e.count(name, "loads", "stores"), "b163")
 
 
-def binary_time(e: Evidence) -> Measure:
-    return min(_ratios(lambda name: e.at(name, "cycles"), "b163"))
+def binary_time(e: Evidence) -> list[Measure]:
+    return _ratios(lambda name: e.at(name, "cycles"), "b163")
 
 
-def prime_time_similar(e: Evidence) -> Measure:
+def prime_time_similar(e: Evidence) -> list[Measure]:
     ratios = _ratios(lambda name: e.at(name, "cycles"), "p192")
-    return Measure(sum(_factor(ratio.value) <= 1.5 for ratio in ratios))
+    return [Measure(sum(_factor(ratio.value) <= 1.5 for ratio in ratios))]
 
 
-def long_prime_time(e: Evidence) -> Measure:
-    return min(_ratios(lambda name: e.at(name, "cycles"), "p521"))
+def long_prime_time(e: Evidence) -> list[Measure]:
+    return _ratios(lambda name: e.at(name, "cycles"), "p521")
 
 
-def locality(e: Evidence) -> Measure:
-    return min(_ratios(lambda name: _mpki(e, name, *_MISSES), "b163", "p192"))
+def locality(e: Evidence) -> list[Measure]:
+    return _ratios(lambda name: _mpki(e, name, *_MISSES), "b163", "p192")
 
 
-def misses_in_large_caches(e: Evidence) -> Measure:
-    return max(Measure(_mpki(e, name, *_MISSES, size=32768), name) for name in _PUBLIC_KEY)
+def misses_in_large_caches(e: Evidence) -> list[Measure]:
+    return [Measure(_mpki(e, name, *_MISSES, size=32768), name) for name in _PUBLIC_KEY]
 
 
 def _ranks(values: Sequence[float]) -> list[float]:
@@ -132,68 +132,68 @@ def _ranks(values: Sequence[float]) -> list[float]:
     return [sum((other < value) + (other == value) / 2 for other in values) for value in values]
 
 
-def time_follows_misses(e: Evidence) -> Measure:
+def time_follows_misses(e: Evidence) -> list[Measure]:
     cycles = [e.at(name, "cycles") for name in _PUBLIC_KEY]
     rates = [_mpki(e, name, *_MISSES) for name in _PUBLIC_KEY]
     if len(set(cycles)) == 1 or len(set(rates)) == 1:
         raise NotMeasured
-    return Measure(correlation(_ranks(cycles), _ranks(rates)))
+    return [Measure(correlation(_ranks(cycles), _ranks(rates)))]
 
 
-def rsa_instruction_misses(e: Evidence) -> Measure:
+def rsa_instruction_misses(e: Evidence) -> list[Measure]:
     rsa, ecc = (_rates(e, names, "icache_misses") for names in (_RSA, _ELGAMAL))
-    return Measure(_ratio(max(rsa), min(ecc)))
+    return [Measure(_ratio(max(rsa), min(ecc)))]
 
 
-def rsa_data_misses(e: Evidence) -> Measure:
+def rsa_data_misses(e: Evidence) -> list[Measure]:
     rsa, ecc = (_rates(e, names, "dcache_misses") for names in (_RSA, _ELGAMAL))
-    return Measure(_ratio(min(rsa), max(ecc)))
+    return [Measure(_ratio(min(rsa), max(ecc)))]
 
 
-def ecdh_stalls(e: Evidence) -> Measure:
-    return Measure(_stall_share(e, "ec-dh.b163"))
+def ecdh_stalls(e: Evidence) -> list[Measure]:
+    return [Measure(_stall_share(e, "ec-dh.b163"))]
 
 
-def _need_kb(e: Evidence, stalls: str) -> Measure:
+def _need_kb(e: Evidence, stalls: str) -> list[Measure]:
     for size in _PAPER_SIZES:
         lost, ideal = (e.at("ec-dh.b163", key, size=size) for key in (stalls, "ideal_cycles"))
         if lost <= _NEED_MARGIN * ideal:
-            return Measure(size / 1024)
-    return Measure(math.inf)
+            return [Measure(size / 1024)]
+    return [Measure(math.inf)]
 
 
-def ecdh_icache_need(e: Evidence) -> Measure:
+def ecdh_icache_need(e: Evidence) -> list[Measure]:
     return _need_kb(e, "stall_icache")
 
 
-def ecdh_dcache_need(e: Evidence) -> Measure:
+def ecdh_dcache_need(e: Evidence) -> list[Measure]:
     return _need_kb(e, "stall_dcache")
 
 
-def slow_memory(e: Evidence) -> Measure:
-    return min(Measure(_stall_share(e, n, 96) - _stall_share(e, n), n) for n in _PUBLIC_KEY)
+def slow_memory(e: Evidence) -> list[Measure]:
+    return [Measure(_stall_share(e, n, 96) - _stall_share(e, n), n) for n in _PUBLIC_KEY]
 
 
-def binary_stalls_more(e: Evidence) -> Measure:
-    return min(
+def binary_stalls_more(e: Evidence) -> list[Measure]:
+    return [
         Measure(_stall_share(e, f"{k}.{binary}") - _stall_share(e, f"{k}.{prime}"), f"{k}.{binary}")
         for k in _COUNTERPARTS
         for binary, prime in (("b163", "p192"), ("b571", "p521"))
-    )
+    ]
 
 
-def cipher_data_misses(e: Evidence) -> Measure:
+def cipher_data_misses(e: Evidence) -> list[Measure]:
     usual = median(_rates(e, _PUBLIC_KEY, "dcache_misses"))
-    return min(Measure(_ratio(_mpki(e, name, "dcache_misses"), usual), name) for name in _CIPHERS)
+    return [Measure(_ratio(_mpki(e, name, "dcache_misses"), usual), name) for name in _CIPHERS]
 
 
-def pgp_data_misses(e: Evidence) -> Measure:
+def pgp_data_misses(e: Evidence) -> list[Measure]:
     usual = median(_rates(e, _CLASSIC, "dcache_misses"))
-    return Measure(_factor(_ratio(_mpki(e, "pgp.enc", "dcache_misses"), usual)))
+    return [Measure(_factor(_ratio(_mpki(e, "pgp.enc", "dcache_misses"), usual)))]
 
 
-def cipher_instruction_misses(e: Evidence) -> Measure:
+def cipher_instruction_misses(e: Evidence) -> list[Measure]:
     ciphers, ecc, classic = (
         median(_rates(e, names, "icache_misses")) for names in (_CIPHERS, _ECC, _CLASSIC)
     )
-    return Measure(_ratio(abs(ciphers - ecc), abs(ciphers - classic)))
+    return [Measure(_ratio(abs(ciphers - ecc), abs(ciphers - classic)))]

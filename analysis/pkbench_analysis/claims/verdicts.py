@@ -3,20 +3,22 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from pkbench_analysis.claims.catalogue import CLAIMS, Claim
+from pkbench_analysis.claims import measures
+from pkbench_analysis.claims.catalogue import CLAIMS, Claim, Verdict
 from pkbench_analysis.claims.evidence import COUNTS, Evidence, NotMeasured, from_paper, from_rows
-from pkbench_analysis.claims.measures import Measure
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.result import SIZE_KEYS, Result, Value
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.table import Column, Table
-from pkbench_analysis.wording import listing
+from pkbench_analysis.wording import counted, listing
 
 _BUILDS = {"paper": "Build paper (inferred)", "O2": "Build O2"}
+_IN_BUILD = {"O2": "At -O2", "paper": "In the paper build, an inference"}
 _NEEDS = "whole runs of the paper's workloads in the builds paper or O2: `pkbench sweep paper`"
 _HOW = (
     "Unless a claim says otherwise, caches are 1 KB + 1 KB and memory takes 24 cycles. "
+    "Value is the worst case, and Cases counts those that hold. "
     "The paper's numbers are worked out from its Tables 7 and 8."
 )
 
@@ -31,45 +33,31 @@ def _evidence(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:
     return found, {b: from_rows(row for row in found.rows if row.build == b) for b in _BUILDS}
 
 
-def _measured(claim: Claim, evidence: Evidence) -> Measure | None:
-    try:
-        return claim.measure(evidence)
-    except NotMeasured:
-        return None
-
-
-def _verdict(claim: Claim, found: Measure | None) -> str:
-    return "no data" if found is None else "holds" if claim.holds(found.value) else "fails"
-
-
-def _shown(claim: Claim, found: Measure | None) -> Value:
+def _shown(claim: Claim, verdict: Verdict | None) -> Value:
     """Two decimals, or as many more as keep the shown number on its side of the threshold."""
-    if found is None:
+    if verdict is None:
         return None
-    if math.isinf(found.value):
+    value = verdict.worst.value
+    if math.isinf(value):
         return "none" if claim.relation == "=" else "infinite"
     digits = 2
-    while claim.holds(round(found.value, digits)) != claim.holds(found.value):
+    while claim.holds(round(value, digits)) != claim.holds(value):
         digits += 1
-    return round(found.value, digits)
+    return round(value, digits)
+
+
+def _cells(claim: Claim, verdict: Verdict | None) -> list[Value]:
+    if verdict is None:
+        return [None, None, "no data"]
+    cases = f"{verdict.cases_holding} of {verdict.cases}" if verdict.cases > 1 else ""
+    return [_shown(claim, verdict), cases, "holds" if verdict.holds else "fails"]
 
 
 def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     found, evidence = _evidence(rows)
-    ours = {build: [_measured(claim, own) for claim in CLAIMS] for build, own in evidence.items()}
-    if not any(any(measures) for measures in ours.values()):
+    ours = {build: [claim.judge(own) for claim in CLAIMS] for build, own in evidence.items()}
+    if not any(map(any, ours.values())):
         raise Unsupported(f"needs {_NEEDS}")
-    table = []
-    for index, claim in enumerate(CLAIMS):
-        line: list[Value] = [
-            index + 1,
-            claim.statement,
-            f"{claim.test} {claim.relation} {claim.threshold:g}",
-            claim.paper_says or _shown(claim, _measured(claim, from_paper())),
-        ]
-        for measures in ours.values():
-            line += [_shown(claim, measures[index]), _verdict(claim, measures[index])]
-        table.append(line)
     columns = [
         Column("number", "No.", "d"),
         Column("claim", "Claim"),
@@ -79,30 +67,67 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     for build, group in _BUILDS.items():
         columns += [
             Column(f"value_{build}", "Value", "g", group),
+            Column(f"cases_holding_{build}", "Cases", "", group),
             Column(f"verdict_{build}", "Verdict", None, group),
         ]
-    yield from _summary(ours)
+    table = [
+        [
+            *(index + 1, claim.statement, f"{claim.test} {claim.relation} {claim.threshold:g}"),
+            claim.paper_says or _shown(claim, claim.judge(from_paper())),
+            *(cell for verdicts in ours.values() for cell in _cells(claim, verdicts[index])),
+        ]
+        for index, claim in enumerate(CLAIMS)
+    ]
+    yield from _tallies(ours)
+    yield from _worked_example(evidence)
     notes = (_HOW, *found.notes)
     yield Table("claims", "Does the paper hold?", columns, table, notes, found.left_out)
 
 
-def _summary(ours: Mapping[str, Sequence[Measure | None]]) -> Iterator[Finding]:
-    for build in reversed(_BUILDS):
-        judged = [(c, m) for c, m in zip(CLAIMS, ours[build], strict=True) if m is not None]
-        failed = [(claim, found) for claim, found in judged if not claim.holds(found.value)]
-        if not judged:
-            continue
-        which = "the paper's" if len(judged) == len(CLAIMS) else "the"
-        scope = "" if len(judged) == len(CLAIMS) else " of the paper that these rows can test"
-        where = "At -O2" if build == "O2" else "In the paper build, an inference"
+def _tallies(ours: Mapping[str, Sequence[Verdict | None]]) -> Iterator[Finding]:
+    failing = {}
+    for build, where in _IN_BUILD.items():
+        judged = {number: verdict for number, verdict in enumerate(ours[build], 1) if verdict}
+        failing[build] = {number for number, verdict in judged.items() if not verdict.holds}
         failures = [
-            f"{CLAIMS.index(claim) + 1}" + (f" (on {found.case})" if found.case else "")
-            for claim, found in failed
+            f"{number} (worst on {verdict.worst.case})" if verdict.worst.case else str(number)
+            for number, verdict in judged.items()
+            if not verdict.holds
         ]
+        untested = len(CLAIMS) - len(judged)
+        if judged:
+            yield Finding(
+                f"{where}, {len(judged) - len(failures)} of the paper's {len(CLAIMS)} claims hold"
+                + (f", and {untested} lack the rows to be tested." if untested else "."),
+                f"Failing: {listing(failures, len(CLAIMS))}." if failures else "",
+            )
+    if both := sorted(set.intersection(*failing.values())):
+        quoted = [f'{number}, "{CLAIMS[number - 1].statement}"' for number in both]
         yield Finding(
-            f"{where}, {len(judged) - len(failed)} of {which} {len(judged)} claims{scope} hold.",
-            f"Failing: {listing(failures, len(CLAIMS))}." if failed else "",
+            f"Neither build bears out {counted(len(both), 'claim')}.", f"{'; '.join(quoted)}."
         )
+
+
+def _worked_example(evidence: Mapping[str, Evidence]) -> Iterator[Finding]:
+    """The one workload for which the paper gives numbers."""
+    sentences = []
+    for build, where in _IN_BUILD.items():
+        try:
+            (stalls,) = measures.ecdh_stalls(evidence[build])
+            (icache,) = measures.ecdh_icache_need(evidence[build])
+            (dcache,) = measures.ecdh_dcache_need(evidence[build])
+        except NotMeasured:
+            continue
+        needs = [
+            f"{n.value:g} KB" if n.value < math.inf else "over 32 KB" for n in (icache, dcache)
+        ]
+        sentences.append(
+            f"{where}, ec-dh.b163 stalls on memory {stalls.value:.1f}% of the time at 1 KB, and "
+            f"needs {needs[0]} of I-cache and {needs[1]} of D-cache."
+        )
+    if sentences:
+        paper = "The paper has over 75%, 16 KB and 2 KB."
+        yield Finding(sentences[0], " ".join([*sentences[1:], paper]))
 
 
 def counts_beside_paper(rows: Sequence[Result]) -> Iterator[Table]:

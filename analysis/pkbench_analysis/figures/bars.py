@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.escaping import plot_label, plot_labels
 from pkbench_analysis.figures.pages import group_title
@@ -19,6 +20,7 @@ from pkbench_analysis.style import (
     new_figure,
     text_inches,
 )
+from pkbench_analysis.wording import short_number
 
 BARS_PER_PAGE = 56
 _BARS_PER_COLUMN = 20
@@ -73,24 +75,28 @@ class WorkloadBars:
         axes: Axes,
         rows: Mapping[str, Result],
         layers: Mapping[int, Callable[[Result], float]],
+        *,
+        totals: bool = False,
     ) -> None:
         """Stack `layers`, keyed by fill, for each workload. One without a row is marked missing."""
         placed = list(zip(self.places, self.names, strict=True))
         present = [(place, rows[name]) for place, name in placed if name in rows]
-        tallest = draw_stacks(axes, present, layers)
-        axes.set_ylim(0, tallest * 1.04 or 1)
+        top = draw_stacks(axes, present, layers) * (1.24 if totals else 1.04) or 1
+        axes.set_ylim(0, top)
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
         for place, name in placed:
-            if name not in rows:
+            total = sum(measure(rows[name]) for measure in layers.values()) if name in rows else 0
+            if totals or name not in rows:
                 axes.text(
                     place,
-                    0.03,
-                    "missing",
-                    transform=axes.get_xaxis_transform(),
+                    total + 0.025 * top,
+                    short_number(total) if name in rows else "missing",
                     rotation=90,
                     ha="center",
                     va="bottom",
                     fontsize=SMALLEST_POINTS,
-                    style="italic",
+                    style="normal" if name in rows else "italic",
+                    in_layout=False,
                 )
 
 

@@ -1,7 +1,6 @@
 """The layout of figures with one line for each workload: metrics against a swept key."""
 
 import math
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,23 +9,21 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, NullLocator
 
 from pkbench_analysis.escaping import plot_label, plot_labels
+from pkbench_analysis.figures.axes import metric_axis, swept_axis
 from pkbench_analysis.figures.pages import even_chunks, group_title, pages
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.result import Result, Value
 from pkbench_analysis.slices import Slice, value_order
 from pkbench_analysis.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
     line_style,
     new_figure,
-    plain_numbers,
     text_inches,
 )
 from pkbench_analysis.views import page_notes
-from pkbench_analysis.wording import count_unit, key_title
 
 _LINES_PER_PANEL = 10
 _BANDS_PER_PAGE = 4
@@ -123,7 +120,12 @@ def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
             line_style(families[:index].count(family), hollow=family == _FIELDS[1])
             for index, family in enumerate(families)
         ]
-    return [line_style(index) for index in range(len(workloads))]
+    # Every other line is dashed with open markers, so that a twin under it shows through.
+    styles = [line_style(index, hollow=index % 2 == 1) for index in range(len(workloads))]
+    return [
+        s if s["linestyle"] == "-" else s | {"markerfacecolor": "none", "markersize": 4}
+        for s in styles
+    ]
 
 
 def _draw(
@@ -135,9 +137,9 @@ def _draw(
     panel_inches = _PANEL_INCHES * (1.25 if len(bands) == 1 else 1)
     legend_rows = [max(group.legend_rows(group_inches) for group in band) for band in bands]
     titled = bool(groups[0].title)
-    heights = [panel_inches + _LEGEND_ROW_INCHES * (rows + titled) for rows in legend_rows]
-    figure = new_figure(width, sum(heights))
-    grid = figure.add_gridspec(len(bands), across, height_ratios=heights)
+    inches = [panel_inches + _LEGEND_ROW_INCHES * (rows + titled) for rows in legend_rows]
+    figure = new_figure(width, sum(inches))
+    grid = figure.add_gridspec(len(bands), across, height_ratios=inches)
     values = sorted({x for own in series.values() for x in own}, key=value_order)
     for index, group in enumerate(groups):
         part = figure.add_subfigure(grid[divmod(index, across)])
@@ -145,9 +147,13 @@ def _draw(
         for axes, metric in zip(
             part.subplots(1, len(metrics), squeeze=False)[0], metrics, strict=True
         ):
-            places = _x_axis(axes, key, values, group_inches / len(metrics) - 0.42)
+            places = swept_axis(axes, key, values, group_inches / len(metrics) - 0.42)
             lines = [series[row.workload] for row in group.workloads]
-            _draw_lines(axes, lines, styles, places, metric)
+            suite = group.workloads[0].suite
+            peers = [r for g in groups for r in g.workloads if r.suite == suite or g is group]
+            heights = [_heights(series[row.workload], metric) for row in peers]
+            divisor = metric_axis(axes, metric, heights, may_be_log=key != "l1")
+            _draw_lines(axes, lines, styles, places, metric, divisor)
         _legend(part, group, group.legend_columns(group_inches), legend_rows[index // across])
     return figure
 
@@ -173,61 +179,27 @@ def _legend(part: SubFigure, group: _Group, columns: int, rows: int) -> None:
     )
 
 
+def _heights(line: Mapping[Value, Result | None], metric: str) -> list[float]:
+    values = (point.value(metric) if point else None for point in line.values())
+    return [value if isinstance(value, int | float) else math.nan for value in values]
+
+
 def _draw_lines(
     axes: Axes,
     lines: Sequence[Mapping[Value, Result | None]],
     styles: Sequence[Mapping[str, Any]],
     places: Mapping[Value, float],
     metric: str,
+    divisor: int,
 ) -> None:
-    def height(point: Result | None) -> float:
-        value = point.value(metric) if point else None
-        return value if isinstance(value, int | float) else math.nan
-
-    heights = [[height(point) for point in line.values()] for line in lines]
-    top = max((y for line in heights for y in line if not math.isnan(y)), default=0)
-    divisor, unit = count_unit(top) if top >= 1e4 else (1, "")
+    # Policies and builds have no order, so their points stand side by side, unjoined.
     unordered = all(isinstance(x, str) for x in places)
-    for index, (line, ys, style) in enumerate(zip(lines, heights, styles, strict=True)):
-        # Policies and builds have no order, so their points stand side by side, unjoined.
+    for index, (line, style) in enumerate(zip(lines, styles, strict=True)):
         shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if unordered else 0
         look = {**style, "linestyle": ""} if unordered else style
-        axes.plot(
-            [places[x] + shift for x in line], [y / divisor for y in ys], clip_on=False, **look
-        )
-    axes.set_ylim(0, top / divisor * 1.06 or 1)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5]))
-    plain_numbers(axes.yaxis)
-    axes.grid(axis="y")
-    label = key_title(metric) + (f", {unit}" if unit else "")
-    axes.set_ylabel(textwrap.fill(label.replace(" per 1000 instructions", " / 1000 instr."), 23))
-
-
-def _x_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> dict[Value, float]:
-    """Label as many of the swept values as fit, and return where each one stands."""
-    numbers = [x for x in values if isinstance(x, int | float)]
-    in_kb = key in ("l1", *SIZE_KEYS)
-    labels = [
-        plot_label(f"{x / 1024:g}" if in_kb and isinstance(x, int) else str(x), 12) for x in values
-    ]
-    places: list[float] = list(range(len(values)))
-    if len(numbers) == len(values):
-        geometric = numbers[0] > 0 and (key.endswith(("_bytes", "ways")) or in_kb)
-        places = [math.log2(x) if geometric else x for x in numbers]
-    span = places[-1] - places[0] or 1
-    margin = 0.04 * span if numbers else 0.5
-    scale = inches / (span + 2 * margin)
-    ticks: dict[float, str] = {}
-    edge = -math.inf
-    for place, label in zip(places, labels, strict=True):
-        half = text_inches(label, 7.5) / 2
-        if place * scale - half >= edge or not numbers:
-            ticks[place] = label
-            edge = place * scale + half + 0.012
-    crowded = not numbers and max(text_inches(label, 7.5) for label in labels) > 0.9 * scale
-    axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * crowded)
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlim(places[0] - margin, places[-1] + margin)
-    unit = " (KB)" if in_kb else " (bytes)" if key == "line_bytes" else ""
-    axes.set_xlabel(key_title(key) + unit)
-    return dict(zip(values, places, strict=True))
+        heights = [height / divisor for height in _heights(line, metric)]
+        axes.plot([places[x] + shift for x in line], heights, clip_on=False, **look)
+    if unordered:
+        axes.set_xticks([place + 0.5 for place in places.values()][:-1], minor=True)
+        axes.tick_params(axis="x", which="both", length=0)
+        axes.grid(axis="x", which="minor")

@@ -24,7 +24,7 @@ from pkbench_analysis.style import (
 )
 from pkbench_analysis.table import MISSING
 from pkbench_analysis.views import caches, narrowed, page_notes
-from pkbench_analysis.wording import count_unit, key_title
+from pkbench_analysis.wording import count_unit, key_title, short_number
 
 # Its lightness falls steadily, so it reads the same in greyscale.
 _COLOURS = "YlGnBu"
@@ -61,7 +61,9 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
         down = math.ceil(count / across)
         width = COLUMN_WIDTH if count == 1 else PAGE_WIDTH
         figure = new_figure(width, 1.85 * down + 0.25)
-        panels = list(figure.subplots(down, across, squeeze=False).flat)
+        panels = list(
+            figure.subplots(down, across, squeeze=False, gridspec_kw={"hspace": 0.07}).flat
+        )
         titles = plot_labels([row.workload for row in page.items])
         for axes, row, title in zip(panels, page.items, titles, strict=False):
             cells = [
@@ -69,7 +71,7 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
                 for d in dsizes
             ]
             _draw(axes, cells, norm, isizes, dsizes, (width - 0.65) / across - 0.45)
-            axes.set_title(title)
+            axes.set_title(title, weight="bold")
         for axes in panels[count:]:
             axes.set_visible(False)
         bar = figure.colorbar(
@@ -99,7 +101,7 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
 
 
 def _cell_text(value: float) -> str:
-    return MISSING if math.isnan(value) else f"{value:.1f}" if value < 9.95 else f"{value:.0f}"
+    return MISSING if math.isnan(value) else short_number(value)
 
 
 def _draw(
@@ -124,7 +126,7 @@ def _draw(
                 ha="center",
                 va="center",
                 fontsize=SMALLEST_POINTS,
-                color="white" if math.sqrt(abs(cells[y][x]) / (norm.vmax or 1)) > 0.58 else "black",
+                color="white" if math.sqrt(abs(cells[y][x]) / (norm.vmax or 1)) > 0.62 else "black",
                 in_layout=False,
             )
     for axis, sizes, key in zip((axes.xaxis, axes.yaxis), (isizes, dsizes), SIZE_KEYS, strict=True):

@@ -20,9 +20,9 @@ def miss_bars(rows: Sequence[Result]) -> Iterator[Plot]:
     points = {row.workload: row for row in small.rows}
     sizes = caches(small.rows[0])
     for page in pages(whole.workloads, BARS_PER_PAGE):
-        bars = WorkloadBars(page.items, panels=2, panel_inches=1.05)
+        bars = WorkloadBars(page.items, panels=2, panel_inches=1.15)
         for axes, (metric, label, fill) in zip(bars.axes, _PANELS, strict=True):
-            bars.stack(axes, points, {fill: attrgetter(metric)})
+            bars.stack(axes, points, {fill: attrgetter(metric)}, totals=True)
             axes.set_ylabel(label)
         bars.figure.align_ylabels()
         yield Plot(

@@ -31,7 +31,7 @@ _KEY_BITS = {
     192: (7680, 384, 409),
     256: (15360, 521, 571),
 }
-_RSA = "RSA is its private operation under signing, and its public one under verifying."
+_RSA = "RSA signs with its private operation (rsad) and verifies with its public one (rsae)."
 
 
 def _places(rows: Sequence[Result]) -> dict[str, tuple[str, str]]:
@@ -81,7 +81,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
             _dress(axes, levels)
     for top, bottom, operation in zip(panels[0], panels[-1], operations, strict=True):
         top.set_title(operation, weight="bold")
-        bottom.set_xlabel("Security level (bits)\nclassic, prime / binary key (bits)")
+        bottom.set_xlabel("Security and modulus (bits), and curves")
     drawn = [index for index, scheme in enumerate(_SCHEMES) if any(s == scheme for _, s in lines)]
     figure.legend(
         [Line2D([], [], **line_style(index, hollow=index > 1)) for index in drawn],
@@ -103,7 +103,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
 
 
 def _dress(axes: Axes, levels: Sequence[int]) -> None:
-    labels = ["{}\n{}\n{} / {}".format(level, *_KEY_BITS[level]) for level in levels]
+    labels = ["{}\n{}\nP-{}\nB-{}".format(level, *_KEY_BITS[level]) for level in levels]
     axes.set_xticks(range(len(levels)), labels, fontsize=7)
     axes.set_xlim(-0.35, len(levels) - 0.65)
     axes.xaxis.set_minor_locator(NullLocator())
