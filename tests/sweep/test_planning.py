@@ -3,12 +3,10 @@ import re
 import pytest
 from support.command import pkbench
 
-from pkbench import catalog, grid
+from pkbench import catalog
 from pkbench.errors import PkbenchError
 from pkbench.experiment import load_experiment, read_seeds, shipped_experiments
-from pkbench.machine import load_machine
 from pkbench.plan import plan
-from pkbench.sweep.tasks import MAX_JOB_ENTRIES, MAX_JOB_MACHINES, share_executions
 
 
 def planned(*flags):
@@ -190,30 +188,3 @@ def test_a_chosen_workload_keeps_its_parts_or_joins_the_first(tmp_path):
 
 def test_a_range_of_seeds_counts_by_one():
     assert read_seeds("1..4,10..30:10") == (1, 2, 3, 4, 10, 20, 30)
-
-
-def machines_of(table):
-    return grid.cross(load_machine(), grid.read_table(table))
-
-
-def test_256_points_are_one_job():
-    sizes = {"l1.icache_bytes": "256..32k", "l1.dcache_bytes": "256..32k"}
-    machines = machines_of(sizes | {"memory.latency": "12..96"})
-    assert [len(group) for group in share_executions(machines)] == [256]
-
-
-@pytest.mark.parametrize(
-    "table",
-    [
-        {"memory.latency": "1..3000:1"},
-        {"sizes": "4MB..16MB", "l1.ways": "1..8", "l1.line_bytes": 16},
-    ],
-)
-def test_a_large_set_is_split_with_no_machine_lost(table):
-    machines = machines_of(table)
-    groups = list(share_executions(machines))
-    assert len(groups) > 1
-    assert sorted(m.id for group in groups for m in group) == sorted(m.id for m in machines)
-    for group in groups:
-        lines = sum(2 * l1.icache_bytes // l1.line_bytes for l1 in {m.l1 for m in group})
-        assert len(group) <= MAX_JOB_MACHINES and lines <= MAX_JOB_ENTRIES

@@ -23,7 +23,8 @@ from pkbench.store.records import Failure, program_columns
 from pkbench.sweep import gem5_jobs, host, pool
 from pkbench.sweep.cluster import Cluster
 from pkbench.sweep.progress import Bar, counted, duration, say
-from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions, share_executions
+from pkbench.sweep.sharing import guest_bytes, share_executions
+from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions
 
 
 @dataclass(frozen=True)
@@ -129,8 +130,12 @@ class _Sweep:
         runs = {m: run for m, run in zip(request.machines, stored, strict=True) if run is not None}
         self._run_ids[id(request)] = runs
         missing = [machine for machine in request.machines if machine not in runs]
-        groups = share_executions(missing) if self._backend == "fast" else zip(missing, strict=True)
         program, limits = subject.built.program, self._options.limits
+        groups = (
+            [(machine,) for machine in missing]
+            if self._backend == "gem5"
+            else share_executions(missing, guest_bytes(subject, limits))
+        )
         return [Task(subject, Job(program, group, request.region, limits)) for group in groups]
 
     def _simulate(self, tasks: list[Task], reused: int) -> None:

@@ -1,0 +1,47 @@
+import pytest
+from support.command import measured, pkbench
+
+from pkbench import grid
+from pkbench.machine import load_machine
+from pkbench.sweep import sharing
+
+SIZES = "256B..32KB"
+
+
+def machines_of(table):
+    return grid.cross(load_machine(), grid.read_table(table))
+
+
+@pytest.mark.parametrize(
+    ("table", "guest"),
+    [
+        ({"l1.icache_bytes": SIZES, "l1.dcache_bytes": SIZES, "memory.latency": "12..96"}, 128),
+        ({"sizes": SIZES, "l1.replacement": "lru", "l1.line_bytes": 16}, 128),
+        ({"sizes": SIZES, "l1.ways": "1..32", "l1.replacement": "fifo,lru,random"}, 1),
+    ],
+)
+def test_an_ordinary_grid_is_one_execution(table, guest):
+    assert len(sharing.share_executions(machines_of(table), guest << 20)) == 1
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"tlb.entries": "1..100:1"},
+        {"sizes": "4MB..16MB", "l1.ways": "1..8", "l1.line_bytes": 16},
+        {"l1.replacement": "random", "l1.random_seed": "1..100:1"},
+    ],
+)
+def test_a_large_set_is_split_with_no_machine_lost(table):
+    machines = machines_of(table)
+    groups = sharing.share_executions(machines, 40 << 20)
+    assert 1 < len(groups) < len(machines)
+    assert sorted(m.id for group in groups for m in group) == sorted(m.id for m in machines)
+
+
+def test_splitting_changes_no_row(walk, tmp_path, monkeypatch):
+    flags = ("sweep", "--source", walk, "--args", "9", "--l1", "1k,4k", "--set", "l1.ways=1,full")
+    assert "as 1 job" in pkbench(*flags, "--db", tmp_path / "shared.db").err
+    monkeypatch.setattr(sharing, "TABLE_BUDGET_BYTES", 0)
+    assert "as 8 jobs" in pkbench(*flags, "--db", tmp_path / "apart.db").err
+    assert measured(tmp_path / "apart.db") == measured(tmp_path / "shared.db")
