@@ -1,5 +1,7 @@
 #include "simulation.hpp"
 
+#include <algorithm>
+
 #include "arm/interpreter.hpp"
 #include "base/fault.hpp"
 #include "guest/process.hpp"

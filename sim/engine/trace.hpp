@@ -31,23 +31,28 @@ struct Exit {
 // One run of one block.
 struct Visit {
     u32 exit;
-    u32 target; // set only by an indirect branch that is taken
+    u32 target; // 0 unless a branch was taken
 };
 
 // One touch of memory, within one aligned run of 16 bytes.
 struct Access {
     u32 offset; // see Memory::offset
-    u32 tag;    // bit 0 is set for a store; the rest tells when it happened
+    u32 tag;    // tells when it happened
 
-    // A data access's tag is its visit, then its instruction's index in the block.
-    static constexpr u32 kVisitShift = 7;
-    static constexpr u32 tag_of(u32 index, bool store) { return index << 1 | (store ? 1 : 0); }
-    [[nodiscard]] u32 store() const { return tag & 1; }
+    // A data access's tag is its visit, then its instruction's index in the block, then the state
+    // that it needs its line to be in: a byte of ones for held, and another for dirty.
+    static constexpr u32 kVisitShift = 22;
+    static constexpr u32 kHeld = 0x00ff;
+    static constexpr u32 kDirty = 0xff00;
+    static constexpr u32 tag_of(u32 index, bool store) {
+        return index << 16 | (store ? kDirty : 0) | kHeld;
+    }
+    [[nodiscard]] u16 needs() const { return static_cast<u16>(tag); }
     [[nodiscard]] u32 visit() const { return tag >> kVisitShift; }
-    [[nodiscard]] u32 index() const { return (tag >> 1) % kMaxBlockInstructions; }
+    [[nodiscard]] u32 index() const { return (tag >> 16) % kMaxBlockInstructions; }
 };
 
-constexpr u32 kBatchVisits = 256;
+constexpr u32 kBatchVisits = 512;
 constexpr u32 kMaxAccessesPerInstruction = 6; // an unaligned transfer of 16 registers, and one more
 
 struct Batch {

@@ -11,10 +11,7 @@ namespace pkbench::arm {
 struct Result {
     u32 value;
     u32 carry;
-    u32 overflow = 0;
 };
-
-constexpr u32 nz_of(u32 value) { return (value >> 31) * kN + (value == 0 ? kZ : 0); }
 
 // The shifts take any amount from 1 to 255.
 constexpr Result lsl(u32 x, u32 amount) {
@@ -39,17 +36,17 @@ Result shifter_operand(const Core& core, const Op& op) {
     const u32 rm = core.r(op.rm);
     const u32 by = core.r(op.rs) & 0xff;
     const Result unshifted{rm, core.carry()};
-    if (op.shift > 32) {
+    if (form >= Operand::Lsl && form <= Operand::Ror && op.immediate > 32) {
         __builtin_unreachable();
     }
     switch (form) {
     case Operand::Immediate: return {op.immediate, core.carry()};
     case Operand::RotatedImmediate: return {op.immediate, op.immediate >> 31};
     case Operand::Register: return unshifted;
-    case Operand::Lsl: return lsl(rm, op.shift);
-    case Operand::Lsr: return lsr(rm, op.shift);
-    case Operand::Asr: return asr(rm, op.shift);
-    case Operand::Ror: return ror(rm, op.shift);
+    case Operand::Lsl: return lsl(rm, op.immediate);
+    case Operand::Lsr: return lsr(rm, op.immediate);
+    case Operand::Asr: return asr(rm, op.immediate);
+    case Operand::Ror: return ror(rm, op.immediate);
     case Operand::Rrx: return {core.carry() << 31 | rm >> 1, rm & 1};
     case Operand::LslRegister: return by == 0 ? unshifted : lsl(rm, by);
     case Operand::LsrRegister: return by == 0 ? unshifted : lsr(rm, by);
@@ -58,15 +55,44 @@ Result shifter_operand(const Core& core, const Op& op) {
     }
 }
 
-constexpr Result add_with_carry(u32 x, u32 y, u32 carry) {
-    const u64 sum = u64{x} + y + carry;
-    const auto value = static_cast<u32>(sum);
-    return {value, static_cast<u32>(sum >> 32), ((x ^ value) & (y ^ value)) >> 31};
+template <bool set_flags>
+u32 add(Flags& flags, u32 x, u32 y) {
+    i32 ignored = 0;
+    if (set_flags) {
+        flags.c = x + y < x;
+        flags.v = __builtin_add_overflow(static_cast<i32>(x), static_cast<i32>(y), &ignored);
+    }
+    return x + y;
 }
 
-template <Opcode opcode>
-Result alu(const Core& core, u32 rn, Result operand) {
-    const auto logical = [&](u32 value) { return Result{value, operand.carry, core.nzcv & kV}; };
+template <bool set_flags>
+u32 subtract(Flags& flags, u32 x, u32 y) {
+    i32 ignored = 0;
+    if (set_flags) {
+        flags.c = x >= y;
+        flags.v = __builtin_sub_overflow(static_cast<i32>(x), static_cast<i32>(y), &ignored);
+    }
+    return x - y;
+}
+
+template <bool set_flags>
+u32 add_with_carry(Flags& flags, u32 x, u32 y) {
+    const u64 sum = u64{x} + y + (flags.c ? 1 : 0);
+    const auto value = static_cast<u32>(sum);
+    if (set_flags) {
+        flags.c = (sum >> 32) != 0;
+        flags.v = bit((x ^ value) & (y ^ value), 31);
+    }
+    return value;
+}
+
+// Sets C and V, if asked to set flags.
+template <Opcode opcode, bool s>
+u32 alu(Flags& flags, u32 rn, Result operand) {
+    const auto logical = [&](u32 value) {
+        flags.c = s ? operand.carry != 0 : flags.c;
+        return value;
+    };
     const u32 x = operand.value;
     switch (opcode) {
     case Opcode::And:
@@ -78,24 +104,26 @@ Result alu(const Core& core, u32 rn, Result operand) {
     case Opcode::Mov: return logical(x);
     case Opcode::Mvn: return logical(~x);
     case Opcode::Add:
-    case Opcode::Cmn: return add_with_carry(rn, x, 0);
-    case Opcode::Adc: return add_with_carry(rn, x, core.carry());
+    case Opcode::Cmn: return add<s>(flags, rn, x);
     case Opcode::Sub:
-    case Opcode::Cmp: return add_with_carry(rn, ~x, 1);
-    case Opcode::Sbc: return add_with_carry(rn, ~x, core.carry());
-    case Opcode::Rsb: return add_with_carry(x, ~rn, 1);
-    case Opcode::Rsc: return add_with_carry(x, ~rn, core.carry());
+    case Opcode::Cmp: return subtract<s>(flags, rn, x);
+    case Opcode::Rsb: return subtract<s>(flags, x, rn);
+    case Opcode::Adc: return add_with_carry<s>(flags, rn, x);
+    case Opcode::Sbc: return add_with_carry<s>(flags, rn, ~x);
+    case Opcode::Rsc: return add_with_carry<s>(flags, x, ~rn);
     }
 }
 
 template <Opcode opcode, Operand form, bool set_flags>
 void data_processing(Core& core, const Op& op) {
-    const Result result = alu<opcode>(core, core.r(op.rn), shifter_operand<form>(core, op));
+    Flags& flags = core.cpu.flags;
+    const u32 result =
+        alu<opcode, set_flags>(flags, core.r(op.rn), shifter_operand<form>(core, op));
     if (!is_comparison(opcode)) {
-        core.r(op.rd) = result.value;
+        core.r(op.rd) = result;
     }
     if (set_flags) {
-        core.nzcv = nz_of(result.value) + (result.carry * kC) + (result.overflow * kV);
+        flags.set_nz(result);
     }
 }
 
@@ -104,7 +132,7 @@ void multiply(Core& core, const Op& op) {
     const u32 result = (core.r(op.rm) * core.r(op.rs)) + core.r(op.rn);
     core.r(op.rd) = result;
     if (set_flags) {
-        core.nzcv = nz_of(result) | (core.nzcv & (kC | kV));
+        core.cpu.flags.set_nz(result);
     }
 }
 
@@ -125,7 +153,7 @@ void multiply_long(Core& core, const Op& op) {
     const u64 result = product + (accumulate ? read_pair(core, op) : 0);
     write_pair(core, op, result);
     if (set_flags) {
-        core.nzcv = (result >> 63 != 0 ? kN : 0) | (result == 0 ? kZ : 0) | (core.nzcv & (kC | kV));
+        core.cpu.flags.set_nz(static_cast<i64>(result) < 0, result == 0);
     }
 }
 
@@ -137,7 +165,7 @@ i64 half_of(u32 value) {
 inline void accumulate_noting_overflow(Core& core, const Op& op, i64 product) {
     const i64 sum = product + as_signed(core.r(op.rn));
     core.r(op.rd) = static_cast<u32>(sum);
-    core.cpu.q |= sum != static_cast<i32>(sum);
+    core.cpu.flags.q |= sum != static_cast<i32>(sum);
 }
 
 template <bool x, bool y>
@@ -160,15 +188,15 @@ void multiply_halves_long(Core& core, const Op& op) {
 inline i64 saturate(Core& core, i64 value) {
     using Limits = std::numeric_limits<i32>;
     const i64 result = std::clamp<i64>(value, Limits::min(), Limits::max());
-    core.cpu.q |= result != value;
+    core.cpu.flags.q |= result != value;
     return result;
 }
 
-template <bool subtract, bool doubles>
+template <bool subtracts, bool doubles>
 void saturating(Core& core, const Op& op) {
     const i64 rm = as_signed(core.r(op.rm));
     const i64 rn = saturate(core, as_signed(core.r(op.rn)) * (doubles ? 2 : 1));
-    core.r(op.rd) = static_cast<u32>(saturate(core, subtract ? rm - rn : rm + rn));
+    core.r(op.rd) = static_cast<u32>(saturate(core, subtracts ? rm - rn : rm + rn));
 }
 
 inline void count_leading_zeros(Core& core, const Op& op) {
@@ -177,13 +205,21 @@ inline void count_leading_zeros(Core& core, const Op& op) {
 
 inline void read_status(Core& core, const Op& op) {
     constexpr u32 kUserMode = 0x10;
-    core.r(op.rd) = core.nzcv << 28 | (core.cpu.q ? 1U << 27 : 0) | kUserMode;
+    const Flags& flags = core.cpu.flags;
+    u32 nzcvq = 0;
+    for (const bool flag : {flags.n(), flags.z(), flags.c, flags.v, flags.q}) {
+        nzcvq = nzcvq << 1 | (flag ? 1 : 0);
+    }
+    core.r(op.rd) = nzcvq << 27 | kUserMode;
 }
 
 inline void write_flags(Core& core, const Op& op) {
     const u32 value = core.r(op.rm) | op.immediate; // the absent one is 0
-    core.nzcv = value >> 28;
-    core.cpu.q = bit(value, 27);
+    Flags& flags = core.cpu.flags;
+    flags.set_nz(bit(value, 31), bit(value, 30));
+    flags.c = bit(value, 29);
+    flags.v = bit(value, 28);
+    flags.q = bit(value, 27);
 }
 
 inline void no_operation(Core& /*core*/, const Op& /*op*/) {}

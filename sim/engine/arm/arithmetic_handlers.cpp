@@ -8,24 +8,23 @@ using Semantics = void (*)(Core&, const Op&);
 
 template <Semantics execute>
 [[gnu::flatten]] void run(PKBENCH_HANDLER_PARAMETERS) {
-    Core core{context->cpu, nzcv, memory};
+    Core core{context->cpu, memory};
     execute(core, *op);
-    nzcv = core.nzcv;
     PKBENCH_GO_TO(op + 1);
 }
 
-template <Opcode opcode, Operand form>
+template <u32 condition, Opcode opcode, Operand form>
 [[gnu::flatten]] void run_predicated(PKBENCH_HANDLER_PARAMETERS) {
-    const Core core{context->cpu, nzcv, memory};
-    const u32 result = alu<opcode>(core, core.r(op->rn), shifter_operand<form>(core, *op)).value;
-    const u32 keep = static_cast<u32>(passes(*op, nzcv)) - 1;
+    const Core core{context->cpu, memory};
+    Flags& flags = core.cpu.flags;
+    const u32 result = alu<opcode, false>(flags, core.r(op->rn), shifter_operand<form>(core, *op));
+    const u32 keep = static_cast<u32>(flags.pass<condition>()) - 1;
     core.r(op->rd) = (core.r(op->rd) & keep) | (result & ~keep);
     PKBENCH_GO_TO(op + 1);
 }
 
 constexpr u32 kOpcodes = 16;
 constexpr u32 kOperands = static_cast<u32>(Operand::RorRegister) + 1;
-constexpr u32 kPredicatedOperands = static_cast<u32>(Operand::Lsr) + 1;
 
 template <class Choose>
 Handler with_flags(bool a, bool b, Choose choose) {
@@ -40,6 +39,15 @@ Handler data_processing_handler(const Instruction& in) {
             return in.set_flags ? run<data_processing<kOpcode, form(), true>>
                                 : run<data_processing<kOpcode, form(), is_comparison(kOpcode)>>;
         });
+    });
+}
+
+template <Opcode opcode>
+Handler predicated_handler(const Instruction& in) {
+    return specialise<kAlways>(u32{in.condition}, [&](auto condition) -> Handler {
+        return in.operand == Operand::Register
+                   ? run_predicated<condition(), opcode, Operand::Register>
+                   : run_predicated<condition(), opcode, Operand::Immediate>;
     });
 }
 
@@ -75,14 +83,18 @@ Handler arithmetic_handler(const Instruction& in) {
 }
 
 Handler predicated_handler(const Instruction& in) {
-    if (in.kind != Kind::DataProcessing || in.set_flags || in.rd == kPc || in.rd == kSp) {
+    if (in.kind != Kind::DataProcessing || in.set_flags || in.operand > Operand::Register ||
+        in.rd == kPc || in.rd == kSp) {
         return nullptr;
     }
-    return specialise<kOpcodes>(in.opcode, [&](auto opcode) {
-        return specialise<kPredicatedOperands>(in.operand, [](auto form) -> Handler {
-            return run_predicated<decltype(opcode)::value, form()>;
-        });
-    });
+    switch (in.opcode) {
+    case Opcode::Mov: return predicated_handler<Opcode::Mov>(in);
+    case Opcode::Add: return predicated_handler<Opcode::Add>(in);
+    case Opcode::Sub: return predicated_handler<Opcode::Sub>(in);
+    case Opcode::Eor: return predicated_handler<Opcode::Eor>(in);
+    case Opcode::Orr: return predicated_handler<Opcode::Orr>(in);
+    default: return nullptr;
+    }
 }
 
 } // namespace pkbench::arm

@@ -5,24 +5,21 @@ namespace pkbench::arm {
 namespace {
 
 template <Stop why>
-[[gnu::noinline]] void stop(const Op* op, Context* context, Access* trace, u32 visit_tag, u32 nzcv,
-                            u8* /*memory*/) {
+[[gnu::noinline]] void stop(const Op* op, Context* context, Access* trace, u8* /*memory*/,
+                            u32 visit_tag) {
     context->stop = why;
     context->stopped_at = op;
     context->trace_end = trace;
     context->visit_count = visit_tag >> Access::kVisitShift;
-    context->cpu.nzcv = nzcv;
 }
 
-Visit& record(Context& context, const Op& exit, u32& visit_tag) {
-    Visit& visit = context.visits[visit_tag >> Access::kVisitShift];
-    visit.exit = exit.address;
+void record(Context& context, const Op& exit, u32 target, u32& visit_tag) {
+    context.visits[visit_tag >> Access::kVisitShift] = {exit.address, target};
     visit_tag += 1U << Access::kVisitShift;
-    return visit;
 }
 
 [[gnu::always_inline]] inline void leave(PKBENCH_HANDLER_PARAMETERS) {
-    record(*context, *op, visit_tag);
+    record(*context, *op, op->tag, visit_tag);
     if (op->immediate == 0) [[unlikely]] {
         PKBENCH_CALL(stop<Stop::Unlinked>, op);
     }
@@ -44,16 +41,34 @@ Visit& record(Context& context, const Op& exit, u32& visit_tag) {
     }
 }
 
-} // namespace
-
+template <u32 condition>
 void guard(PKBENCH_HANDLER_PARAMETERS) {
-    if (passes(*op, nzcv)) {
+    if (context->cpu.flags.pass<condition>()) {
         PKBENCH_GO_TO(op + 1);
     }
     context->skipped.loads += op->rd;
     context->skipped.stores += op->rn;
     context->skipped.multiplies += op->rm;
-    PKBENCH_GO_TO(op + 1 + op->shift);
+    PKBENCH_GO_TO(op + 1 + op->immediate);
+}
+
+template <u32 condition>
+void conditional_exit(PKBENCH_HANDLER_PARAMETERS) {
+    if (context->cpu.flags.pass<condition>()) {
+        PKBENCH_CALL(leave, op);
+    }
+    PKBENCH_CALL(leave, op + 1);
+}
+
+} // namespace
+
+Handler guard_handler(u32 condition) {
+    return specialise<kAlways>(condition, [](auto each) -> Handler { return guard<each()>; });
+}
+
+Handler conditional_exit_handler(u32 condition) {
+    return specialise<kAlways>(condition,
+                               [](auto each) -> Handler { return conditional_exit<each()>; });
 }
 
 void watch_stack(PKBENCH_HANDLER_PARAMETERS) {
@@ -63,23 +78,16 @@ void watch_stack(PKBENCH_HANDLER_PARAMETERS) {
     PKBENCH_GO_TO(op + 1);
 }
 
-void undefined(const Op* op, Context* /*context*/, Access* /*trace*/, u32 /*visit_tag*/,
-               u32 /*nzcv*/, u8* /*memory*/) {
+void undefined(const Op* op, Context* /*context*/, Access* /*trace*/, u8* /*memory*/,
+               u32 /*visit_tag*/) {
     throw Fault("undefined instruction " + hex(op->immediate), op->address);
 }
 
 void direct_exit(PKBENCH_HANDLER_PARAMETERS) { PKBENCH_CALL(leave, op); }
 
-void conditional_exit(PKBENCH_HANDLER_PARAMETERS) {
-    if (passes(*op, nzcv)) {
-        PKBENCH_CALL(leave, op);
-    }
-    PKBENCH_CALL(leave, op + 1);
-}
-
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
-    const u32 target = (context->cpu.r[op->rm] & op->immediate) | op->shift;
-    record(*context, *op, visit_tag).target = target;
+    const u32 target = (context->cpu.r[op->rm] & op->immediate) | op->tag;
+    record(*context, *op, target, visit_tag);
     const Context::Jump& jump = context->jumps[Context::jump_slot(target)];
     if (jump.address != target || visit_tag >= context->end_tag) [[unlikely]] {
         PKBENCH_CALL(stop<Stop::Indirect>, op);
@@ -88,7 +96,7 @@ void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
 }
 
 void supervisor_exit(PKBENCH_HANDLER_PARAMETERS) {
-    record(*context, *op, visit_tag);
+    record(*context, *op, op->tag, visit_tag);
     PKBENCH_CALL(stop<Stop::SupervisorCall>, op);
 }
 

@@ -8,15 +8,13 @@
 // A handler's parameters, and the jump to another handler. An optimising compiler makes the call a
 // jump; where it does not, the end of the batch bounds the depth.
 #define PKBENCH_HANDLER_PARAMETERS                                                                 \
-    const Op *op, Context *context, Access *trace, u32 visit_tag, u32 nzcv, u8 *memory
-#define PKBENCH_CALL(handler, op) return (handler)(op, context, trace, visit_tag, nzcv, memory)
+    const Op *op, Context *context, Access *trace, u8 *memory, u32 visit_tag
+#define PKBENCH_CALL(handler, op) return (handler)(op, context, trace, memory, visit_tag)
 #define PKBENCH_GO_TO(next)                                                                        \
     op = (next);                                                                                   \
     PKBENCH_CALL(op->handler, op)
 
 namespace pkbench::arm {
-
-inline bool passes(const Op& op, u32 nzcv) { return bit(op.passes, nzcv); }
 
 // Calls `choose` with `value`, which is below `count`, as a compile-time constant.
 template <u32 count, class T, class Choose>
@@ -32,14 +30,14 @@ Handler specialise(T value, Choose choose) {
 
 // For an instruction that stays in registers. The handler ignores the condition.
 Handler arithmetic_handler(const Instruction& in);
-// For a conditional one whose only effect is on rd, or else null. The handler tests the condition
+// For the commonest conditional ones, or else null. The handler tests the condition
 // without a host branch, since carries in multi-word arithmetic are unpredictable.
 Handler predicated_handler(const Instruction& in);
 // For a load, store or swap. An immediate offset must already carry its sign.
 Handler transfer_handler(const Instruction& in);
 
-// Skips `shift` ops if the condition fails, and counts rd loads, rn stores and rm multiplies.
-void guard(PKBENCH_HANDLER_PARAMETERS);
+// Skips `immediate` ops if the condition fails, and counts rd loads, rn stores and rm multiplies.
+Handler guard_handler(u32 condition);
 // Follows an instruction that moved the SP by `immediate` plus rm.
 void watch_stack(PKBENCH_HANDLER_PARAMETERS);
 void undefined(PKBENCH_HANDLER_PARAMETERS);
@@ -47,8 +45,8 @@ void undefined(PKBENCH_HANDLER_PARAMETERS);
 // The exits of a block. One that is not linked yet has a distance of 0.
 void direct_exit(PKBENCH_HANDLER_PARAMETERS);
 // Leaves by this op if the condition holds, and otherwise by the next.
-void conditional_exit(PKBENCH_HANDLER_PARAMETERS);
-// Goes to (rm & immediate) | shift.
+Handler conditional_exit_handler(u32 condition);
+// Goes to (rm & immediate) | tag.
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS);
 void supervisor_exit(PKBENCH_HANDLER_PARAMETERS);
 

@@ -37,7 +37,7 @@ void set_shifted_operand(Instruction& instruction, u32 type, u32 amount) {
     constexpr std::array kShifts{Operand::Lsl, Operand::Lsr, Operand::Asr, Operand::Ror};
     constexpr std::array kByZero{Operand::Register, Operand::Lsr, Operand::Asr, Operand::Rrx};
     instruction.operand = (amount == 0 ? kByZero : kShifts)[type];
-    instruction.shift = static_cast<u8>(amount == 0 ? 32 : amount);
+    instruction.immediate = amount == 0 ? 32 : amount;
 }
 
 } // namespace pkbench::arm

@@ -50,7 +50,7 @@ enum class Opcode : u8 {
 };
 
 // The shifter operand, which is also the offset of a load or store. The shifts by an immediate
-// are by `shift`, from 1 to 32; those by a register are by rs.
+// are by `immediate`, from 1 to 32; those by a register are by rs.
 enum class Operand : u8 {
     Immediate,
     RotatedImmediate, // as Immediate, but its top bit is the shifter's carry
@@ -90,7 +90,6 @@ struct Instruction {
     u8 rs = kZero;
     u32 immediate = 0; // for a branch, its target, with bit 0 set if that is Thumb code
     Operand operand = Operand::Immediate;
-    u8 shift = 0;
 
     Opcode opcode = Opcode::Mov;
     bool set_flags = false;

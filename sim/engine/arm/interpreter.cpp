@@ -38,8 +38,7 @@ Batch Interpreter::run() {
     do {
         const Op* op = first_op(context.cpu.next);
         link(op);
-        op->handler(op, &context, context.trace_end, visit_tag, context.cpu.nzcv,
-                    context.memory->base());
+        op->handler(op, &context, context.trace_end, context.memory->base(), visit_tag);
         context.cpu.next = address_after_stop();
         last_branch_ = exits_[context.stopped_at->address].branch;
         visit_tag = context.visit_count << Access::kVisitShift;

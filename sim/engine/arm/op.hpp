@@ -12,20 +12,18 @@ struct Op;
 struct Context;
 
 // Each handler ends by calling the next, so its arguments stay in host registers.
-using Handler = void (*)(const Op* op, Context* context, Access* trace, u32 visit_tag, u32 nzcv,
-                         u8* memory);
+using Handler = void (*)(const Op* op, Context* context, Access* trace, u8* memory, u32 visit_tag);
 
 struct Op {
     Handler handler = nullptr;
-    u32 immediate = 0; // for a direct exit, the distance in bytes to its target's first op
-    u32 address = 0;   // of the instruction; for an exit, the exit's number
+    // Or a shift's amount; or, for a direct exit, the distance in bytes to its target's first op.
+    u32 immediate = 0;
+    u32 address = 0; // of the instruction; for an exit, the exit's number
     u8 rd = kZero;
     u8 rn = kZero;
     u8 rm = kZero;
     u8 rs = kZero;
-    u8 shift = 0;
-    u8 tag = 0;     // see Access
-    u16 passes = 0; // bit n is set if the condition holds when the flags are n
+    u32 tag = 0; // see Access; for a direct exit, see Visit::target
 };
 
 // Why the chain of handlers returned.
@@ -36,7 +34,7 @@ struct Context {
         u32 address = 0;
         const Op* first = nullptr;
     };
-    static constexpr u32 kJumps = 1024;
+    static constexpr u32 kJumps = 4096;
     static constexpr u32 jump_slot(u32 address) { return (address >> 2) % kJumps; }
 
     // An empty slot holds an address that belongs in another.
@@ -64,11 +62,10 @@ struct Context {
 // What an instruction sees. By the time it loads or stores, the address has been checked.
 struct Core {
     Cpu& cpu;
-    u32 nzcv;
     u8* memory;
 
     [[nodiscard]] u32& r(u32 index) const { return cpu.r[index]; }
-    [[nodiscard]] u32 carry() const { return (nzcv >> 1) & 1; }
+    [[nodiscard]] u32 carry() const { return cpu.flags.c ? 1 : 0; }
 
     template <class T>
     [[nodiscard]] T load(u32 address) const {

@@ -22,7 +22,7 @@ constexpr u32 kSmallestLine = 16;
 // Checks and traces an access that is unaligned, forbidden, across pages, or to a page of code.
 [[gnu::noinline]] Access* admit(Context& context, const Op& op, u32 address, u32 bytes,
                                 Access* trace, u32 visit_tag) {
-    const bool store = bit(op.tag, 0);
+    const bool store = (op.tag & Access::kDirty) != 0;
     if (!context.memory->allows(address, bytes, store ? Memory::kWrite : Memory::kRead)) {
         refuse(context, op, address, store);
     }
@@ -42,7 +42,7 @@ constexpr u32 kSmallestLine = 16;
 template <class Transfer>
 [[gnu::noinline, gnu::cold]] void run_checked(PKBENCH_HANDLER_PARAMETERS) {
     {
-        const Core core{context->cpu, nzcv, memory};
+        const Core core{context->cpu, memory};
         const u32 address = Transfer::address(core, *op);
         trace = admit(*context, *op, address, Transfer::kBytes, trace, visit_tag);
         Transfer::execute(core, *op, address);
@@ -56,7 +56,7 @@ template <class Transfer>
     constexpr u32 kUnit = std::min(kBytes, 4U);
     constexpr u8 kPermission = Transfer::kStores ? Memory::kPlainWrite : Memory::kRead;
 
-    const Core core{context->cpu, nzcv, memory};
+    const Core core{context->cpu, memory};
     const u32 address = Transfer::address(core, *op);
     const u32 first = Memory::offset(address);
     const u32 last = first + kBytes - kUnit;
@@ -65,12 +65,12 @@ template <class Transfer>
         PKBENCH_CALL(run_checked<Transfer>, op);
     }
     const u32 tag = visit_tag + op->tag;
-    Transfer::execute(core, *op, address);
     // These fall in every line that the transfer touches, in order.
     for (u32 at = 0; at < kBytes - kUnit; at += kSmallestLine) {
         *trace++ = {first + at, tag};
     }
     *trace++ = {last, tag};
+    Transfer::execute(core, *op, address);
     PKBENCH_GO_TO(op + 1);
 }
 

@@ -33,14 +33,14 @@ void store_value(const Core& core, u32 address, u32 value) {
 }
 
 // LDR, STR and their byte, halfword and doubleword forms.
-template <bool load, Width width, Indexing indexing, Operand form, bool subtract>
+template <bool load, Width width, Indexing indexing, Operand form, bool down>
 struct Single {
     static constexpr bool kStores = !load;
     static constexpr u32 kBytes = bytes_of(width);
 
     static u32 indexed(const Core& core, const Op& op) {
         const u32 offset = shifter_operand<form>(core, op).value;
-        return subtract ? core.r(op.rn) - offset : core.r(op.rn) + offset;
+        return down ? core.r(op.rn) - offset : core.r(op.rn) + offset;
     }
 
     static u32 address(const Core& core, const Op& op) {

@@ -13,24 +13,6 @@ bool predictable(const Instruction& in) {
     return !returns && !in.write_back && in.kind != Kind::LoadMultiple;
 }
 
-// The odd conditions are the opposites of the even ones.
-bool condition_holds(u32 condition, u32 nzcv) {
-    const bool n = (nzcv & kN) != 0;
-    const bool z = (nzcv & kZ) != 0;
-    const bool c = (nzcv & kC) != 0;
-    const bool v = (nzcv & kV) != 0;
-    const std::array holds{z, c, n, v, c && !z, n == v, !z && n == v, true};
-    return holds[condition / 2] != bit(condition, 0);
-}
-
-u16 passing_flags(u32 condition) {
-    u32 mask = 0;
-    for (u32 nzcv = 0; nzcv < 16; ++nzcv) {
-        mask |= condition_holds(condition, nzcv) ? 1U << nzcv : 0;
-    }
-    return static_cast<u16>(mask);
-}
-
 u32 address_after(const Instruction& in) { return in.address + in.size + (in.thumb ? 1 : 0); }
 
 class Translator {
@@ -53,10 +35,10 @@ private:
         if (!in.conditional()) {
             body(in);
         } else if (in.kind == Kind::Branch && !in.link) {
-            exit(conditional_exit, true).passes = passing_flags(in.condition);
+            exit(conditional_exit_handler(in.condition), true);
         } else if (const Handler handler = predicated_handler(in)) {
             provide_pc(in);
-            emit(handler, in).passes = passing_flags(in.condition);
+            emit(handler, in);
         } else {
             guarded(in);
         }
@@ -64,13 +46,12 @@ private:
 
     void guarded(const Instruction& in) {
         const std::size_t at = ops_.size();
-        ops_.push_back({.handler = guard,
+        ops_.push_back({.handler = guard_handler(in.condition),
                         .rd = static_cast<u8>(in.loads()),
                         .rn = static_cast<u8>(in.stores()),
-                        .rm = static_cast<u8>(in.multiplies()),
-                        .passes = passing_flags(in.condition)});
+                        .rm = static_cast<u8>(in.multiplies())});
         body(in);
-        ops_[at].shift = static_cast<u8>(ops_.size() - at - 1);
+        ops_[at].immediate = static_cast<u32>(ops_.size() - at - 1);
     }
 
     void body(const Instruction& in) {
@@ -109,7 +90,7 @@ private:
         }
         provide_pc(in);
         Op& op = emit(transfer_handler(in), in);
-        op.tag = static_cast<u8>(Access::tag_of(index_, in.stores() > 0));
+        op.tag = Access::tag_of(index_, in.stores() > 0);
         if (in.register_list != 0) {
             const int bytes = 4 * std::popcount(in.register_list);
             const int change = in.subtract ? -bytes : bytes;
@@ -136,7 +117,7 @@ private:
         const bool adds_constant = in.opcode == Opcode::Add && in.rm == kZero;
         if (in.rn == kSp && (arithmetic ? !adds_constant : in.write_back && in.subtract)) {
             const u32 listed = 4 * static_cast<u32>(std::popcount(in.register_list));
-            emit(watch_stack, in).immediate += listed;
+            emit(watch_stack, in).immediate = in.rm == kZero ? in.immediate + listed : 0;
         }
     }
 
@@ -166,11 +147,11 @@ private:
         Op& op = exit(indirect_exit, true);
         op.rm = target;
         op.immediate = mask;
-        op.shift = static_cast<u8>(thumb);
+        op.tag = thumb ? 1 : 0;
     }
 
     Op& emit(Handler handler, const Instruction& in) {
-        ops_.push_back({handler, in.immediate, in.address, in.rd, in.rn, in.rm, in.rs, in.shift});
+        ops_.push_back({handler, in.immediate, in.address, in.rd, in.rn, in.rm, in.rs});
         return ops_.back();
     }
 
@@ -181,7 +162,9 @@ private:
             flow = last.kind == Kind::Branch ? Flow::Direct : Flow::Indirect;
         }
         const bool to_next = flow == Flow::Direct && last.immediate == address_after(last);
-        ops_.push_back({.handler = handler, .address = static_cast<u32>(exits_.size())});
+        ops_.push_back({.handler = handler,
+                        .address = static_cast<u32>(exits_.size()),
+                        .tag = taken && !to_next && flow == Flow::Direct ? last.immediate : 0});
         exits_.push_back({.block = &block_,
                           .branch = last.address,
                           .fall_through = address_after(last),

@@ -1,6 +1,9 @@
 #include "timing/bus.hpp"
 
+#include <algorithm>
 #include <cstring>
+
+#include "base/host_cpu.hpp"
 
 namespace pkbench::timing {
 namespace {
@@ -35,7 +38,7 @@ void Bus::advance(std::span<const TimedMiss> fetches, std::span<const TimedMiss>
     settle(now, longest_penalty_);
 }
 
-__attribute__((target_clones("avx2", "default"))) void Bus::settle(Time now, u32 age) {
+PKBENCH_FOR_EACH_CPU void Bus::settle(Time now, u32 age) {
     const auto when = [&](const TimedMiss& miss) { return static_cast<i32>(miss.time - now); };
     const auto is_old = [&](const TimedMiss& miss) { return when(miss) <= -static_cast<i32>(age); };
     writebacks_.resize(std::max(writebacks_.size(), data_.size()));

@@ -1,39 +1,60 @@
 #include "timing/cache_bank.hpp"
 
+#include <type_traits>
+
+#include "base/host_cpu.hpp"
+#include "timing/lru.hpp"
 #include "timing/replacement.hpp"
 
 namespace pkbench::timing {
 namespace {
 
+constexpr u32 kHeldAndDirty = 0x101;
+
+struct Untouched {
+    void touch(u32 /*line*/) {}
+};
+
 // Each line has a mask of the caches that hold it and, above that, one of those that hold it dirty.
-// So an access that changes nothing in any cache costs one comparison.
-template <class Replacer>
+// So an access that changes nothing in any cache costs one test.
+template <class Replacer, Traffic traffic>
 class Bank final : public CacheBank {
 public:
     Bank(const CacheStyle& style, std::span<const Geometry> caches, u64 window_bytes)
-        : line_shift_(static_cast<u32>(std::countr_zero(style.line_bytes))),
-          all_((1U << caches.size()) - 1), lines_((window_bytes >> line_shift_) + 2),
+        : CacheBank(caches.size()),
+          line_shift_(static_cast<u32>(std::countr_zero(style.line_bytes))),
+
+          lines_((window_bytes >> line_shift_) + 2),
           replacer_(caches, static_cast<u32>(lines_.size() - 1), style.random_seed) {}
 
-private:
-    static constexpr u32 kHeldAndDirty = 0x101;
+    std::span<const Miss> run(std::span<const Access> accesses) override {
+        misses_.resize(std::max(misses_.size(), accesses.size()));
+        return {misses_.data(), look_up(accesses)};
+    }
 
-    Miss* look_up(std::span<const Access> accesses, Miss* misses) override {
+private:
+    static constexpr bool kWrites = traffic == Traffic::ReadsAndWrites;
+
+    PKBENCH_FOR_EACH_CPU Miss* look_up(std::span<const Access> accesses) {
         u16* const lines = lines_.data();
         const u32 shift = line_shift_;
-        const std::array wanted_by{all_, all_ * kHeldAndDirty};
+        const u32 present = kWrites ? all_ * kHeldAndDirty : all_;
+        auto recency = start(accesses.size());
+        Miss* miss = misses_.data();
+#pragma GCC unroll 2
         for (const Access& access : accesses) {
             const u32 line = access.offset >> shift;
-            const u32 wanted = wanted_by[access.store()];
-            const u32 lacking = wanted & ~lines[line];
-            if constexpr (requires { replacer_.touch(line); }) {
-                replacer_.touch(line);
-            }
-            if (lacking == 0) {
+            const u32 needs = kWrites ? access.needs() & present : present;
+            const u32 lacking = needs & ~u32{lines[line]};
+            recency.touch(line);
+            if (lacking == 0) [[likely]] {
                 continue;
             }
-            lines[line] |= wanted;
+            lines[line] |= needs;
             const auto missed = static_cast<u8>(lacking);
+            if (missed == 0) {
+                continue;
+            }
             u32 evicted = 0;
             for (u32 rest = missed; rest != 0; rest &= rest - 1) {
                 const auto cache = static_cast<u32>(std::countr_zero(rest));
@@ -42,37 +63,47 @@ private:
                 victim ^= bits;
                 evicted |= bits;
             }
-            *misses = {static_cast<u32>(&access - accesses.data()), missed,
-                       static_cast<u8>(evicted >> 8)};
-            misses += missed != 0 ? 1 : 0;
+            const auto wrote_back = static_cast<u8>(kWrites ? evicted >> 8 : 0);
+            *miss++ = {static_cast<u32>(&access - accesses.data()), missed, wrote_back};
+            ++by_missed_[missed];
+            by_wrote_back_[wrote_back] += kWrites ? 1 : 0;
         }
-        return misses;
+        return miss;
+    }
+
+    auto start(std::size_t accesses) {
+        if constexpr (std::is_same_v<Replacer, Lru>) {
+            return replacer_.reserve(accesses, lines_.data());
+        } else {
+            return Untouched{};
+        }
     }
 
     u32 line_shift_;
-    u32 all_;
     LazyArray<u16> lines_;
     Replacer replacer_;
+    std::vector<Miss> misses_;
 };
+
+template <Traffic traffic>
+std::unique_ptr<CacheBank> make_bank(const CacheStyle& style, std::span<const Geometry> caches,
+                                     u64 window_bytes) {
+    switch (style.replacement) {
+    case Replacement::Lru: return std::make_unique<Bank<Lru, traffic>>(style, caches, window_bytes);
+    case Replacement::Random:
+        return std::make_unique<Bank<Random, traffic>>(style, caches, window_bytes);
+    default: return std::make_unique<Bank<Fifo, traffic>>(style, caches, window_bytes);
+    }
+}
 
 } // namespace
 
 std::unique_ptr<CacheBank> CacheBank::make(const CacheStyle& style,
-                                           std::span<const Geometry> caches, u64 window_bytes) {
-    switch (style.replacement) {
-    case Replacement::Lru: return std::make_unique<Bank<Lru>>(style, caches, window_bytes);
-    case Replacement::Random: return std::make_unique<Bank<Random>>(style, caches, window_bytes);
-    default: return std::make_unique<Bank<Fifo>>(style, caches, window_bytes);
-    }
-}
-
-void CacheBank::run(std::span<const Access> accesses) {
-    misses_.resize(std::max(misses_.size(), accesses.size()));
-    miss_count_ = static_cast<std::size_t>(look_up(accesses, misses_.data()) - misses_.data());
-    for (const Miss& miss : last_misses()) {
-        ++by_missed_[miss.missed];
-        ++by_wrote_back_[miss.wrote_back];
-    }
+                                           std::span<const Geometry> caches, Traffic traffic,
+                                           u64 window_bytes) {
+    return traffic == Traffic::Reads
+               ? make_bank<Traffic::Reads>(style, caches, window_bytes)
+               : make_bank<Traffic::ReadsAndWrites>(style, caches, window_bytes);
 }
 
 u64 CacheBank::total(const ByMask& counts, u32 cache) {

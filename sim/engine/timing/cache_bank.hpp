@@ -20,31 +20,34 @@ struct Miss {
     u8 wrote_back;
 };
 
+// Fetches, and what a TLB sees, only read.
+enum class Traffic : u8 { Reads, ReadsAndWrites };
+
 class CacheBank {
 public:
     static std::unique_ptr<CacheBank> make(const CacheStyle& style,
-                                           std::span<const Geometry> caches, u64 window_bytes);
+                                           std::span<const Geometry> caches, Traffic traffic,
+                                           u64 window_bytes);
     virtual ~CacheBank() = default;
 
-    void run(std::span<const Access> accesses);
+    // The misses are valid until the next call.
+    virtual std::span<const Miss> run(std::span<const Access> accesses) = 0;
 
-    [[nodiscard]] std::span<const Miss> last_misses() const {
-        return {misses_.data(), miss_count_};
-    }
     [[nodiscard]] u64 misses(u32 cache) const { return total(by_missed_, cache); }
     [[nodiscard]] u64 writebacks(u32 cache) const { return total(by_wrote_back_, cache); }
+    [[nodiscard]] u64 missed_everywhere() const { return by_missed_[all_]; }
 
-private:
+protected:
+    explicit CacheBank(std::size_t caches) : all_((1U << caches) - 1) {}
+
+    u32 all_; // a bit for each cache
+    // How many accesses had each mask.
     using ByMask = std::array<u64, 1U << kBankCaches>;
-
-    // Returns the end of the misses, of which there is room for one an access.
-    virtual Miss* look_up(std::span<const Access> accesses, Miss* misses) = 0;
-    static u64 total(const ByMask& counts, u32 cache);
-
-    std::vector<Miss> misses_;
-    std::size_t miss_count_ = 0;
     ByMask by_missed_{};
     ByMask by_wrote_back_{};
+
+private:
+    static u64 total(const ByMask& counts, u32 cache);
 };
 
 } // namespace pkbench::timing

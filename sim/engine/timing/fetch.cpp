@@ -1,5 +1,7 @@
 #include "timing/fetch.hpp"
 
+#include <algorithm>
+
 namespace pkbench::timing {
 namespace {
 

@@ -1,6 +1,7 @@
 // A single-issue, in-order pipeline whose every memory access hits. docs/timing.md gives its rules.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <vector>
 

@@ -1,7 +1,7 @@
 // A bimodal predictor with a branch target buffer.
 #pragma once
 
-#include <algorithm>
+#include <unordered_map>
 #include <vector>
 
 #include "timing/config.hpp"
@@ -14,66 +14,59 @@ struct Prediction {
     u32 wrong_target = 0;  // where it jumped to in error, or 0 if it ran straight on
 };
 
+// Every exit takes the same path through resolve(), with stand-ins for what it does not use: a host
+// branch on the guest's would be mispredicted as often as the guest's is.
 class Predictor {
 public:
-    explicit Predictor(const CoreConfig& config)
-        : counters_(config.counters), btb_(config.btb_entries), ways_(config.btb_ways),
-          counter_mask_(config.counters - 1), set_mask_((config.btb_entries / ways_) - 1) {}
+    explicit Predictor(const CoreConfig& config);
+    Predictor(const Predictor&) = delete;
+    Predictor& operator=(const Predictor&) = delete;
 
-    // Predicts the exit's branch, then learns that it went to `target` if taken.
-    Prediction resolve(const Exit& exit, u32 target) {
-        if (exit.flow == Flow::Sequential) {
-            return {};
+    // Must see each exit before a visit names it.
+    void meet(std::span<const Exit> exits);
+    void forget_exits();
+
+    // Predicts the visit's branch, then learns where it went.
+    Prediction resolve(Visit visit) {
+        const Site& site = sites_[visit.exit];
+        const u32 counter = *site.counter;
+        const u32 predicted = site.entry->target & (0 - (counter >> 1));
+        *site.counter = static_cast<u16>((site.next_counter >> (4 * counter)) & 3);
+        *site.last_taken = ++clock_;
+        if (((site.entry->target ^ visit.target) & site.learns) != 0) [[unlikely]] {
+            learn(*site.entry, visit.target);
         }
-        if (!exit.predictable) {
-            return {.redirect = exit.taken};
-        }
-        u8& counter = counters_[(exit.branch >> 2) & counter_mask_];
-        Entry* entry = find(exit.branch);
-        const bool jumps = entry != nullptr && (!exit.conditional || counter >= 2);
-        const bool redirect = jumps != exit.taken || (jumps && entry->target != target);
-        const Prediction prediction{redirect, redirect && jumps ? entry->target : 0};
-        if (exit.conditional) {
-            counter = kNextCounter[exit.taken ? 1 : 0][counter];
-        }
-        if (exit.taken) {
-            *(entry != nullptr ? entry : least_recent(exit.branch)) = {exit.branch, target,
-                                                                       ++clock_};
-        }
-        return prediction;
+        const bool redirect = predicted != visit.target;
+        return {redirect, predicted & (0 - static_cast<u32>(redirect))};
     }
 
 private:
+    // Each branch has one, whether or not the BTB holds it now.
     struct Entry {
-        u32 branch = 1; // no instruction is at an odd address
-        u32 target = 0;
+        u32 set = 0;
+        u32 target = 0; // 0 while the BTB does not hold it
         u64 last_taken = 0;
     };
-    static constexpr std::array<std::array<u8, 4>, 2> kNextCounter{{{0, 0, 1, 2}, {1, 2, 3, 3}}};
+    struct Site {
+        u16* counter;
+        Entry* entry;
+        u64* last_taken;
+        u32 next_counter; // a hex digit for each present value
+        u32 learns;       // all ones if the BTB is told of this exit
+    };
 
-    std::span<Entry> set_of(u32 branch) {
-        return {&btb_[std::size_t{(branch >> 2) & set_mask_} * ways_], ways_};
-    }
+    void learn(Entry& entry, u32 target);
 
-    Entry* find(u32 branch) {
-        for (Entry& entry : set_of(branch)) {
-            if (entry.branch == branch) {
-                return &entry;
-            }
-        }
-        return nullptr;
-    }
-
-    Entry* least_recent(u32 branch) {
-        return &*std::ranges::min_element(set_of(branch), {}, &Entry::last_taken);
-    }
-
-    std::vector<u8> counters_;
-    std::vector<Entry> btb_;
+    std::vector<u16> counters_;
+    std::vector<Entry*> btb_;
     u32 ways_;
-    u32 counter_mask_;
-    u32 set_mask_;
+    std::unordered_map<u32, Entry> entries_;
+    std::vector<Site> sites_;
     u64 clock_ = 0;
+
+    u16 always_taken_ = 3;
+    Entry absent_;
+    u64 unread_ = 0;
 };
 
 } // namespace pkbench::timing

@@ -2,6 +2,8 @@
 
 #include "guest/memory.hpp"
 
+#include <algorithm>
+
 namespace pkbench::timing {
 namespace {
 
@@ -61,6 +63,7 @@ Step& Steps::recall(u64 key, const Exit& exit, Prediction prediction, u32 state)
             step.touch_owners.push_back(fetch.index);
         }
     }
+    assert(step.touches.size() + Step::kChunk < Step::kMaxTouches);
     step.touch_count = static_cast<u32>(step.touches.size());
     step.touches.resize(std::size_t{(step.touch_count / Step::kChunk) + 1} * Step::kChunk);
     return step;

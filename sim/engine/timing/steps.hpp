@@ -12,6 +12,7 @@ namespace pkbench::timing {
 // A block's timing, given how it was left, what was predicted and the pipeline's state on entry.
 struct Step {
     static constexpr u32 kChunk = 4;
+    static constexpr u32 kMaxTouches = 1024; // far more than the longest block and wrong path
 
     u64 visits = 0;
     u32 cycles = 0;
@@ -43,13 +44,14 @@ public:
     Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes);
 
     // States are numbered; 0 is the state at the start, and after forget().
-    const Entry& find(u32 number, const Exit& exit, Prediction prediction, u32 state) {
+    const Entry& find(u32 number, const std::span<const Exit>& exits, Prediction prediction,
+                      u32 state) {
         const u32 guess = (prediction.wrong_target & ~1U) | (prediction.redirect ? 1 : 0);
         const u64 key = u64{number} << 32 | guess;
         const auto hash = static_cast<u32>((key * 0x9e3779b97f4a7c15) >> 48);
         Entry& entry = recent_[(hash + state) % kRecent];
         if (entry.key != key || entry.state != state) [[unlikely]] {
-            Step& step = recall(key, exit, prediction, state);
+            Step& step = recall(key, exits[number], prediction, state);
             entry = {key, state, step.next_state, &step};
         }
         return entry;

@@ -1,6 +1,9 @@
 #include "timing/timeline.hpp"
 
+#include <algorithm>
 #include <cstring>
+
+#include "base/host_cpu.hpp"
 
 namespace pkbench::timing {
 namespace {
@@ -15,27 +18,27 @@ using Chunk = u64 __attribute__((vector_size(Step::kChunk * sizeof(Access))));
 
 Timeline::Timeline(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
     : predictor_(config), steps_(config, line_bytes, window_bytes),
-      fetches_(std::size_t{kBatchVisits} * 2 * (kMaxBlockInstructions + config.fetch_ahead)) {}
+      fetches_(std::size_t{kBatchVisits} * Step::kMaxTouches) {}
 
-void Timeline::advance(const Batch& batch) {
+PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch) {
     if (steps_.size() > kMaxSteps) {
         forget_code();
     }
+    predictor_.meet(batch.exits);
+    const std::span<const Visit> visits = batch.visits;
     Access* fetch = fetches_.data();
     u32 state = state_;
     u32 elapsed = 0;
     u32 instructions = 0;
-    for (std::size_t index = 0; index < batch.visits.size(); ++index) {
-        const Visit visit = batch.visits[index];
-        const Exit& exit = batch.exits[visit.exit];
-        const u32 target = exit.flow == Flow::Indirect ? visit.target : exit.target;
+    for (std::size_t index = 0; index < visits.size(); ++index) {
+        const Visit visit = visits[index];
         const Steps::Entry& entry =
-            steps_.find(visit.exit, exit, predictor_.resolve(exit, target), state);
+            steps_.find(visit.exit, batch.exits, predictor_.resolve(visit), state);
         Step& step = *entry.step;
         state = entry.next_state;
         ++step.visits;
         visited_[index] = &step;
-        starts_[index] = now_ + elapsed;
+        starts_[index] = elapsed;
 
         // Copying whole chunks spares the host a loop of unpredictable length.
         u32 copied = 0;
@@ -52,11 +55,13 @@ void Timeline::advance(const Batch& batch) {
     }
     fetch_count_ = static_cast<std::size_t>(fetch - fetches_.data());
     state_ = state;
+    batch_start_ = now_;
     now_ += elapsed;
     instructions_ += instructions;
 }
 
 void Timeline::forget_code() {
+    predictor_.forget_exits();
     steps_.forget(state_);
     state_ = 0;
 }

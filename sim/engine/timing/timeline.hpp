@@ -26,9 +26,10 @@ public:
         return {fetches_.data(), fetch_count_};
     }
     [[nodiscard]] const Step& step(u32 visit) const { return *visited_[visit]; }
-    [[nodiscard]] Time time_of_fetch(Access fetch) const { return starts_[0] + (fetch.tag / 2); }
+    [[nodiscard]] Time time_of_fetch(Access fetch) const { return batch_start_ + (fetch.tag / 2); }
     [[nodiscard]] Time time_of_data(Access data) const {
-        return starts_[data.visit()] + step(data.visit()).timings[data.index()].issue;
+        return batch_start_ + starts_[data.visit()] +
+               step(data.visit()).timings[data.index()].issue;
     }
 
 private:
@@ -38,7 +39,8 @@ private:
     Time now_ = 0;
     u64 instructions_ = 0;
 
-    std::array<Time, kBatchVisits> starts_{};
+    Time batch_start_ = 0;
+    std::array<u32, kBatchVisits> starts_{};
     std::array<const Step*, kBatchVisits> visited_{};
     LazyArray<Access> fetches_;
     std::size_t fetch_count_ = 0;

@@ -1,5 +1,7 @@
 #include "timing/timer.hpp"
 
+#include <algorithm>
+
 namespace pkbench::timing {
 namespace {
 
@@ -8,19 +10,12 @@ u32 smallest_line(std::span<const MachineConfig> machines) {
     return line_bytes(*std::ranges::min_element(machines, {}, line_bytes));
 }
 
-// A TLB is a fully associative cache of pages. XScale's are round-robin.
-std::unique_ptr<CacheBank> make_tlb(const CoreConfig& core, u64 window_bytes) {
-    const Geometry geometry{.sets = 1, .ways = core.tlb_entries};
-    return CacheBank::make({.line_bytes = core.page_bytes}, {&geometry, 1}, window_bytes);
-}
-
 } // namespace
 
 Timer::Timer(std::span<const MachineConfig> machines, u64 window_bytes)
     : timeline_(machines[0].core, smallest_line(machines), window_bytes),
-      tlb_miss_cycles_(machines[0].core.tlb_miss_cycles),
-      itlb_(make_tlb(machines[0].core, window_bytes)),
-      dtlb_(make_tlb(machines[0].core, window_bytes)) {
+      tlb_miss_cycles_(machines[0].core.tlb_miss_cycles), itlb_(machines[0].core, window_bytes),
+      dtlb_(machines[0].core, window_bytes) {
     for (const MachineConfig& machine : machines) {
         const Seat icache = seat(ibanks_, machine.style, machine.icache);
         const Seat dcache = seat(dbanks_, machine.style, machine.dcache);
@@ -29,10 +24,12 @@ Timer::Timer(std::span<const MachineConfig> machines, u64 window_bytes)
         const u32 on_bus = links_[shared].bus.add_machine(icache.cache, dcache.cache, penalty);
         machines_.push_back({icache, dcache, shared, on_bus, penalty});
     }
-    for (std::vector<Bank>* banks : {&ibanks_, &dbanks_}) {
-        for (Bank& bank : *banks) {
-            bank.caches = CacheBank::make(bank.style, bank.geometries, window_bytes);
-        }
+    for (Bank& bank : ibanks_) {
+        bank.caches = CacheBank::make(bank.style, bank.geometries, Traffic::Reads, window_bytes);
+    }
+    for (Bank& bank : dbanks_) {
+        bank.caches =
+            CacheBank::make(bank.style, bank.geometries, Traffic::ReadsAndWrites, window_bytes);
     }
 }
 
@@ -67,15 +64,12 @@ std::size_t Timer::link(std::size_t icaches, std::size_t dcaches) {
 void Timer::advance(const Batch& batch) {
     timeline_.advance(batch);
     const auto run = [](Bank& bank, std::span<const Access> accesses, auto time_of) {
-        bank.caches->run(accesses);
-        const std::span<const Miss> misses = bank.caches->last_misses();
-        bank.misses.resize(misses.size());
-        std::ranges::transform(misses, bank.misses.begin(), [&](const Miss& miss) {
+        bank.misses = bank.caches->run(accesses);
+        bank.timed.resize(bank.misses.size());
+        std::ranges::transform(bank.misses, bank.timed.begin(), [&](const Miss& miss) {
             return TimedMiss{time_of(accesses[miss.access]), miss.missed, miss.wrote_back};
         });
     };
-    itlb_->run(timeline_.fetches());
-    dtlb_->run(batch.data);
     for (Bank& bank : ibanks_) {
         run(bank, timeline_.fetches(),
             [&](Access fetch) { return timeline_.time_of_fetch(fetch); });
@@ -83,9 +77,10 @@ void Timer::advance(const Batch& batch) {
     for (Bank& bank : dbanks_) {
         run(bank, batch.data, [&](Access data) { return timeline_.time_of_data(data); });
     }
+    itlb_.run(timeline_.fetches(), *ibanks_[0].caches);
+    dtlb_.run(batch.data, *dbanks_[0].caches);
     for (Link& link : links_) {
-        link.bus.advance(ibanks_[link.icaches].misses, dbanks_[link.dcaches].misses,
-                         timeline_.now());
+        link.bus.advance(ibanks_[link.icaches].timed, dbanks_[link.dcaches].timed, timeline_.now());
     }
 }
 
@@ -94,7 +89,7 @@ std::vector<Counters> Timer::read() {
         link.bus.drain(timeline_.now());
     }
     Counters core = timeline_.totals();
-    core.tlb_misses = itlb_->misses(0) + dtlb_->misses(0);
+    core.tlb_misses = itlb_.misses() + dtlb_.misses();
     core.stall_tlb = core.tlb_misses * tlb_miss_cycles_;
 
     std::vector<Counters> all;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "timing/bus.hpp"
+#include "timing/tlb.hpp"
 
 namespace pkbench::timing {
 
@@ -24,7 +25,8 @@ private:
         CacheStyle style;
         std::vector<Geometry> geometries;
         std::unique_ptr<CacheBank> caches;
-        std::vector<TimedMiss> misses;
+        std::span<const Miss> misses; // in the last batch
+        std::vector<TimedMiss> timed;
     };
     struct Seat {
         std::size_t bank;
@@ -48,8 +50,8 @@ private:
 
     Timeline timeline_;
     u32 tlb_miss_cycles_;
-    std::unique_ptr<CacheBank> itlb_;
-    std::unique_ptr<CacheBank> dtlb_;
+    Tlb itlb_;
+    Tlb dtlb_;
     std::vector<Bank> ibanks_;
     std::vector<Bank> dbanks_;
     std::vector<Link> links_;

@@ -1,0 +1,60 @@
+// Which line is in each way of each set of a bank's caches.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+#include "timing/cache_bank.hpp"
+
+namespace pkbench::timing {
+
+class Ways {
+public:
+    struct Way {
+        u32 line;
+        Way* next; // the ways of a set form a ring
+    };
+
+    // Lines are numbered by offset. `none` is past them all, and is what an empty way holds.
+    Ways(std::span<const Geometry> caches, u32 none) {
+        for (std::size_t index = 0; index < caches.size(); ++index) {
+            const auto [sets, count] = caches[index];
+            Cache& cache = caches_[index];
+            cache.ways.resize(std::size_t{sets} * count);
+            for (std::size_t way = 0; way < cache.ways.size(); ++way) {
+                cache.ways[way] = {none,
+                                   &cache.ways[way + 1 - ((way + 1) % count == 0 ? count : 0)]};
+            }
+            for (std::size_t set = 0; set < sets; ++set) {
+                cache.cursors.push_back(&cache.ways[set * count]);
+            }
+            cache.set_mask = sets - 1;
+            cache.count = count;
+        }
+    }
+
+    std::span<Way> set_of(u32 cache, u32 line) {
+        Cache& each = caches_[cache];
+        return {&each.ways[std::size_t{line & each.set_mask} * each.count], each.count};
+    }
+
+    // Starts at the set's first way.
+    Way*& cursor_of(u32 cache, u32 line) {
+        Cache& each = caches_[cache];
+        return each.cursors[line & each.set_mask];
+    }
+
+private:
+    struct alignas(64) Cache {
+        std::vector<Way> ways;
+        std::vector<Way*> cursors;
+        u32 set_mask = 0;
+        u32 count = 0;
+    };
+
+    std::array<Cache, kBankCaches> caches_;
+};
+
+} // namespace pkbench::timing
