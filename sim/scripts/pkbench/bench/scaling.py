@@ -1,0 +1,55 @@
+"""Whether a run ten times as long takes ten times the time, and the same memory."""
+
+import multiprocessing
+import re
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from pkbench import build
+from pkbench.backends import fast
+from pkbench.bench.engine import machines
+from pkbench.bench.measure import TRIES, Measurement, cpu_seconds
+from pkbench.catalog import own
+from pkbench.job import Job
+
+# It misses in every cache of the sweep, and each round costs the same.
+_SOURCE = """
+#include <stdlib.h>
+static unsigned table[16384];
+int main(int argc, char **argv) {
+    unsigned x = (unsigned)argc;
+    for (long left = atol(argv[1]); left > 0; left--) {
+        x = x * 1664525 + 1013904223;
+        table[x >> 18] += x;
+    }
+    return table[x >> 18] == 0;
+}
+"""
+_ROUNDS = 4_000_000
+
+
+def ten_times_as_long() -> Iterator[Measurement]:
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch) / "scatter.c"
+        source.write_text(_SOURCE)
+        program = build.build(own.from_sources([source]), "O2", seed=1).program
+    jobs = [
+        Job(replace(program, argv=(program.argv[0], str(rounds))), machines())
+        for rounds in (_ROUNDS, 10 * _ROUNDS)
+    ]
+    fresh = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
+        (seconds, megabytes), (more_seconds, more_megabytes) = pool.map(_run, jobs)
+    yield Measurement("ten times the instructions: time", more_seconds / seconds, "×", 11)
+    yield Measurement("ten times the instructions: memory", more_megabytes / megabytes, "×", 1.05)
+    yield Measurement("that job's peak memory", more_megabytes, "MB", 200)
+
+
+def _run(job: Job) -> tuple[float, float]:
+    seconds = min(cpu_seconds(lambda: fast.run(job)) for _ in range(TRIES))
+    # getrusage would give the parent's peak, which a child inherits.
+    (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    return seconds, int(kilobytes) / 1024
