@@ -1,15 +1,16 @@
 """The smallest caches for a set of workloads, with the size-against-time Pareto front."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.finding import Finding
-from pkbench_analysis.result import SIZE_KEYS, Result
+from pkbench_analysis.result import SIZE_KEYS, Result, Value
 from pkbench_analysis.sizing import Design, designs, pareto_front, smallest_within
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.table import Column, Table
-from pkbench_analysis.views import caches, caches_text, one_by_one
+from pkbench_analysis.views import caches, caches_text, narrowed, one_by_one
 from pkbench_analysis.wording import listing, size_text
 
 USUAL_MARGIN_PERCENT = 5.0
@@ -35,8 +36,23 @@ class Advice:
     def notes(self) -> tuple[str, ...]:
         names = list(self.found.by_workload)
         who = f"Time is that of whichever loses most of {listing(names, 4)}."
+        sweeps = {frozenset(map(caches, own)) for own in self.found.by_workload.values()}
+        pairs = [(design.icache_bytes, design.dcache_bytes) for design in self.designs]
+        shared = [f"Sizes that every workload has: {_ranges(pairs)}."] * (len(sweeps) > 1)
         summed = [SUMMED] * any(not design.simulated for design in self.front)
-        return (*self.found.notes, who if len(names) > 1 else f"Workload {names[0]}.", *summed)
+        return (
+            *self.found.notes,
+            who if len(names) > 1 else f"Workload {names[0]}.",
+            *shared,
+            *summed,
+        )
+
+
+def _ranges(pairs: Sequence[tuple[int, int]]) -> str:
+    return " and ".join(
+        f"{side} {' to '.join(dict.fromkeys(map(size_text, (min(sizes), max(sizes)))))}"
+        for side, sizes in zip("ID", zip(*pairs, strict=True), strict=True)
+    )
 
 
 def _sized(rows: Sequence[Result]) -> Slice:
@@ -65,6 +81,10 @@ def answer(advice: Advice) -> Finding:
     pair = caches_text((design.icache_bytes, design.dcache_bytes))
     loss = f"With them, {design.worst_workload} takes {design.slowdown_percent:.2f}% more time."
     if advice.best:
+        if design.icache_bytes == min(d.icache_bytes for d in advice.designs):
+            loss += " No smaller I-cache was compared."
+        if design.dcache_bytes == min(d.dcache_bytes for d in advice.designs):
+            loss += " No smaller D-cache was compared."
         return Finding(f"The smallest caches that keep {goal} are {pair}.", loss)
     return Finding(f"No swept caches keep {goal}.", f"The nearest are {pair}. {loss}")
 
@@ -78,9 +98,9 @@ def pareto_table(advice: Advice) -> Table:
         "advice-pareto-front",
         "Pareto front of total cache size against time",
         [
-            Column("total_bytes", "I + D", ",", "Cache size (bytes)"),
-            Column("icache_bytes", "I", ",", "Cache size (bytes)"),
-            Column("dcache_bytes", "D", ",", "Cache size (bytes)"),
+            Column("total_bytes", "I + D (bytes)", ","),
+            Column("icache_bytes", "I-cache (bytes)", ","),
+            Column("dcache_bytes", "D-cache (bytes)", ","),
             _SLOWDOWN,
             Column("worst_workload", "Loses most"),
             _SOURCE,
@@ -99,14 +119,26 @@ def pareto_table(advice: Advice) -> Table:
     )
 
 
+def _need_cells(need: Design | None) -> Sequence[Value]:
+    if need is None:
+        return [None] * 4
+    return [need.icache_bytes, need.dcache_bytes, need.slowdown_percent, _source(need)]
+
+
 def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     """Each workload's own smallest caches, and the answer for all of them together."""
-    found = _sized(one_by_one(rows))
+    whole = _sized(one_by_one(rows))
+    found = narrowed(whole, lambda row: len(whole.by_workload[row.workload]) > 1)
+    if not found.rows:
+        raise Unsupported("needs a workload at two or more cache sizes")
     needs = {n: smallest_within(own, USUAL_MARGIN_PERCENT) for n, own in found.by_workload.items()}
-    largest = size_text(max(max(caches(row)) for row in found.rows))
-    notes = list(found.notes)
+    ranges = {name: _ranges(list(map(caches, own))) for name, own in found.by_workload.items()}
+    usual = Counter(ranges.values()).most_common(1)[0][0]
+    others = [f"{name} ({own})" for name, own in ranges.items() if own != usual]
+    but = f", but for {listing(others, 3)}" if others else ""
+    notes = [*found.notes, f"Sizes swept: {usual}{but}."]
     if None in needs.values():
-        notes.append(f"A dash means that no size swept for it (up to {largest}) is enough.")
+        notes.append("A dash means that no swept size is enough.")
     if any(need and not need.simulated for need in needs.values()):
         notes.append(SUMMED)
     yield Table(
@@ -119,12 +151,7 @@ def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
             _SLOWDOWN,
             _SOURCE,
         ],
-        [
-            [name, d.icache_bytes, d.dcache_bytes, d.slowdown_percent, _source(d)]
-            if d
-            else [name, None, None, None, None]
-            for name, d in needs.items()
-        ],
+        [[name, *_need_cells(need)] for name, need in needs.items()],
         notes,
         found.left_out,
     )

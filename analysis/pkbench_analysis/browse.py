@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from pkbench_analysis.caveats import caveats
-from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.result import SIZE_KEYS, Result, Value, column_of
 from pkbench_analysis.slices import RUN_KEYS, describe, value_order, workload_order
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import counted
@@ -65,7 +65,7 @@ def results_table(
     varied, fixed = conditions(rows)
     shown = list(dict.fromkeys(["workload", *varied, *(keys or MEASUREMENTS), *also]))
     head = rows[:limit]
-    cells = [[row.value(key) for row in head] for key in shown]
+    cells = [column_of(head, key) for key in shown]
     columns = [
         Column(
             key, _TITLES.get(key, key.capitalize() if key.isalpha() else key), _style(key, values)

@@ -1,7 +1,8 @@
 """Reading a results database without ever changing it."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from importlib.resources import files
@@ -13,6 +14,7 @@ from pkbench_analysis.result import Result, Value
 APPLICATION_ID = 0x504B424E
 FORMAT_VERSION = 1
 _WAIT_FOR_WRITER_SECONDS = 60
+_VIEWS = {False: "results", True: "all_results"}
 
 
 @contextmanager
@@ -50,16 +52,22 @@ def _check_header(path: Path) -> None:
         )
 
 
-def read_results(path: Path, *, superseded: bool = False) -> list[Result]:
-    """Every row of `results`, or of `all_results` with `superseded`."""
-    view = "all_results" if superseded else "results"
+def read_workloads(path: Path, *, superseded: bool = False) -> list[tuple[str, str]]:
+    """The name and suite of each workload that has results."""
+    with connect(path) as database:
+        return database.execute(_query("workloads").format(view=_VIEWS[superseded])).fetchall()
+
+
+def read_results(
+    path: Path, workloads: Collection[str] | None = None, *, superseded: bool = False
+) -> list[Result]:
+    """These workloads' rows of `results`, or of `all_results` with `superseded`."""
+    query = _query("results").format(columns=", ".join(Result._fields), view=_VIEWS[superseded])
+    names = None if workloads is None else json.dumps(sorted(workloads), ensure_ascii=False)
     with connect(path) as database:
         # Rows repeat their run's and machine's long strings; one copy of each is enough.
         database.text_factory = cache(bytes.decode)
-        cursor = database.execute(
-            _query("results").format(columns=", ".join(Result._fields), view=view)
-        )
-        return list(map(Result._make, cursor))
+        return list(map(Result._make, database.execute(query, {"workloads": names})))
 
 
 def read_open_failures(path: Path) -> list[tuple[Value, ...]]:

@@ -35,12 +35,16 @@ _LATEX = str.maketrans(
 
 def one_line(text: str) -> str:
     """The text with each control character, line breaks among them, as a space."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return text if text.isprintable() else re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
 def latex(text: str) -> str:
     escaped = re.sub("-(?=-)", "-\0", one_line(text)).translate(_LATEX).replace("\0", "{}")
     return "".join(map(_typesettable, escaped))
+
+
+def latex_caption(title: str) -> str:
+    return latex(title if title.endswith((".", "?")) else f"{title}.")
 
 
 def _typesettable(character: str) -> str:

@@ -66,7 +66,7 @@ def save_proof(exhibits: Sequence[Plot | Table], folder: Path) -> None:
         lines += [
             rf"\begin{{{environment}}}[tp]",
             rf"\centering\includegraphics{{{exhibit.name}.pdf}}",
-            rf"\caption{{{escaping.latex(exhibit.title.rstrip('.'))}.}}\label{{fig:{exhibit.name}}}",
+            rf"\caption{{{escaping.latex_caption(exhibit.title)}}}\label{{fig:{exhibit.name}}}",
             rf"\end{{{environment}}}",
         ]
     write_file(folder / "proof.tex", "\n".join([*lines, r"\null\end{document}", ""]).encode())

@@ -3,11 +3,10 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from operator import attrgetter
 
 from pkbench_analysis import escaping
 from pkbench_analysis.caveats import row_caveats
-from pkbench_analysis.result import Result, Value
+from pkbench_analysis.result import Result, Value, column_of
 
 _JSON_COLUMNS = ("tags", "libraries", "inputs", "argv", "machine_json")
 _ROWS_PER_CHUNK = 4000
@@ -57,10 +56,6 @@ def _encoded(
     """Most columns repeat a few long values, so each distinct one is encoded once a chunk."""
     for start in range(0, len(rows), _ROWS_PER_CHUNK):
         chunk = rows[start : start + _ROWS_PER_CHUNK]
-        columns = [map(cache(encoder(key)), _column(chunk, key)) for key in keys]
+        columns = [map(cache(encoder(key)), column_of(chunk, key)) for key in keys]
         notes = map(cache(encoder("notes")), (" ".join(row_caveats(row)) for row in chunk))
         yield zip(*columns, notes, strict=True)
-
-
-def _column(rows: Sequence[Result], key: str) -> list[Value]:
-    return [row.value(key) for row in rows] if "." in key else list(map(attrgetter(key), rows))

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from pkbench_analysis import agreement_exhibits, rank
 from pkbench_analysis.advice import cache_needs
-from pkbench_analysis.claims.verdicts import counts_beside_paper, paper_claims
+from pkbench_analysis.claims.counts import counts_beside_paper
+from pkbench_analysis.claims.verdicts import paper_claims
 from pkbench_analysis.figures.code_density import code_density
 from pkbench_analysis.figures.execution_time import execution_time
 from pkbench_analysis.figures.heat_map import heat_map

@@ -1,8 +1,9 @@
 """One row of the `results` view, and the names by which its values are reached."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 Value = str | int | float | None
@@ -17,6 +18,7 @@ COLUMN_OF_KEY = {
     "memory.latency": "mem_latency",
 }
 SIZE_KEYS = ("icache_bytes", "dcache_bytes")
+MISS_RATES = ("icache_mpki", "dcache_mpki")
 # The build of a finished binary, to which no build profile applies.
 PREBUILT = "prebuilt"
 
@@ -135,6 +137,15 @@ class Result(NamedTuple):
 
 
 DERIVED = ("l1", "memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
+
+
+def values_of(row: Result | None, keys: Iterable[str]) -> list[Value]:
+    """None for each key, where the point is missing."""
+    return [row.value(key) if row else None for key in keys]
+
+
+def column_of(rows: Sequence[Result], key: str) -> list[Value]:
+    return [row.value(key) for row in rows] if "." in key else list(map(attrgetter(key), rows))
 
 
 @cache

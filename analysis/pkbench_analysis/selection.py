@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pkbench_analysis.database import read_results
+from pkbench_analysis.database import read_results, read_workloads
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.result import COLUMN_OF_KEY, DERIVED, Result, Value
 from pkbench_analysis.wording import listing, natural_key, value_text
@@ -50,18 +50,19 @@ def load(
     path: Path, selection: Selection | None = None, *, superseded: bool = False
 ) -> list[Result]:
     """The selected rows of a database. Selecting none is an error that says why."""
-    rows = read_results(path, superseded=superseded)
+    selection = selection or Selection()
+    names = None
+    if selection.patterns and (present := read_workloads(path, superseded=superseded)):
+        names = _matching_workloads(present, selection.patterns)
+    rows = read_results(path, names, superseded=superseded)
     if not rows:
         raise AnalysisError(f"{path} holds no results yet; run `pkbench sweep`")
-    return select(rows, selection or Selection())
+    return _meeting(rows, selection.conditions)
 
 
-def select(rows: list[Result], selection: Selection) -> list[Result]:
-    keys = [resolve_key(condition.key, rows) for condition in selection.conditions]
-    if selection.patterns:
-        names = _matching_workloads(rows, selection.patterns)
-        rows = [row for row in rows if row.workload in names]
-    for key, condition in zip(keys, selection.conditions, strict=True):
+def _meeting(rows: list[Result], conditions: Sequence[Condition]) -> list[Result]:
+    keys = [resolve_key(condition.key, rows) for condition in conditions]
+    for key, condition in zip(keys, conditions, strict=True):
         holds = cache(_test(condition))
         kept = [row for row in rows if holds(row.value(key))]
         if not kept:
@@ -97,8 +98,7 @@ def _suggestion(typed: str, known: Iterable[str]) -> str:
     return f"; did you mean {close[0]!r}?" if close else ""
 
 
-def _matching_workloads(rows: Sequence[Result], patterns: Sequence[str]) -> set[str]:
-    present = {(row.workload, row.suite) for row in rows}
+def _matching_workloads(present: Sequence[tuple[str, str]], patterns: Sequence[str]) -> set[str]:
     chosen: set[str] = set()
     for typed in patterns:
         pattern = typed.strip().lower()

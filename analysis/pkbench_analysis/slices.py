@@ -13,8 +13,8 @@ from pkbench_analysis.result import PREBUILT, Result, Value
 from pkbench_analysis.wording import counted, listing, natural_key, size_text, value_text
 
 RUN_KEYS = ("backend", "region", "build", "seed")
-# The paper's Table 5.
-TABLE_5: Mapping[str, Value] = {
+# The paper's Table 5, then the values that pkbench gives to what it leaves open.
+USUAL_MACHINE: Mapping[str, Value] = {
     "l1.ways": 32,
     "line_bytes": 32,
     "replacement": "fifo",
@@ -24,6 +24,10 @@ TABLE_5: Mapping[str, Value] = {
     "predictor.btb_ways": 4,
     "tlb.entries": 32,
     "memory.bus_bytes": 4,
+    "memory.beat_cycles": 2,
+    "tlb.miss_cycles": 30,
+    "tlb.page_bytes": 4096,
+    "l1.random_seed": 1,
 }
 # Where the rows offer a choice, these values win, the earlier keys first.
 DEFAULTS: Mapping[str, Value] = {
@@ -32,7 +36,7 @@ DEFAULTS: Mapping[str, Value] = {
     "build": "O2",
     "seed": 1,
     "machine_name": "xscale",
-    **TABLE_5,
+    **USUAL_MACHINE,
     "mem_latency": 24,
     "icache_bytes": 32768,
     "dcache_bytes": 32768,
@@ -54,12 +58,14 @@ def workload_order(row: Result) -> tuple[object, ...]:
 class Slice:
     """Rows that agree on `fixed`: every run and machine key that was not asked to vary.
 
-    `left_out` says, for the person running the command, what else the rows offered.
+    `left_out` says, for the person running the command, what else the rows offered, and
+    `chosen_keys` are those in which it differed.
     """
 
     rows: tuple[Result, ...]
     fixed: Mapping[str, Value]
     left_out: tuple[str, ...] = ()
+    chosen_keys: tuple[str, ...] = ()
 
     @cached_property
     def by_workload(self) -> Mapping[str, list[Result]]:
@@ -77,7 +83,7 @@ class Slice:
     @property
     def notes(self) -> tuple[str, ...]:
         """The conditions and caveats that belong under any figure or table of these rows."""
-        return (describe(self.fixed), *caveats(self.rows))
+        return (describe(self.fixed, self.chosen_keys), *caveats(self.rows))
 
 
 def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]:
@@ -135,7 +141,8 @@ def one_slice(
         return (matches, len(found.rows), max(row.run_id for row in found.rows))
 
     best = max(offered, key=merit)
-    return Slice(best.rows, best.fixed, _left_out(best, offered))
+    keys = [key for key in best.fixed if any(s.fixed.get(key) != best.fixed[key] for s in offered)]
+    return Slice(best.rows, best.fixed, _left_out(best, offered), tuple(keys))
 
 
 def _left_out(best: Slice, offered: Sequence[Slice]) -> tuple[str, ...]:
@@ -164,13 +171,13 @@ def value_order(value: Value) -> tuple[float, str]:
     return (value, "") if isinstance(value, int | float) else (float("inf"), str(value))
 
 
-def describe(fixed: Mapping[str, Value]) -> str:
-    """One sentence of the conditions in `fixed`. Other Table 5 values show where they differ."""
+def describe(fixed: Mapping[str, Value], chosen_keys: Collection[str] = ()) -> str:
+    """One sentence of the conditions. Lesser keys show where they are unusual, or were a choice."""
     phrases: dict[str, Callable[[Any], str]] = {
         "build": lambda value: "Finished binary" if value == PREBUILT else f"Build {value}",
         "region": lambda value: "whole program" if value == "whole" else f"{value} region",
         "seed": lambda value: f"seed {value}",
-        "machine_name": lambda value: f"{value} core",
+        "machine_name": lambda value: f"machine {value}",
         "icache_bytes": lambda value: f"{size_text(value)} I-cache",
         "dcache_bytes": lambda value: f"{size_text(value)} D-cache",
         "l1.ways": lambda value: "fully associative" if value == "full" else f"{value}-way",
@@ -180,9 +187,10 @@ def describe(fixed: Mapping[str, Value]) -> str:
     }
     parts = [phrase(fixed[key]) for key, phrase in phrases.items() if key in fixed]
     parts += [
-        f"{key} = {fixed[key]}"
-        for key, usual in TABLE_5.items()
-        if key not in phrases and fixed.get(key, usual) != usual
+        f"{key} = {value}"
+        for key, value in fixed.items()
+        if key not in (*phrases, "backend")
+        and (value != USUAL_MACHINE[key] if key in USUAL_MACHINE else key in chosen_keys)
     ]
     if "backend" in fixed:
         parts.append("built-in engine" if fixed["backend"] == "fast" else str(fixed["backend"]))

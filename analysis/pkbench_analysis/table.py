@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,8 +15,8 @@ from pkbench_analysis.result import Value
 
 MISSING = "–"
 _FORMATS = ("tex", "md", "csv")
-_COLUMN_CHARACTERS = 58
-_PAGE_CHARACTERS = 128
+_COLUMN_CHARACTERS = 62
+_PAGE_CHARACTERS = 136
 _ROWS_PER_FLOAT = 56
 
 
@@ -114,18 +115,18 @@ def to_latex(table: Table) -> str:
     step = -(-len(cells) // floats) or 1
     lines = [r"% Needs \usepackage{booktabs}."]
     for start in range(0, len(cells) or 1, step):
-        caption = escaping.latex(table.title.rstrip(".")) + (" (continued)." if start else ".")
+        caption = escaping.latex_caption(table.title) + (" Continued." if start else "")
         lines += [
             rf"\begin{{{environment}}}[tp]",
             rf"\caption{{{caption}}}" + ("" if start else rf"\label{{tab:{table.name}}}"),
             r"\centering\footnotesize\setlength{\tabcolsep}{3.5pt}",
-            rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}",
+            rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{''.join(layout)}@{{}}}}",
             r"\toprule",
             *_latex_header(table, widths),
             r"\midrule",
-            *(" & ".join(map(escaping.latex, row)) + r" \\" for row in cells[start : start + step]),
+            *(_latex_row(row, layout) for row in cells[start : start + step]),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular*}",
         ]
         if table.notes:
             notes = escaping.latex(" ".join(table.notes))
@@ -134,7 +135,7 @@ def to_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _latex_layout(columns: Sequence[Column], widths: Sequence[int]) -> str:
+def _latex_layout(columns: Sequence[Column], widths: Sequence[int]) -> list[str]:
     """Past the page's width, the long text columns wrap and share the room that is left."""
     wrapped = [
         index
@@ -144,12 +145,20 @@ def _latex_layout(columns: Sequence[Column], widths: Sequence[int]) -> str:
     long = sum(widths[index] ** 0.5 for index in wrapped)
     room = max(1 - (sum(widths) - sum(widths[i] for i in wrapped)) / _PAGE_CHARACTERS, 0.3)
     room -= 0.015 * len(wrapped)
-    return "".join(
+    return [
         rf"p{{{room * widths[index] ** 0.5 / long:.3f}\linewidth}}"
         if index in wrapped
         else "lr"[column.style is not None]
         for index, column in enumerate(columns)
-    )
+    ]
+
+
+def _latex_row(row: Sequence[str], layout: Sequence[str]) -> str:
+    cells = []
+    for cell, kind in zip(row, layout, strict=True):
+        text = escaping.latex(re.sub(r"^-(?=[0-9])", "−", cell) if kind == "r" else cell)
+        cells.append(text if kind in "lr" else rf"\raggedright {text}")
+    return " & ".join(cells) + (r" \\" if layout[-1] in "lr" else r" \tabularnewline")
 
 
 def _latex_header(table: Table, widths: Sequence[int]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.result import SIZE_KEYS, Result
@@ -17,7 +18,7 @@ def caches(row: Result) -> tuple[int, int]:
 
 
 def narrowed(whole: Slice, keep: Callable[[Result], bool]) -> Slice:
-    return Slice(tuple(filter(keep, whole.rows)), whole.fixed, whole.left_out)
+    return replace(whole, rows=tuple(filter(keep, whole.rows)))
 
 
 def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
@@ -31,10 +32,12 @@ def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
 
 def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
-    machine_keys = {key for row in (rows[0], rows[-1]) for key in row.machine}
+    machine_keys = {
+        key for row in {r.machine_json: r for r in rows}.values() for key in row.machine
+    }
     found = one_slice(one_by_one(rows), machine_keys)
     newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
-    return Slice(tuple(newest), found.fixed, found.left_out)
+    return replace(found, rows=tuple(newest))
 
 
 def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple[Slice, Slice]:
@@ -47,7 +50,7 @@ def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple
     chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
     small = narrowed(whole, lambda row: caches(row) == chosen)
     fixed = {**whole.fixed, **dict(zip(SIZE_KEYS, chosen, strict=True))}
-    return whole, Slice(small.rows, fixed, whole.left_out)
+    return whole, replace(small, fixed=fixed)
 
 
 def caches_text(sizes: tuple[int, int]) -> str:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.results import result, write_database
 
-from pkbench_analysis.advice import advise
+from pkbench_analysis.advice import advise, answer
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.figures.pareto import pareto_plot
 from pkbench_analysis.legibility import faults
@@ -83,6 +83,12 @@ def test_advise_answers_with_a_table_and_a_figure(pkbench, tmp_path):
     assert (advised["icache_bytes"], advised["dcache_bytes"]) == ("1024", "2048")
     assert (tmp_path / "figures" / "advice-pareto-front.tex").exists()
     assert "No swept caches keep" in pkbench("advise", "--db", database, "--within", "0.5%")[1]
+
+
+def test_an_answer_says_when_the_sweep_limited_it():
+    advice = advise(rows_of(LOSSES, GRID) + rows_of({"once": LOSSES["code"]}, [(2, 2)]), 50)
+    assert "No smaller I-cache was compared" in answer(advice).detail
+    assert "Sizes that every workload has: I 4 KB and D 4 KB." in advice.notes
 
 
 def test_the_pareto_figure_is_legible():

@@ -8,8 +8,9 @@ from support.results import SIZES, result
 
 from pkbench_analysis.claims import measures
 from pkbench_analysis.claims.catalogue import CLAIMS
+from pkbench_analysis.claims.counts import counts_beside_paper
 from pkbench_analysis.claims.evidence import from_paper
-from pkbench_analysis.claims.verdicts import counts_beside_paper, paper_claims
+from pkbench_analysis.claims.verdicts import paper_claims
 from pkbench_analysis.errors import Unsupported
 
 
@@ -35,7 +36,8 @@ def world(build, counts, rates, *, latency_matters=True):
 def as_the_paper_says(build):
     def counts(name):
         short = name.replace("b571", "b163").replace("p521", "p192").replace(".dec", ".enc")
-        return [n * (1 if short == name else 20) for n in from_paper().counts[short].values()]
+        scale = 1 if short == name else 20
+        return [scale * from_paper().counts[short][k] for k in ("instructions", "loads", "stores")]
 
     def rates(name, size):
         icache, dcache = {
@@ -126,5 +128,14 @@ def test_kernel_regions_cannot_judge_a_paper_about_whole_programs():
 
 
 def test_our_counts_stand_beside_the_published_ones():
-    (table,) = counts_beside_paper([result(instructions=6_000_000, backend="gem5")])
+    table, sizes = counts_beside_paper([result(instructions=6_000_000, backend="gem5")])
+    assert sizes.cells()[0][:3] + sizes.cells()[0][-4:] == [
+        "dh.1024",
+        "47",
+        "–",
+        "124",
+        "59",
+        "128",
+        "4",
+    ]
     assert table.rows[0][:7] == ["dh.1024", 165.901894, None, 6.0, 54.590385, None, None]

@@ -1,25 +1,33 @@
 import pytest
-from support.results import result
+from support.results import result, write_database
 
 from pkbench.cli.selecting import selection_of
 from pkbench.errors import PkbenchError
 from pkbench_analysis import caveats
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.result import SIZE_KEYS
-from pkbench_analysis.selection import select
-from pkbench_analysis.slices import one_slice, partition
+from pkbench_analysis.selection import load
+from pkbench_analysis.slices import DEFAULTS, one_slice, partition
 
 ROWS = [
     result("dh.1024"),
     result("dh.1024", l1=4096, latency=96, build="paper"),
     result("ec-dh.b163", dcache=2048, machine={"l1.ways": "full"}, tags={"curve": "b163"}),
     result("sha", suite="mibench-like", backend="gem5", machine={"l1.ways": 2}, l1=512),
-    result("a[1]", suite="own", l1=256),
+    result("é[1]", suite="own", l1=256),
 ]
 
 
-def chosen(patterns=(), build=None, backend=None, where=()):
-    return [ROWS.index(row) for row in select(ROWS, selection_of(patterns, build, backend, where))]
+@pytest.fixture(scope="module")
+def chosen(tmp_path_factory):
+    """The places in ROWS of the rows that some flags choose."""
+    database = write_database(tmp_path_factory.mktemp("selection") / "a.db", ROWS)
+
+    def choose(patterns=(), build=None, backend=None, where=()):
+        rows = load(database, selection_of(patterns, build, backend, where))
+        return sorted(row.run_id - 1 for row in rows)
+
+    return choose
 
 
 @pytest.mark.parametrize(
@@ -27,7 +35,7 @@ def chosen(patterns=(), build=None, backend=None, where=()):
     [
         ({"patterns": ["*dh.*"]}, [0, 1, 2]),
         ({"patterns": [" MiBench-Like ", "ec-*"]}, [2, 3]),
-        ({"patterns": ["a[1]"]}, [4]),
+        ({"patterns": ["É[1]"]}, [4]),
         ({"build": "PAPER"}, [1]),
         ({"backend": "gem5"}, [3]),
         ({"where": ["l1=1KB"]}, [0]),
@@ -41,12 +49,12 @@ def chosen(patterns=(), build=None, backend=None, where=()):
         ({"where": ["tags.curve=b163"]}, [2]),
     ],
 )
-def test_flags_choose_rows(flags, expected):
+def test_flags_choose_rows(chosen, flags, expected):
     assert chosen(**flags) == expected
 
 
 @pytest.mark.parametrize("size", ["1k", "1KB", "1 kB", "1KiB", "1024"])
-def test_every_spelling_of_a_size_is_one_size(size):
+def test_every_spelling_of_a_size_is_one_size(chosen, size):
     assert chosen(where=[f"icache_bytes={size}"]) == [0, 2]
 
 
@@ -62,7 +70,7 @@ def test_every_spelling_of_a_size_is_one_size(size):
         ({"where": ["workload=x' OR '1'='1"]}, "no selected row"),
     ],
 )
-def test_a_selection_of_nothing_says_why(flags, message):
+def test_a_selection_of_nothing_says_why(chosen, flags, message):
     with pytest.raises((AnalysisError, PkbenchError), match=message):
         chosen(**flags)
 
@@ -87,8 +95,16 @@ def test_other_conditions_are_left_out_aloud_even_when_they_have_more_rows(other
     assert "leaves out 2 workloads" in found.left_out[1]
 
 
-def test_a_machine_value_with_no_default_still_separates_rows():
-    assert len(partition([result("a"), result("b", machine={"memory.beat_cycles": 1})])) == 2
+def test_a_choice_between_pipelines_is_stated_in_the_notes():
+    slower = result().machine["pipeline.load_use_cycles"] + 1
+    rows = [result("a"), *(result(n, machine={"pipeline.load_use_cycles": slower}) for n in "ab")]
+    assert len(partition(rows)) == 2
+    assert f"pipeline.load_use_cycles = {slower}" in one_slice(rows).notes[0]
+
+
+def test_the_preferred_machine_is_the_shipped_one():
+    shipped = result(l1=32768)
+    assert {key: shipped.value(key) for key in DEFAULTS} == DEFAULTS
 
 
 def test_the_notes_state_unusual_conditions():

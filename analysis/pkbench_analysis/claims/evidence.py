@@ -1,14 +1,16 @@
 """The numbers that a claim is judged on: one build's rows, or the paper's own tables."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from pkbench_analysis.result import Result, Value
+from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.slices import Slice, one_slice
 
-COUNTS = ("instructions", "loads", "stores")
+BUILDS = ("paper", "O2")
+NEEDS = "whole runs of the paper's workloads in the builds paper or O2: `pkbench sweep paper`"
 
 
 class NotMeasured(Exception):
@@ -45,16 +47,30 @@ def _total(values: Iterable[Value]) -> float:
     return total
 
 
-def from_rows(rows: Iterable[Result]) -> Evidence:
+def _from_rows(rows: Sequence[Result]) -> Evidence:
     """The rows must differ in workload, cache sizes and latency alone."""
     points = {(row.workload, row.l1, row.mem_latency): row for row in rows if row.l1}
-    counts = {row.workload: {key: row.value(key) for key in COUNTS} for row in points.values()}
+    counts = {name: row._asdict() for name, row in {r.workload: r for r in rows}.items()}
     return Evidence(counts, points)
+
+
+def by_build(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:
+    """The paper measures whole programs, so other regions are no evidence."""
+    suites = ("public-key", "mibench-like")
+    found = one_slice(
+        [r for r in rows if r.region == "whole" and r.build in BUILDS and r.suite in suites],
+        (*SIZE_KEYS, "mem_latency", "build"),
+        needs=NEEDS,
+    )
+    return found, {b: _from_rows([row for row in found.rows if row.build == b]) for b in BUILDS}
 
 
 @cache
 def from_paper() -> Evidence:
     """Its Tables 7 and 8. The latter's bf, rj and pgp are taken to be the encryptions."""
     lines = (files(__package__) / "paper_counts.csv").read_text().splitlines()
-    counts = {row["workload"]: {k: int(row[k]) for k in COUNTS} for row in csv.DictReader(lines)}
+    counts = {
+        row.pop("workload"): {key: int(text) for key, text in row.items() if text}
+        for row in csv.DictReader(lines)
+    }
     return Evidence(counts, {})

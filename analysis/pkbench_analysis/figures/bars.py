@@ -42,16 +42,19 @@ class WorkloadBars:
         width = COLUMN_WIDTH if len(workloads) <= _BARS_PER_COLUMN else PAGE_WIDTH
         labels = plot_labels(self.names)
         label_inches = max(text_inches(label, SMALLEST_POINTS) for label in labels)
-        self.figure = new_figure(width, panels * panel_inches + label_inches + 0.45)
-        self.axes: list[Axes] = list(self.figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
         # Padding keeps a few bars from growing absurdly wide.
         padding = 0.7 + max(0, 5 - len(workloads)) / 2
+        slot_inches = (width - 0.55) / (self.places[-1] + 2 * padding)
+        self._turn = 0 if max(label_inches, 0.35) < slot_inches else 90
+        below = label_inches if self._turn else 0.1
+        self.figure = new_figure(width, panels * panel_inches + below + 0.45)
+        self.axes: list[Axes] = list(self.figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
         for axes in self.axes:
             axes.set_xlim(-padding, self.places[-1] + padding)
             axes.tick_params(axis="x", length=0)
             axes.grid(axis="y")
-        self.axes[-1].set_xticks(self.places, labels, rotation=90, fontsize=SMALLEST_POINTS)
-        self._title_groups(groups, (width - 0.55) / (self.places[-1] + 2 * padding))
+        self.axes[-1].set_xticks(self.places, labels, rotation=self._turn, fontsize=SMALLEST_POINTS)
+        self._title_groups(groups, slot_inches)
 
     def _title_groups(self, groups: Sequence[tuple[str, int]], slot_inches: float) -> None:
         first = 0
@@ -91,7 +94,7 @@ class WorkloadBars:
                     place,
                     total + 0.025 * top,
                     short_number(total) if name in rows else "missing",
-                    rotation=90,
+                    rotation=self._turn,
                     ha="center",
                     va="bottom",
                     fontsize=SMALLEST_POINTS,

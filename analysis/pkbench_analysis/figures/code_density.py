@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from pkbench_analysis.escaping import plot_labels
 from pkbench_analysis.figures.pages import pages
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import SIZE_KEYS, Result
+from pkbench_analysis.result import SIZE_KEYS, Result, values_of
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.style import (
     COLUMN_WIDTH,
@@ -95,8 +95,14 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
                 *_COLUMNS,
             ],
             [
-                [row.workload, row.suite, build, size, rate(row.workload, build, size)]
-                + [getattr(points.get((row.workload, build, size)), key, None) for key in _COLUMNS]
+                [
+                    row.workload,
+                    row.suite,
+                    build,
+                    size,
+                    rate(row.workload, build, size),
+                    *values_of(points.get((row.workload, build, size)), _COLUMNS),
+                ]
                 for row in page.items
                 for build in builds
                 for size in sizes

@@ -14,7 +14,7 @@ from pkbench_analysis.escaping import plot_label, plot_labels
 from pkbench_analysis.figures.axes import metric_axis, swept_axis
 from pkbench_analysis.figures.pages import even_chunks, group_title, pages
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import Result, Value
+from pkbench_analysis.result import Result, Value, values_of
 from pkbench_analysis.slices import Slice, value_order
 from pkbench_analysis.style import (
     COLUMN_WIDTH,
@@ -61,7 +61,7 @@ def curve_plots(
     for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels)):
         shown = [row for group in page.items for row in group.workloads]
         table = [
-            [row.workload, row.suite, x, *(point and point.value(metric) for metric in metrics)]
+            [row.workload, row.suite, x, *values_of(point, metrics)]
             for row in shown
             for x, point in series[row.workload].items()
         ]

@@ -51,7 +51,7 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
         for row in found.rows
         if isinstance(value := row.value(metric), int | float)
     }
-    isizes, dsizes = (sorted({key[side] for key in values}) for side in (1, 2))
+    isizes, dsizes = sorted({i for _, i, _ in values}), sorted({d for _, _, d in values})
     top = max(values.values())
     divisor, unit = count_unit(top) if top >= 1e4 else (1, "")
     norm = PowerNorm(0.5, 0, top / divisor or 1)

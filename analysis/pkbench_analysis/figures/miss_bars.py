@@ -6,7 +6,7 @@ from operator import attrgetter
 from pkbench_analysis.figures.bars import BARS_PER_PAGE, WorkloadBars
 from pkbench_analysis.figures.pages import pages
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import Result
+from pkbench_analysis.result import MISS_RATES, SIZE_KEYS, Result, values_of
 from pkbench_analysis.views import at_small_caches, caches, caches_text, page_notes
 
 _PANELS = (
@@ -29,10 +29,9 @@ def miss_bars(rows: Sequence[Result]) -> Iterator[Plot]:
             f"fig6-misses-by-workload{page.suffix}",
             f"Instruction and data cache misses per 1000 instructions with {caches_text(sizes)}",
             bars.figure,
-            ["workload", "suite", "icache_bytes", "dcache_bytes", "icache_mpki", "dcache_mpki"],
+            ["workload", "suite", *SIZE_KEYS, *MISS_RATES],
             [
-                [row.workload, row.suite, *sizes]
-                + [getattr(points.get(row.workload), metric, None) for metric, _, _ in _PANELS]
+                [row.workload, row.suite, *sizes, *values_of(points.get(row.workload), MISS_RATES)]
                 for row in page.items
             ],
             (*page_notes(small, page.items), *page.notes),

@@ -1,9 +1,12 @@
 """Total cache size against time, with the Pareto front and the advised design."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 from pkbench_analysis.advice import Advice
 from pkbench_analysis.plot import Plot
+from pkbench_analysis.sizing import Design
 from pkbench_analysis.style import (
     COLOURS,
     COLUMN_WIDTH,
@@ -22,11 +25,12 @@ def pareto_plot(advice: Advice) -> Plot:
     best = [advice.best] if advice.best else []
     ring = {"marker": "o", "markersize": 7.5, "markerfacecolor": "none", "color": "black", "ls": ""}
     advised = [f"{size_text(d.icache_bytes)} I + {size_text(d.dcache_bytes)} D" for d in best]
-    for members, label, look in (
+    series: Sequence[tuple[Sequence[Design], str, dict[str, Any]]] = (
         (advice.front, "Pareto front", line_style(0) | {"drawstyle": "steps-post", "zorder": 3}),
         (others, "Other designs", {"marker": "x", "markersize": 2.5, "color": "#888888", "ls": ""}),
         (best, f"Advised: {''.join(advised)}", ring | {"markeredgewidth": 0.9, "zorder": 4}),
-    ):
+    )
+    for members, label, look in series:
         if members:
             sizes = [design.total_bytes for design in members]
             axes.plot(

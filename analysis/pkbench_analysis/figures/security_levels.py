@@ -10,7 +10,7 @@ from matplotlib.ticker import NullLocator
 
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import SIZE_KEYS, Result
+from pkbench_analysis.result import SIZE_KEYS, Result, Value, values_of
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.style import PAGE_WIDTH, line_style, new_figure, plain_numbers
 from pkbench_analysis.views import narrowed
@@ -31,6 +31,7 @@ _KEY_BITS = {
     192: (7680, 384, 409),
     256: (15360, 521, 571),
 }
+_COLUMNS = ("workload", "cycles", "instructions")
 _RSA = "RSA signs with its private operation (rsad) and verifies with its public one (rsae)."
 
 
@@ -63,7 +64,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
     operations = [name for name in _OPERATIONS if any(line[0] == name for line in lines)]
     figure = new_figure(PAGE_WIDTH, 1.4 * len(sizes) + 0.95)
     panels = figure.subplots(len(sizes), len(operations), sharex=True, sharey=True, squeeze=False)
-    table = []
+    table: list[list[Value]] = []
     for band, size in zip(panels, reversed(sizes), strict=True):
         band[0].set_ylabel(f"Cycles (millions),\n{size_text(size)} caches")
         for axes, operation in zip(band, operations, strict=True):
@@ -74,8 +75,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
                 heights = [row.cycles / 1e6 if row else math.nan for row in own]
                 axes.plot(range(len(levels)), heights, **line_style(index, hollow=index > 1))
                 table += [
-                    [operation, scheme, level, size]
-                    + [getattr(row, key, None) for key in ("workload", "cycles", "instructions")]
+                    [operation, scheme, level, size, *values_of(row, _COLUMNS)]
                     for level, row in zip(levels, own, strict=True)
                 ]
             _dress(axes, levels)
@@ -94,7 +94,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
         "security-levels",
         "Cost of one operation against security level, without file reading or hashing",
         figure,
-        ["operation", "scheme", "security_bits", "l1_bytes", "workload", "cycles", "instructions"],
+        ["operation", "scheme", "security_bits", "l1_bytes", *_COLUMNS],
         table,
         (*found.notes, _RSA, *gaps),
         found.left_out,

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.figures.curves import curve_plots
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.result import MISS_RATES, SIZE_KEYS, Result, Value
 from pkbench_analysis.slices import RUN_KEYS, Slice, one_slice
 from pkbench_analysis.views import narrowed, one_by_one
 from pkbench_analysis.wording import key_title, listing
 
-MISS_RATES = ("icache_mpki", "dcache_mpki")
 _TIME = ("cpi", "memory_stall_percent")
 # Large caches hardly miss, which would hide the effect of the key being swept.
 _TELLING_SIZES = dict.fromkeys(SIZE_KEYS, 4096)
@@ -39,7 +38,8 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
         on_caches = key.startswith("l1") or key in (*SIZE_KEYS, "line_bytes", "replacement")
         metrics = (*MISS_RATES, "cpi") if on_caches or key == "core.fetch_ahead" else _TIME
     require_measured(found, metrics)
-    title = f"{listing([key_title(metric) for metric in metrics])} against {key}"
+    words = [_in_sentence(key_title(each)) for each in (*metrics, key)]
+    title = f"{key_title(metrics[0])}{listing(['', *words[1:-1]])} against {words[-1]}"
     return curve_plots(found, key, metrics, name, title)
 
 
@@ -70,6 +70,10 @@ def require_measured(found: Slice, metrics: Sequence[str]) -> None:
             raise AnalysisError(
                 f"{metric} is not a number that these rows have, so it cannot be drawn"
             )
+
+
+def _in_sentence(title: str) -> str:
+    return title if title.startswith(("I-", "D-", "TLB")) else title[0].lower() + title[1:]
 
 
 def _swept(rows: Sequence[Result], key: str) -> Slice:

@@ -23,6 +23,8 @@ def _repeated(found: Slice) -> bool:
 
 
 def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
+    # ML-DSA's signing varies by design, and the modern suite has its own figure of that.
+    rows = [row for row in rows if row.suite != "modern"]
     whole = one_slice(
         rows if len({row.seed for row in rows}) > 1 else (),
         ("seed",),

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from pkbench_analysis.database import read_open_failures
 from pkbench_analysis.escaping import one_line
-from pkbench_analysis.table import Table
+from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import counted, listing
 
 
@@ -20,27 +20,38 @@ def print_table(table: Table) -> None:
 
 def table_text(table: Table) -> str:
     """Aligned plain text, so that no cell is cut short or read as markup."""
-    body = [[one_line(cell) for cell in row] for row in table.cells()]
-    widths = [
-        max([*map(cell_len, column.heading.split()), *(cell_len(row[index]) for row in body), 1])
+    # Column by column, so that the work is done once for each distinct value.
+    texts = [
+        {value: one_line(column.text(value)) for value in {row[index] for row in table.rows}}
         for index, column in enumerate(table.columns)
+    ]
+    widths = [
+        max(1, *map(cell_len, [*column.heading.split(), *own.values(), ""]))
+        for column, own in zip(table.columns, texts, strict=True)
     ]
     headings = [
         textwrap.wrap(one_line(column.heading), width, break_on_hyphens=False)
         for column, width in zip(table.columns, widths, strict=True)
     ]
     depth = max(map(len, headings))
-    header = zip(*([""] * (depth - len(lines)) + lines for lines in headings), strict=True)
-    lines = [one_line(table.title)]
-    for row in (*header, ["-" * width for width in widths], *body):
-        padded = []
-        for column, width, cell in zip(table.columns, widths, row, strict=True):
-            room = " " * (width - cell_len(cell))
-            padded.append(cell + room if column.style is None else room + cell)
-        lines.append("  ".join(padded).rstrip())
+    columns = []
+    for index, (column, width) in enumerate(zip(table.columns, widths, strict=True)):
+        header = [*[""] * (depth - len(headings[index])), *headings[index], "-" * width]
+        padded = {value: _padded(text, column, width) for value, text in texts[index].items()}
+        body = [padded[row[index]] for row in table.rows]
+        columns.append([*(_padded(text, column, width) for text in header), *body])
+    lines = [
+        one_line(table.title),
+        *("  ".join(row).rstrip() for row in zip(*columns, strict=True)),
+    ]
     choices = f"Of the rows at hand, this {'; '.join(table.left_out)}." if table.left_out else ""
     notes = _wrapped([" ".join(table.notes), choices])
     return "\n".join([*lines, *notes, ""])
+
+
+def _padded(text: str, column: Column, width: int) -> str:
+    room = " " * (width - cell_len(text))
+    return text + room if column.style is None else room + text
 
 
 def print_notes(*paragraphs: str, bullet: bool = False) -> None:
