@@ -2,13 +2,13 @@
 
 DB ?= results/pkbench.db
 SWEEP_FLAGS ?=
-PYTEST_FLAGS ?= -n auto
+PYTEST_FLAGS ?= -n auto --dist loadfile
 EXTRAS ?=
 
 BIN := .venv/bin
 PKBENCH := $(BIN)/pkbench
 SETUP := sh sim/scripts/setup.sh $(EXTRAS)
-PAPER_EXPERIMENTS := paper security-levels seeds code-density cache-grid associativity line-size
+EXAMPLES := seeds code-density cache-grid associativity line-size
 FORMATTED_C = $(shell find sim/engine benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp')
 
 .PHONY: help setup paper modern libraries test test-install lint bench
@@ -67,10 +67,12 @@ reference: reference-paper reference-modern reference-libraries
 reference-paper:
 	@$(SETUP)
 	rm -f results/$@.db
-	for name in $(PAPER_EXPERIMENTS); do \
+	$(PKBENCH) sweep paper --db results/$@.db $(SWEEP_FLAGS)
+	$(PKBENCH) sweep security-levels --db results/$@.db $(SWEEP_FLAGS)
+	$(PKBENCH) export --db results/$@.db --compact --out results/reference/results.csv
+	for name in $(EXAMPLES); do \
 		$(PKBENCH) sweep $$name --db results/$@.db $(SWEEP_FLAGS) || exit; done
 	$(PKBENCH) figures --db results/$@.db --out results/reference --format pdf,png,csv,md
-	$(PKBENCH) export --db results/$@.db --compact --out results/reference/results.csv
 
 reference-modern:
 	@$(SETUP) libraries

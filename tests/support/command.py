@@ -1,6 +1,8 @@
 """Running the `pkbench` command as a user does, and reading what it stored."""
 
 import io
+import resource
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -30,14 +32,21 @@ def pkbench(*arguments):
             return Finished(stop.code, out.getvalue(), err.getvalue())
 
 
-def start(*arguments, **options):
-    """Starts the command as a terminal would: in a process group of its own."""
+def start(*arguments, max_file_bytes=None, **options):
+    """Starts the command as a terminal would: in a process group of its own, heeding Ctrl-C."""
+
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if max_file_bytes:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (max_file_bytes, max_file_bytes))
+
     return subprocess.Popen(
         [sys.executable, "-m", "pkbench", *map(str, arguments)],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=prepare,
         **options,
     )
 

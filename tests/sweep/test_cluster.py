@@ -6,7 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -54,6 +54,11 @@ class Dask:
         self.workers.remove(worker)
         self.await_workers()
 
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
     def await_workers(self):
         with distributed.Client(self.address) as client:
             wait_until(lambda: len(client.nthreads()) == len(self.workers))
@@ -78,9 +83,7 @@ class Dask:
 def running(tmp_path_factory):
     cluster = Dask(tmp_path_factory.mktemp("dask"))
     yield cluster
-    for process in cluster.processes:
-        process.kill()
-        process.wait()
+    cluster.close()
 
 
 @pytest.fixture
@@ -154,6 +157,19 @@ def test_gem5_runs_on_workers_though_the_client_has_none(dask, db, suite, tmp_pa
     assert all((db.parent / row["artifacts"] / "stats.txt").exists() for row in measured(db))
     monkeypatch.setenv("GEM5", str(dask.gem5))
     assert "0 points simulated, 2 reused" in pkbench(*flags, "--db", db).out
+
+
+def test_a_lost_scheduler_ends_the_sweep_and_its_jobs(db, suite, tmp_path):
+    flags = ("--manifest", suite(endless=10**9), "--max-instructions", "1e14", "--db", db)
+    with closing(Dask(tmp_path)) as dask:
+        dask.add_workers(1)
+        process = start("sweep", *flags, "--scheduler", dask.address)
+        _, job = dask.await_job(process)
+        dask.processes[0].kill()
+        _, said = process.communicate(timeout=60)
+        assert process.returncode == 2 and "lost the scheduler" in said
+        assert "Traceback" not in said
+        wait_until(lambda: not is_alive(job), 20)
 
 
 def test_an_unreachable_scheduler_is_one_message(db, suite, monkeypatch):

@@ -1,6 +1,5 @@
 import os
 import random
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -10,6 +9,8 @@ import time
 import psutil
 import pytest
 from support.command import is_alive, measured, pkbench, query, start, wait_until
+
+from pkbench.errors import RunError
 
 
 def assert_whole(db, points_a_job=16):
@@ -103,12 +104,7 @@ def test_a_full_disk_gets_one_message_and_the_same_command_finishes(db, suite, t
     flags += ("--latency", "10..80:10")
     expected = uninterrupted(tmp_path, *flags)
     room = (tmp_path / "uninterrupted.db").stat().st_size - 24_000
-    process = start(
-        *flags,
-        "--db",
-        db,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )
+    process = start(*flags, "--db", db, max_file_bytes=room)
     _, said = process.communicate()
     assert process.returncode == 2 and "Traceback" not in said
     assert "the same command finishes the rest" in said
@@ -116,6 +112,18 @@ def test_a_full_disk_gets_one_message_and_the_same_command_finishes(db, suite, t
     assert 0 < stored(db) < len(expected)
     assert pkbench(*flags, "--db", db).status == 0
     assert measured(db, "all_results") == expected
+
+
+def test_a_disk_that_fills_under_the_compiler_withdraws_no_result(db, suite, monkeypatch):
+    def fill(*_):
+        raise RunError("arm-none-eabi-gcc failed:\ncannot write walk.o: No space left on device")
+
+    flags = ("sweep", "--manifest", suite(a=1), "--db", db)
+    pkbench(*flags)
+    monkeypatch.setattr("pkbench.build.build", fill)
+    done = pkbench(*flags)
+    assert done.status == 2 and "free some space" in done.err
+    assert stored(db) == 16
 
 
 def test_two_sweeps_share_a_new_database_and_a_new_cache(db, suite, tmp_path):

@@ -88,6 +88,8 @@ def test_a_default_never_hides_a_machine_files_value(tmp_path):
         (["--seed", "1..20000"], "may have 10,000"),
         (["--seed", "-1"], "a seed must be"),
         (["-j", "0"], "-j must be"),
+        (["--source", "a.c", "--args", "caf\udce9"], "not UTF-8"),
+        (["--scheduler", " "], "not a scheduler's address"),
         (["--max-instructions", "lots"], "--max-instructions"),
         (["--timeout", "soon"], "not a time"),
         (["--args", "x"], "--args needs --source or --elf"),

@@ -147,10 +147,11 @@ class Machine(_Section):
 
     def with_values(self, settings: Mapping[str, object]) -> "Machine":
         """This machine with some dotted keys changed. Keys and values may be as typed."""
-        table = self.model_dump()
+        # A section that does not change is shared, and is not validated again.
+        table = vars(self).copy()
         for key, value in by_machine_key(settings).items():
             section, field = key.split(".")
-            table[section][field] = value
+            table[section] = dict(table[section]) | {field: value}
         return userfile.validate(table, Machine)
 
     @model_validator(mode="after")
@@ -178,6 +179,7 @@ def machine_keys() -> tuple[str, ...]:
     )
 
 
+@cache
 def machine_key(typed: str) -> str:
     """The dotted key that `typed` spells, in any case."""
     key = ".".join(userfile.fold(part) for part in typed.split("."))

@@ -5,6 +5,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -91,6 +92,7 @@ def validate(table: Mapping[str, Any], model: type[ModelT]) -> ModelT:
         raise PkbenchError(_explain_invalid(error)) from error
 
 
+@lru_cache(maxsize=4096)
 def fold(key: str) -> str:
     """The form in which two spellings of one key are equal."""
     return re.sub(r"[-\s]+", "_", key.strip().lower())
@@ -118,6 +120,8 @@ def _alternatives(annotation: Any) -> list[Any]:
 
 def _respell(value: Any, annotation: Any, where: str) -> Any:
     """`value` with its keys and choices spelt as the annotation spells them."""
+    if not isinstance(value, str | bool | list | Mapping):
+        return value
     kinds = _alternatives(annotation)
     for kind in kinds:
         origin, arguments = get_origin(kind), get_args(kind)

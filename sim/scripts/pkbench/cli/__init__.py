@@ -1,6 +1,7 @@
 """The `pkbench` command. It imports only the subcommand that runs, so that it starts quickly."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -33,6 +34,9 @@ EXIT_INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Runs one command. This is the one place where an error becomes a message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the locale cannot spell must not end a sweep.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:

@@ -81,6 +81,12 @@ class OwnProgram:
 
     def workloads(self) -> list[Workload]:
         """The program, if one was given. A flag that would have no effect is an error."""
+        words = [self.args, self.cflags, *(path.name for path in self.file or ())]
+        words += [path.name for path in (self.elf, *(self.source or ())) if path]
+        for word in filter(None, words):
+            # Python keeps the bytes that it could not decode as lone surrogates.
+            if re.search("[\udc80-\udcff]", word):
+                raise PkbenchError(f"{word!r} is not UTF-8 text, so it cannot be stored")
         run = own.RunOptions(
             self.name, self.args or "", self.file or (), self.stdin, self.expect_exit or 0
         )

@@ -28,8 +28,9 @@ from pkbench.machine import load_machine
 from pkbench.store import read_measures
 from pkbench.store.database import refuse_unless_ours
 from pkbench.sweep import Options, Report, gem5_jobs, host, run_points, summary
-from pkbench.sweep.progress import counted, duration, say
+from pkbench.sweep.progress import duration, say
 from pkbench.sweep.tasks import guess_instructions
+from pkbench_analysis.wording import counted
 
 MAX_WORKERS = 1024
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pkbench.errors import PkbenchError
+from pkbench_analysis.database import APPLICATION_ID
 
-APPLICATION_ID = 0x504B424E
 LOCK_WAIT_SECONDS = 600.0
 
 _HERE = Path(__file__).parent

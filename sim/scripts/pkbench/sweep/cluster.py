@@ -2,11 +2,13 @@
 
 import logging
 import pickle
+import re
 import time
 import uuid
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -19,6 +21,7 @@ from pkbench.sweep.pool import TICK_SECONDS, Events, attempt
 from pkbench.sweep.tasks import Task, accept
 
 CONNECT_SECONDS = 10
+_EXAMPLE = "tcp://127.0.0.1:8786"
 _SAME_EVERYWHERE = "install the same pkbench on the client, the scheduler and every worker"
 
 
@@ -29,7 +32,9 @@ class Cluster:
     """
 
     def __init__(self, address: str, backend: str, say: Callable[[str], None]) -> None:
-        self._address = address
+        self._address = address = address.strip()
+        if not re.fullmatch(r"([a-z]+://)?[^/\s]+:[0-9]+/?", address):
+            raise PkbenchError(f"{address!r} is not a scheduler's address, like {_EXAMPLE}")
         self._backend = backend
         self._say = say
         with _connect(address) as client:
@@ -125,10 +130,9 @@ def _connect(address: str) -> Iterator[Any]:
             "--scheduler needs Dask: install pkbench with its `cluster` extra, "
             "or run `make setup EXTRAS=cluster` in a checkout"
         ) from error
-    from concurrent.futures import CancelledError
-
     # Dask logs, with tracebacks, the faults that become one message here.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client", "tornado", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "Sending large graph")
     connect: Any = distributed.Client
     try:
@@ -136,7 +140,7 @@ def _connect(address: str) -> Iterator[Any]:
     except Exception as error:
         raise PkbenchError(
             f"cannot reach a Dask scheduler at {address} ({error}); "
-            "give the address that it prints, like tcp://10.0.0.5:8786"
+            f"give the address that it prints, like {_EXAMPLE}"
         ) from error
     try:
         yield client

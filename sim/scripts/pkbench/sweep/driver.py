@@ -22,9 +22,10 @@ from pkbench.store.database import refuse_unless_ours
 from pkbench.store.records import Failure, program_columns
 from pkbench.sweep import gem5_jobs, host, pool
 from pkbench.sweep.cluster import Cluster
-from pkbench.sweep.progress import Bar, counted, duration, say
+from pkbench.sweep.progress import Bar, duration, say
 from pkbench.sweep.sharing import guest_bytes, share_executions
 from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions
+from pkbench_analysis.wording import counted
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,8 @@ class _Sweep:
         ):
             for request, built in _finished(events, bar):
                 if isinstance(built, RunError):
+                    if fatal := pool.full_disk(built):
+                        raise fatal
                     self._fail(request, request.machines, str(built), None)
                 else:
                     built = _sharing(built, blobs)

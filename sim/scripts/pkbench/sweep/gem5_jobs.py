@@ -12,8 +12,9 @@ from pkbench.backends import gem5, load_backend
 from pkbench.errors import PkbenchError, RunError
 from pkbench.sizes import format_size
 from pkbench.sweep import host, pool
-from pkbench.sweep.progress import counted, duration, say
+from pkbench.sweep.progress import duration, say
 from pkbench.sweep.tasks import Subject, Task
+from pkbench_analysis.wording import counted
 
 
 def screen(

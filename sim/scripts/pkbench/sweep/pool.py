@@ -29,15 +29,21 @@ def attempt(function: Callable[[TaskT], ResultT], task: TaskT) -> ResultT | Pkbe
     """A RunError fails only this task. Any other PkbenchError is to end the sweep."""
     try:
         return function(task)
+    except PkbenchError as error:
+        return RunError(str(error))
     except MemoryError:
         return RunError("the host ran out of memory; try a lower -j")
     except Exception as error:
-        # The message is all that is left of the cause when a compiler met it.
-        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
-            return PkbenchError(f"{error}; free some space, and the same command finishes the rest")
-        if isinstance(error, PkbenchError):
-            return RunError(str(error))
+        if isinstance(error, OSError) and (fatal := full_disk(error)):
+            return fatal
         return RunError(f"a fault in pkbench: {error!r}\n{traceback.format_exc()}")
+
+
+def full_disk(error: Exception) -> PkbenchError | None:
+    """Judges by the message, which is all that is left of the cause when a compiler met it."""
+    if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+        return PkbenchError(f"{error}; free some space, and the same command finishes the rest")
+    return None
 
 
 def death_notice(status: int | None) -> RunError:

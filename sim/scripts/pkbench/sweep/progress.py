@@ -21,10 +21,6 @@ def duration(seconds: float) -> str:
     return f"{seconds:.{1 if seconds < 10 else 0}f} s"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 class Bar:
     """Tasks weigh what they cost, so that the long ones at the start do not skew the estimate.
 

@@ -58,7 +58,7 @@ def execute(expected: tuple[str, str], backend: str, job: bytes) -> bytes:
             try:
                 process.wait(TICK_SECONDS)
             except subprocess.TimeoutExpired:
-                if state.state == "cancelled":
+                if state.state == "cancelled" or worker.status.name in ("closing", "closed"):
                     process.kill()
                     process.wait()
                     raise Reschedule from None

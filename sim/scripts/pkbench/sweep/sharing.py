@@ -4,6 +4,7 @@ The sizes here are upper bounds on the engine's tables, which are in sim/engine/
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 from pkbench.job import Limits
 from pkbench.machine import Machine
@@ -31,8 +32,10 @@ def share_executions(machines: Sequence[Machine], guest: int) -> list[tuple[Mach
     """As few groups as fit the budget, for a guest that touches at most `guest` bytes."""
     groups: list[list[Machine]] = []
     tables = _Tables(guest)
-    # Sorted so that machines with the same tables are neighbours.
-    for machine in sorted(machines, key=lambda m: repr((_core(m), _style(m), m.l1))):
+    alike: dict[object, list[Machine]] = {}
+    for machine in machines:
+        alike.setdefault((_core(machine), _style(machine)), []).append(machine)
+    for machine in chain.from_iterable(alike.values()):
         tables.add(machine)
         if not groups or tables.bytes > TABLE_BUDGET_BYTES:
             groups.append([])

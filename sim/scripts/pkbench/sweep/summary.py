@@ -8,9 +8,10 @@ from rich.console import Console
 from pkbench import grid, plan
 from pkbench.machine import Machine, load_machine
 from pkbench.store.records import Failure, Measures
-from pkbench.sweep.progress import counted, say
+from pkbench.sweep.progress import say
 from pkbench_analysis.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
 from pkbench_analysis.table import Column, Table
+from pkbench_analysis.wording import counted
 
 MAX_LINES = 64
 _MAX_REASONS = 10
@@ -43,7 +44,7 @@ def results_table(rows: Iterable[Measures], requests: Sequence[plan.Request]) ->
     for row in rows:
         lines.setdefault(label(row), _Line()).add(row)
     pooled = any(line.points > 1 for line in lines.values())
-    measures = ["points"] * pooled + ["million instr.", "CPI", "I-MPKI", "D-MPKI", "memory stall %"]
+    measures = ["points"] * pooled + ["instr.", "CPI", "I-MPKI", "D-MPKI", "memory stall %"]
     columns = [Column(name, name) for name in headers] + [Column(m, m, "s") for m in measures]
     cells = [
         [*labels, *[f"{line.points:,}"] * pooled, *line.cells()] for labels, line in lines.items()
@@ -76,7 +77,7 @@ class _Line:
 
     def add(self, row: Measures) -> None:
         values = (
-            row.instructions / 1e6,
+            row.instructions,
             row.cpi,
             row.icache_mpki,
             row.dcache_mpki,
@@ -87,10 +88,17 @@ class _Line:
         self.points += 1
 
     def cells(self) -> list[str]:
-        millions, *others = self.ranges
-        spelt = [[f"{end:,.0f}" if end >= 100 else f"{end:.3g}" for end in millions]]
+        instructions, *others = self.ranges
+        spelt = [[_count(end) for end in instructions]]
         spelt += [[_short(end) for end in ends] for ends in others]
-        return ["–".join(_distinct(ends)) for ends in spelt]
+        return ["-".join(_distinct(ends)) for ends in spelt]
+
+
+def _count(value: float) -> str:
+    for unit, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
+        if value >= size:
+            return _short(value / size) + unit
+    return f"{value:.0f}"
 
 
 def _short(value: float) -> str:
