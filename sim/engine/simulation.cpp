@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "arm/interpreter.hpp"
-#include "base/fault.hpp"
 #include "guest/process.hpp"
+#include "guest/watchdog.hpp"
+#include "profile/profiler.hpp"
 #include "timing/timer.hpp"
 
 namespace pkbench {
@@ -50,10 +51,16 @@ class Simulation {
 public:
     explicit Simulation(const Request& request)
         : request_(request), process_(request.launch),
+          watchdog_(process_, request.max_instructions),
           interpreter_(process_.memory(), process_.initial_cpu(), process_.stack().start,
                        breakpoints_of(request)),
           groups_(group_by_core(request.machines, process_.memory().window_bytes())) {
         result_.counters.resize(request.machines.size());
+        if (request.profile) {
+            profiler_ = std::make_unique<profile::Profiler>(
+                request.machines[0], profile::Areas(request.launch, process_.stack()),
+                process_.memory().window_bytes());
+        }
     }
 
     Result run(const std::function<void()>& poll) {
@@ -72,6 +79,9 @@ public:
         }
         result_.ended_in_region = measuring();
         result_.output = process_.take_output();
+        if (profiler_) {
+            result_.profile = profiler_->finish();
+        }
         return std::move(result_);
     }
 
@@ -81,18 +91,23 @@ private:
             for (Group& group : groups_) {
                 group.timer->forget_code();
             }
+            if (profiler_) {
+                profiler_->forget_code();
+            }
             interpreter_.forget_code();
+            watchdog_.charge(guest::Watchdog::kForgetCost);
         }
         const Batch batch = interpreter_.run();
         for (Group& group : groups_) {
             group.timer->advance(batch);
         }
-        if (groups_[0].timer->timeline().instructions() > request_.max_instructions) {
-            throw Fault("ran past the limit of " + std::to_string(request_.max_instructions) +
-                            " instructions",
-                        batch.exits[batch.visits.back().exit].branch);
+        if (profiler_) {
+            profiler_->advance(batch, measuring());
         }
-        if (const arm::Instruction* call = interpreter_.supervisor_call()) {
+        const arm::Instruction* call = interpreter_.supervisor_call();
+        watchdog_.check(batch, interpreter_.cpu(), groups_[0].timer->timeline().instructions(),
+                        call != nullptr);
+        if (call != nullptr) {
             process_.supervisor_call(*call, interpreter_.cpu());
         }
     }
@@ -126,9 +141,17 @@ private:
             }
         }
         at_start_.clear();
+        if (profiler_) {
+            profiler_->end_region();
+        }
         ++result_.regions;
-        result_.peak_stack_bytes =
-            std::max(result_.peak_stack_bytes, sp_at_start_ - interpreter_.lowest_sp());
+        watchdog_.charge(guest::Watchdog::kMarkerCost);
+        if (result_.peak_stack_bytes && process_.is_on_stack(interpreter_.cpu().r[arm::kSp])) {
+            result_.peak_stack_bytes =
+                std::max(*result_.peak_stack_bytes, sp_at_start_ - interpreter_.lowest_sp());
+        } else {
+            result_.peak_stack_bytes.reset();
+        }
         result_.peak_heap_bytes = process_.peak_heap_bytes();
     }
 
@@ -148,8 +171,10 @@ private:
 
     const Request& request_;
     guest::Process process_;
+    guest::Watchdog watchdog_;
     arm::Interpreter interpreter_;
     std::vector<Group> groups_;
+    std::unique_ptr<profile::Profiler> profiler_;
     std::vector<Counters> at_start_;
     u32 sp_at_start_ = 0;
     Result result_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "guest/launch.hpp"
+#include "profile/profile.hpp"
 #include "timing/config.hpp"
 #include "timing/counters.hpp"
 
@@ -22,15 +23,18 @@ struct Request {
     std::vector<timing::MachineConfig> machines; // at least one
     std::optional<Markers> region;               // the whole program, if absent
     u64 max_instructions = 0;
+    bool profile = false; // on the first machine
 };
 
 struct Result {
     guest::Output output;
     std::vector<timing::Counters> counters; // one for each machine
-    u32 peak_stack_bytes = 0;
-    u32 peak_heap_bytes = 0;
+    // Each is absent if the program keeps its own where we cannot find it.
+    std::optional<u32> peak_stack_bytes = 0;
+    std::optional<u32> peak_heap_bytes;
     u32 regions = 0; // how many were completed
     bool ended_in_region = false;
+    std::optional<profile::Profile> profile;
 };
 
 // Throws Fault. `poll` is called many times a second, and may throw to end the run.

@@ -18,6 +18,9 @@ from pkbench import elf
 DRIVER, CODE, TABLE, SCRATCH = 0x10000, 0x20000, 0x400000, 0x800000
 STATE_WORDS = 17  # the CPSR, then r0 to r15
 THUMB_FILLER = 0x44E4  # add r12, r12: it keeps the flags, and shows that it ran
+# With the stack's limit at 0, no value of the SP is an overflow.
+SYMBOLS = {"__stack_limit": 0, "__stack_top": DRIVER + 0x1000}
+SYMBOLS |= {"__heap_start": SCRATCH, "__heap_end": SCRATCH + 4}
 
 DRIVER_SOURCE = f"""
     b next
@@ -118,7 +121,7 @@ class Bench:
             (CODE, bytes(self.code), READ | WRITE | EXECUTE),
             (TABLE, table + words(0, *last), READ | WRITE),
             (SCRATCH, bytes(self.scratch) + bytes(4), READ | WRITE),
-            **{"__stack_limit": 0, "__stack_top": CODE},  # so that no SP is an overflow
+            **SYMBOLS,
         )
 
     def assert_same_as_unicorn(self):

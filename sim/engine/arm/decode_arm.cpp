@@ -31,6 +31,9 @@ Kind data_processing(Instruction& in) {
     in.set_flags = bit(word, 20);
     in.rd = is_comparison(in.opcode) ? kZero : reg(in, 12);
     in.rn = in.opcode == Opcode::Mov || in.opcode == Opcode::Mvn ? kZero : reg(in, 16);
+    if ((in.rd == kZero && reg(in, 12) != 0) || (in.rn == kZero && reg(in, 16) != 0)) {
+        return Kind::Undefined; // an unused register's field must be 0
+    }
     if (bit(word, 25)) {
         rotated_immediate(in);
     } else if (bit(word, 4)) {
@@ -52,7 +55,8 @@ Kind multiply_registers(Instruction& in, Kind kind) {
     in.rn = in.accumulate || in.long_result() ? reg(in, 12) : kZero;
     in.rs = reg(in, 8);
     in.rm = reg(in, 0);
-    return unless(names_pc(in) || (in.long_result() && in.rd == in.rn), kind);
+    const bool stray_field = in.rn == kZero && reg(in, 12) != 0;
+    return unless(names_pc(in) || stray_field || (in.long_result() && in.rd == in.rn), kind);
 }
 
 Kind multiply(Instruction& in) {
@@ -153,6 +157,8 @@ Kind extra_transfer(Instruction& in) {
     in.width = pair ? Width::Double : kWidths[form - 1];
     if (bit(word, 22)) {
         in.immediate = bits(word, 11, 8) << 4 | bits(word, 3, 0);
+    } else if (bits(word, 11, 8) != 0) {
+        return Kind::Undefined;
     } else {
         in.rm = reg(in, 0);
         in.operand = Operand::Register;

@@ -8,9 +8,13 @@ namespace {
 constexpr u32 kSmallestLine = 16;
 
 [[noreturn]] void refuse(const Context& context, const Op& op, u32 address, bool store) {
-    // A push runs into the gap under the stack before the SP moves.
+    // A push runs into the gap under the stack before the SP moves. A huge frame takes the SP
+    // there first, or even past address 0.
     const u32 sp = context.cpu.r[kSp];
-    if (address < context.stack_limit && sp >= context.stack_limit && sp - address <= 256) {
+    const bool sp_is_lost = !context.memory->allows(sp, 1, Memory::kWrite) &&
+                            !context.memory->allows(sp - 1, 1, Memory::kWrite);
+    if (sp_is_lost ||
+        (address < context.stack_limit && sp >= context.stack_limit && sp - address <= 256)) {
         throw Fault("stack overflow", op.address);
     }
     const bool readable = context.memory->allows(address, 1, Memory::kRead);

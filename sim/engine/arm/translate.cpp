@@ -111,13 +111,18 @@ private:
         jump(target, ~0U, false);
     }
 
-    // Setting the SP outright is a change of stack, or a return to where it has been.
+    // Setting the SP outright may be a change of stack, so it is never an overflow. But it is also
+    // how Thumb code makes room for an array of variable length.
     void watch_if_stack_may_grow(const Instruction& in) {
         const bool arithmetic = in.kind == Kind::DataProcessing && in.rd == kSp;
         const bool adds_constant = in.opcode == Opcode::Add && in.rm == kZero;
         if (in.rn == kSp && (arithmetic ? !adds_constant : in.write_back && in.subtract)) {
             const u32 listed = 4 * static_cast<u32>(std::popcount(in.register_list));
             emit(watch_stack, in).immediate = in.rm == kZero ? in.immediate + listed : 0;
+        } else if (arithmetic && in.opcode == Opcode::Mov) {
+            Op& watch = emit(watch_stack, in);
+            watch.rm = kZero;
+            watch.immediate = 0;
         }
     }
 

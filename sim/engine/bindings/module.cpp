@@ -6,6 +6,7 @@
 
 #include "base/fault.hpp"
 #include "bindings/launch.hpp"
+#include "bindings/profile.hpp"
 #include "simulation.hpp"
 #include "source_hash.hpp"
 
@@ -62,8 +63,10 @@ void poll_python() {
     }
 }
 
-nb::dict run(nb::handle image, nb::handle job, std::optional<std::pair<u32, u32>> markers) {
+nb::dict run(nb::handle image, nb::handle job, std::optional<std::pair<u32, u32>> markers,
+             bool profile) {
     Request request;
+    request.profile = profile;
     request.launch = launch_from(image, job);
     for (const nb::handle machine : job.attr("machines")) {
         request.machines.push_back(machine_from(machine));
@@ -92,6 +95,9 @@ nb::dict run(nb::handle image, nb::handle job, std::optional<std::pair<u32, u32>
     fields["peak_heap_bytes"] = result.peak_heap_bytes;
     fields["regions"] = result.regions;
     fields["ended_in_region"] = result.ended_in_region;
+    if (result.profile) {
+        fields["profile"] = to_python(*result.profile);
+    }
     return fields;
 }
 
@@ -113,5 +119,5 @@ NB_MODULE(_engine, module) {
     nb::register_exception_translator(pkbench::bindings::translate_fault, fault);
     module.attr("SOURCE_HASH") = pkbench::kSourceHash;
     module.def("run", pkbench::bindings::run, nb::arg("image"), nb::arg("job"),
-               nb::arg("markers").none());
+               nb::arg("markers").none(), nb::arg("profile") = false);
 }

@@ -21,11 +21,15 @@ struct Segment {
 struct Range {
     u32 start = 0;
     u32 end = 0;
+
+    [[nodiscard]] u32 size() const { return end - start; }
+    [[nodiscard]] bool empty() const { return end <= start; }
 };
 
 struct Launch {
     std::vector<Segment> segments;
     u32 entry = 0;
+    Range program_headers; // where they are loaded, if they are
     // A program built with our runtime has these inside its image. For others they are empty.
     Range stack;
     Range heap;

@@ -6,11 +6,15 @@ namespace pkbench {
 namespace {
 
 constexpr u8 kHoldsCode = 16;
+constexpr u8 kWritten = 32;
+constexpr u8 kMapped = 64;
 constexpr u8 kPermissions = Memory::kRead | Memory::kWrite | Memory::kExecute;
 
 u8 page_entry(u8 flags) {
-    const bool plain = (flags & (Memory::kWrite | kHoldsCode)) == Memory::kWrite;
-    return (flags & ~Memory::kPlainWrite) | (plain ? Memory::kPlainWrite : 0);
+    const auto has = [&](u8 wanted) { return (flags & wanted) == wanted; };
+    const bool plain = has(Memory::kWrite | kWritten) && !has(kHoldsCode);
+    return (flags & ~Memory::kPlainWrite) | (plain ? Memory::kPlainWrite : 0) |
+           (has(Memory::kRead | kWritten) ? Memory::kExecute : 0);
 }
 
 struct Pages {
@@ -37,10 +41,32 @@ void Memory::protect(u32 address, u32 size, u8 permissions) {
     assert(in_window(address, size));
     const Pages pages(address, size);
     for (u64 page = pages.first; page < pages.end; ++page) {
-        const u8 holds_code = storage_[page] & kHoldsCode;
-        code_changed_ |= holds_code != 0;
-        storage_[page] = page_entry((permissions & kPermissions) | holds_code);
+        const u8 history = storage_[page] & (kHoldsCode | kWritten);
+        code_changed_ |= (history & kHoldsCode) != 0;
+        storage_[page] = page_entry((permissions & kPermissions) | history | kMapped);
     }
+}
+
+void Memory::unmap(u32 address, u32 size) {
+    assert(in_window(address, size));
+    const Pages pages(address, size);
+    for (u64 page = pages.first; page < pages.end; ++page) {
+        u8& entry = storage_[page];
+        if ((entry & kWritten) != 0) {
+            std::fill_n(base() + (page * kPageBytes), kPageBytes, 0);
+            --written_pages_;
+        }
+        code_changed_ |= (entry & kHoldsCode) != 0;
+        entry &= kHoldsCode;
+    }
+}
+
+bool Memory::is_mapped(u32 address) const {
+    return (page_at(base(), offset(address)) & kMapped) != 0;
+}
+
+bool Memory::is_written(u32 address) const {
+    return (page_at(base(), offset(address)) & kWritten) != 0;
 }
 
 u8 Memory::permissions(u32 address) const {
@@ -71,6 +97,10 @@ void Memory::note_change(u32 address, u32 size) {
     const u64 start = offset(address);
     const Pages pages(address, size);
     for (u64 page = pages.first; page < pages.end; ++page) {
+        if ((storage_[page] & kWritten) == 0) {
+            storage_[page] = page_entry(storage_[page] | kWritten);
+            ++written_pages_;
+        }
         if ((storage_[page] & kHoldsCode) != 0) {
             const u64 from = std::max(start, page * kPageBytes);
             const u64 to = std::min(start + size, (page + 1) * kPageBytes);

@@ -18,7 +18,7 @@ public:
     static constexpr u8 kRead = 1;
     static constexpr u8 kWrite = 2;
     static constexpr u8 kExecute = 4;
-    static constexpr u8 kPlainWrite = 8; // writable, and holds no decoded code
+    static constexpr u8 kPlainWrite = 8; // writable, written before, and holds no decoded code
 
     // The window starts below address 0, so that it takes in the kernel user helpers and stays
     // small. Caches and TLBs see these offsets, so the distance is a multiple of any TLB's page.
@@ -32,8 +32,15 @@ public:
     [[nodiscard]] u64 window_bytes() const { return window_bytes_; }
     [[nodiscard]] bool in_window(u32 address, u64 size) const;
 
-    // Gives every page that the range touches these permissions; none unmaps it.
-    void protect(u32 address, u32 size, u8 permissions);
+    // These act on every page that the range touches. A page reads as zeros until it is written.
+    // ARMv5 cannot forbid execution, so a readable page that has been written may be executed too.
+    void protect(u32 address, u32 size, u8 permissions); // and maps it
+    void unmap(u32 address, u32 size);
+    [[nodiscard]] bool is_mapped(u32 address) const;
+    [[nodiscard]] bool is_written(u32 address) const;
+    // In whole pages, which is what the guest costs the host.
+    [[nodiscard]] u64 written_bytes() const { return u64{written_pages_} * kPageBytes; }
+
     [[nodiscard]] u8 permissions(u32 address) const;
     [[nodiscard]] bool allows(u32 address, u32 size, u8 permission) const;
 
@@ -58,6 +65,7 @@ private:
     LazyArray<u8> storage_;
     LazyArray<u8> decoded_; // one flag a halfword
     std::vector<u32> decoded_pages_;
+    u32 written_pages_ = 0;
     bool code_changed_ = false;
 };
 

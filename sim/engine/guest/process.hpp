@@ -1,42 +1,39 @@
-// The guest's operating system.
+// The guest's operating system, as the simulation sees it. What goes wrong here is a Fault.
 #pragma once
 
 #include "arm/instruction.hpp"
-#include "guest/launch.hpp"
-#include "guest/memory.hpp"
+#include "guest/linux.hpp"
+#include "guest/semihosting.hpp"
 
 namespace pkbench::guest {
 
 class Process {
 public:
+    // `launch` must outlive it.
     explicit Process(const Launch& launch);
 
-    Memory& memory() { return memory_; }
+    Memory& memory() { return system_.space.memory(); }
     [[nodiscard]] const arm::Cpu& initial_cpu() const { return initial_cpu_; }
     [[nodiscard]] Range stack() const { return stack_; }
-    // How much of the heap has ever been in use.
-    [[nodiscard]] u32 peak_heap_bytes() const;
+    // False if the program has moved to a stack that we know nothing of.
+    [[nodiscard]] bool is_on_stack(u32 sp) const { return stack_.start <= sp && sp <= stack_.end; }
+    // How much of the heap has ever been in use, if that can be known.
+    [[nodiscard]] std::optional<u32> peak_heap_bytes() const {
+        return system_.space.peak_heap_bytes();
+    }
+    [[nodiscard]] u64 bytes_handled() const { return system_.space.bytes_handled(); }
 
+    void check_memory_limit(u32 pc) const;
     void supervisor_call(const arm::Instruction& call, arm::Cpu& cpu);
-    [[nodiscard]] bool exited() const { return exited_; }
+    [[nodiscard]] bool exited() const { return system_.exit_status.has_value(); }
     Output take_output();
 
 private:
-    struct Open {
-        std::string* content;
-        std::size_t position;
-    };
-
-    Memory memory_;
+    System system_;
+    Linux linux_;
+    Semihosting semihosting_;
     arm::Cpu initial_cpu_;
     Range stack_;
-    Range heap_;
-    Files files_;
-    Files inputs_;
-    std::string standard_input_;
-    std::map<u32, Open> open_;
-    Output output_;
-    bool exited_ = false;
 };
 
 } // namespace pkbench::guest

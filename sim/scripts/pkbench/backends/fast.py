@@ -13,9 +13,12 @@ def version() -> str:
 
 
 def run(job: Job) -> Outcome:
-    image = elf.load(job.program.elf)
+    return outcome_of(job, execute(elf.load(job.program.elf), job))
+
+
+def execute(image: elf.Image, job: Job, *, profile: bool = False) -> "_engine.Result":
     try:
-        result = _engine.run(image, job, _markers(image) if job.region == "kernel" else None)
+        return _engine.run(image, job, _markers(image) if job.region == "kernel" else None, profile)
     except _engine.Fault as fault:
         cause, address = fault.args
         function = image.function_at(address)
@@ -23,6 +26,9 @@ def run(job: Job) -> Outcome:
         raise RunError(f"{cause}, at 0x{address:08x}{place}") from None
     except MemoryError:
         raise RunError("the host has too little memory for this program") from None
+
+
+def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
     output = Output(**result["output"])
     # A guest that gave up early is better reported by its exit status and message.
     if output.exit_status == job.program.expect_exit:
