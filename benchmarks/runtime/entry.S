@@ -29,6 +29,29 @@
         bx      lr
         .size   pkbench_linux_call, . - pkbench_linux_call
 
+@ long pkbench_linux_seek(long fd, long offset, long whence)
+@ Linux takes the offset in r1 and whence in r2. gem5 24.0 looks for them in r2:r3 and r4. A first
+@ call that is harmless to Linux and invalid to that gem5 tells them apart, with no branch, so that
+@ every simulator counts the same instructions.
+        .equ    LSEEK, 19
+        .equ    SEEK_CUR, 1
+        .equ    EINVAL, 22
+        function pkbench_linux_seek
+        push    {r0, r1, r2, r4, r7, lr}
+        mov     r1, #0
+        mov     r2, #SEEK_CUR
+        mov     r4, #-1
+        mov     r7, #LSEEK
+        svc     0
+        cmn     r0, #EINVAL
+        pop     {r0, r1, r4}
+        moveq   r2, r1
+        movne   r2, r4
+        asr     r3, r1, #31
+        svc     0
+        pop     {r4, r7, pc}
+        .size   pkbench_linux_seek, . - pkbench_linux_seek
+
 @ In assembly so that no optimiser can inline, merge or drop the markers.
         function pkbench_region_start
         bx      lr

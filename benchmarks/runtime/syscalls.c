@@ -14,13 +14,13 @@ enum {
     LINUX_WRITE = 4,
     LINUX_OPEN = 5,
     LINUX_CLOSE = 6,
-    LINUX_LSEEK = 19,
 };
 enum { LINUX_O_CREAT = 0x40, LINUX_O_EXCL = 0x80, LINUX_O_TRUNC = 0x200, LINUX_O_APPEND = 0x400 };
 
 extern char __heap_start[], __heap_end[];
 
 long pkbench_linux_call(long a, long b, long c, long number);
+long pkbench_linux_seek(long fd, long offset, long whence);
 
 static int fail(int error) {
     errno = error;
@@ -61,7 +61,8 @@ int _open(const char* path, int flags, int mode) {
 int _close(int fd) { return is_standard_stream(fd) ? 0 : call(fd, 0, 0, LINUX_CLOSE); }
 
 off_t _lseek(int fd, off_t offset, int whence) {
-    return is_standard_stream(fd) ? fail(ESPIPE) : call(fd, offset, whence, LINUX_LSEEK);
+    const long result = is_standard_stream(fd) ? -ESPIPE : pkbench_linux_seek(fd, offset, whence);
+    return result < 0 ? fail(-result) : result;
 }
 
 int _fstat(int fd, struct stat* status) {
