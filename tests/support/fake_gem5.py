@@ -55,7 +55,7 @@ def block(start: int, cycles: int, icache_misses: int, dcache_misses: int, chang
     return "\n".join(["", begin, *lines, "", end, ""])
 
 
-def _misbehave(fault: str, folder: Path) -> None:
+def _misbehave(fault: str, stdout: Path) -> None:
     if fault == "hang":
         child = subprocess.Popen(["sleep", "600"])
         Path(os.environ["FAKE_GEM5_PIDS"]).write_text(f"{os.getpid()} {child.pid}")
@@ -67,7 +67,7 @@ def _misbehave(fault: str, folder: Path) -> None:
     if fault == "killed":
         os.kill(os.getpid(), 9)
     if fault == "flood":
-        (folder / "stdout").write_bytes(bytes(1 << 16))
+        stdout.write_bytes(bytes(1 << 16))
         time.sleep(600)
 
 
@@ -85,7 +85,7 @@ def main() -> None:
     if log := os.environ.get("FAKE_GEM5_LOG"):
         with Path(log).open("a") as file:
             print("ideal" if ideal else "actual", file=file)
-    _misbehave(fault, folder)
+    _misbehave(fault, folder / options["stdout"])
 
     l1 = json.loads(Path(options["machine"]).read_text())["l1"]
     misses = ((1 << 20) // l1["icache_bytes"], (1 << 18) // l1["dcache_bytes"])
@@ -106,8 +106,8 @@ def main() -> None:
         (folder / "stats.txt").write_text({"empty": "", "cut": stats[:900]}.get(fault, stats))
     (folder / "run.json").write_text(json.dumps(ending))
     (folder / "config.ini").write_text(f"[system.icache]\nsize={l1['icache_bytes']}\n")
-    (folder / "stdout").write_bytes(Path(options["stdin"]).read_bytes())
-    (folder / "stderr").write_text(" ".join(arguments[arguments.index("--") + 1 :]))
+    (folder / options["stdout"]).write_bytes(Path(options["stdin"]).read_bytes())
+    (folder / options["stderr"]).write_text(" ".join(arguments[arguments.index("--") + 1 :]))
     for given in list(Path().glob("*.in")):
         given.with_suffix(".out").write_bytes(given.read_bytes().upper())
 

@@ -57,7 +57,7 @@ def simulate(job: Job, machine: Machine, *, ideal_memory: bool) -> tuple[Output,
         status = _exit_status(job, files["run.json"])
         left = {path.name: path.read_bytes() for path in sorted(guest.iterdir()) if path.is_file()}
         changed = {name: data for name, data in left.items() if program.files.get(name) != data}
-        output = Output(status, _read(folder, "stdout"), _read(folder, "stderr"), changed)
+        output = Output(status, _read(folder, "guest.out"), _read(folder, "guest.err"), changed)
     return output, Simulation.read(files)
 
 
@@ -73,8 +73,8 @@ def _command(job: Job, folder: Path, ideal_memory: bool) -> list[str]:
         "--machine=../machine.json",
         "--executable=../program.elf",
         "--stdin=../stdin",
-        "--stdout=stdout",
-        "--stderr=stderr",
+        "--stdout=guest.out",
+        "--stderr=guest.err",
         f"--max-instructions={job.limits.instructions + 1}",
         f"--memory-mib={(job.limits.memory_bytes >> 20) + _LOADER_MIB}",
         "--stop-if-orphaned",
@@ -96,7 +96,7 @@ def _markers(job: Job) -> list[int]:
 
 def _check_output_size(job: Job, folder: Path) -> None:
     written = 0
-    for path in (folder / "stdout", folder / "stderr", *(folder / "guest").iterdir()):
+    for path in (folder / "guest.out", folder / "guest.err", *(folder / "guest").iterdir()):
         given = job.program.files.get(path.name, b"") if path.parent != folder else b""
         with suppress(FileNotFoundError):
             written += max(0, path.stat().st_size - len(given))
