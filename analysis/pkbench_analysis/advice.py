@@ -18,7 +18,7 @@ SUMMED = (
     "A summed design was not simulated as a pair: its time adds the I-cache stalls at that I size "
     "to the D-cache stalls at that D size."
 )
-_SLOWDOWN = Column("slowdown_percent", "Over ideal memory (%)", ",.2f")
+_SLOWDOWN = Column("slowdown_percent", "Over ideal (%)", ",.2f")
 _SOURCE = Column("source", "Source")
 
 

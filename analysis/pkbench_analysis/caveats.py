@@ -35,7 +35,9 @@ def caveats(rows: Sequence[Result]) -> tuple[str, ...]:
     notes = [text for text in (PAPER_BUILD, STAND_IN, PGP) if text in present]
     if len({row.build for row in runs}) > 1:
         finished = sorted({row.workload for row in runs if row.build == PREBUILT})
-        notes += [f"Built by its owner, with other flags: {listing(finished, 3)}."] * bool(finished)
+        notes += [
+            f"Given as a finished binary, in no build of ours: {listing(finished, 3)}."
+        ] * bool(finished)
     own_level = sorted({f"{row.workload} ({level})" for row in runs if (level := _own_level(row))})
     notes += [f"Built at another level: {listing(own_level, 3)}."] * bool(own_level)
     versions: dict[str, set[str]] = {}

@@ -17,7 +17,8 @@ MISSING = "–"
 _FORMATS = ("tex", "md", "csv")
 _COLUMN_CHARACTERS = 62
 _PAGE_CHARACTERS = 136
-_ROWS_PER_FLOAT = 56
+# Rows and lines of notes that fit on a page under a caption and a header.
+_LINES_PER_FLOAT = 60
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,8 @@ def to_latex(table: Table) -> str:
     ]
     environment = "table" if sum(widths) <= _COLUMN_CHARACTERS else "table*"
     layout = _latex_layout(table.columns, widths)
-    floats = -(-len(cells) // _ROWS_PER_FLOAT) or 1
+    note_lines = len(" ".join(table.notes)) // (135 if environment == "table*" else 64)
+    floats = -(-len(cells) // max(_LINES_PER_FLOAT - note_lines, 10)) or 1
     step = -(-len(cells) // floats) or 1
     lines = [r"% Needs \usepackage{booktabs}."]
     for start in range(0, len(cells) or 1, step):

@@ -49,7 +49,15 @@ def value_text(key: str, value: Value) -> str:
 
 def key_title(key: str) -> str:
     """An axis label for a column or machine key. The names of the rest hold their unit."""
-    return _TITLES.get(key, key)
+    return _TITLES.get(key, key.capitalize() if key.isalpha() else key)
+
+
+def scaled_title(key: str, unit: str) -> str:
+    """The key's title for values in `count_unit`'s unit, which may be empty."""
+    title = key_title(key)
+    if not unit:
+        return title
+    return title.replace("(", f"({unit} of ") if "(" in title else f"{title} ({unit})"
 
 
 def listing(items: Sequence[str], limit: int = 6, last: str = "and") -> str:

@@ -120,7 +120,7 @@ def test_no_usable_slice_says_what_is_needed():
 def test_a_finished_binary_joins_any_build_and_is_marked():
     found = one_slice([result("a"), result("a", build="O0"), result("mine", build="prebuilt")])
     assert [(row.workload, row.build) for row in found.rows] == [("a", "O2"), ("mine", "prebuilt")]
-    assert "other flags: mine" in found.notes[-1]
+    assert "no build of ours: mine" in found.notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from pkbench_analysis.escaping import plot_label
 from pkbench_analysis.result import SIZE_KEYS, Value
 from pkbench_analysis.style import plain_numbers, text_inches
-from pkbench_analysis.wording import count_unit, key_title
+from pkbench_analysis.wording import count_unit, key_title, scaled_title
 
 
 def metric_axis(
@@ -31,8 +31,8 @@ def metric_axis(
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
     plain_numbers(axes.yaxis)
     axes.grid(axis="y")
-    label = key_title(metric).replace(" per 1000 instructions", " / 1000 instr.")
-    axes.set_ylabel(textwrap.fill(f"{label}, {unit}" if unit else label, 23))
+    label = scaled_title(metric, unit).replace(" per 1000 instructions", " / 1000 instr.")
+    axes.set_ylabel(textwrap.fill(label, 23))
     return divisor
 
 

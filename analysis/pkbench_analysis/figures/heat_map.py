@@ -24,7 +24,7 @@ from pkbench_analysis.style import (
 )
 from pkbench_analysis.table import MISSING
 from pkbench_analysis.views import caches, narrowed, page_notes
-from pkbench_analysis.wording import count_unit, key_title, short_number
+from pkbench_analysis.wording import count_unit, key_title, scaled_title, short_number
 
 # Its lightness falls steadily, so it reads the same in greyscale.
 _COLOURS = "YlGnBu"
@@ -77,7 +77,7 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
         bar = figure.colorbar(
             ScalarMappable(norm, _COLOURS), ax=panels, aspect=18 * down, pad=0.015
         )
-        bar.set_label(key_title(metric) + (f", {unit}" if unit else ""))
+        bar.set_label(scaled_title(metric, unit))
         bar.ax.yaxis.set_major_locator(MaxNLocator(5))
         plain_numbers(bar.ax.yaxis)
         if bar.solids:

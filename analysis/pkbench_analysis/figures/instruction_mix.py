@@ -30,7 +30,7 @@ def instruction_mix(rows: Sequence[Result]) -> Iterator[Plot]:
         (axes,) = bars.axes
         layers = {fill: partial(_percent, name) for fill, name in enumerate(_CLASSES)}
         bars.stack(axes, {row.workload: row for row in page.items}, layers)
-        axes.set_ylim(0, 100)
+        axes.set_ylim(0, 100.5)
         axes.set_ylabel(f"Executed {page.items[0].mix_unit} (%)")
         fill_legend(bars.figure, dict(enumerate(_CLASSES.values())))
         yield Plot(
