@@ -24,13 +24,13 @@ public:
         if (address >= Memory::address(0)) {
             return Area::Constants; // the kernel's user helpers
         }
-        const auto segment = std::ranges::find_if(launch_.segments, [&](const auto& each) {
-            return address < each.address + each.size;
-        });
+        const auto segment = std::ranges::find_if(
+            launch_.segments, [&](const auto& each) { return address < each.address + each.size; });
         if (segment != launch_.segments.end()) {
             return (segment->permissions & Memory::kWrite) != 0 ? Area::Static : Area::Constants;
         }
-        // Above an image that has its own heap there is only the loader's stack, with the arguments.
+        // Above an image that has its own heap there is only the loader's stack, with the
+        // arguments.
         return launch_.heap.empty() ? Area::Heap : Area::Stack;
     }
 

@@ -1,0 +1,144 @@
+"""`pkbench profile`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from pkbench import build, checks, grid, userfile
+from pkbench.cli import options
+from pkbench.cli.options import flag
+from pkbench.cli.sweep import Texts
+from pkbench.cli.sweep import _axes as read_axes
+from pkbench.cli.terminal import print_notes, print_table
+from pkbench.errors import PkbenchError, RunError
+from pkbench.experiment import read_regions, read_seeds, read_words
+from pkbench.job import Job
+from pkbench.machine import Machine, by_machine_key, load_machine
+from pkbench.profile import tables
+from pkbench.profile.callgrind import callgrind_bytes
+from pkbench.profile.conditions import conditions
+from pkbench.profile.measure import measure
+from pkbench.profile.model import COUNTS, Profile
+from pkbench.program import Built
+from pkbench_analysis.output import write_file
+from pkbench_analysis.table import save_table
+
+# The size at which the paper breaks down execution time.
+DEFAULT_SIZE = "1 KB"
+FOLDER = Path("results/profile")
+
+T = TypeVar("T")
+
+
+def command(
+    workload: Annotated[
+        str | None, typer.Argument(metavar="[WORKLOAD]", help="Such as ec-dh.b163.")
+    ] = None,
+    patterns: Annotated[Texts, flag("--workload", "NAME", "The same as WORKLOAD.", "-w")] = None,
+    l1: Annotated[Texts, flag("--l1", "SIZE", f"Both caches. Default: {DEFAULT_SIZE}.")] = None,
+    icache: Annotated[Texts, flag("--icache", "SIZE", "The I-cache's size.")] = None,
+    dcache: Annotated[Texts, flag("--dcache", "SIZE", "The D-cache's size.")] = None,
+    latency: Annotated[Texts, flag("--latency", "CYCLES", "Memory latency. Default: 24.")] = None,
+    settings: Annotated[
+        Texts, flag("--set", "KEY=VALUE", "Set a machine key, as in l1.ways=2. Repeatable.")
+    ] = None,
+    machine: options.MachineFile = None,
+    builds: Annotated[Texts, flag("--build", "NAME", "The build profile. Default: O2.")] = None,
+    regions: Annotated[Texts, flag("--region", "NAME", "whole (the default) or kernel.")] = None,
+    seeds: Annotated[Texts, flag("--seed", "N", "The guest's seed. Default: 1.")] = None,
+    sort: Annotated[
+        str, flag("--sort", "COUNT", "Such as icache_misses or stall_dcache. Default: cycles.")
+    ] = "cycles",
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="Functions to print.")] = 15,
+    out: Annotated[
+        Path | None, flag("--out", "DIR", f"The folder. Default: {FOLDER}/WORKLOAD-BUILD.")
+    ] = None,
+    manifest: options.Manifests = None,
+    curve: options.Curve = None,
+    elf: options.Elf = None,
+    source: options.Sources = None,
+    cflags: options.Cflags = None,
+    name: options.Name = None,
+    args: options.Args = None,
+    file: options.Files = None,
+    stdin: options.Stdin = None,
+    expect_exit: options.ExpectExit = None,
+    max_instructions: options.MaxInstructions = None,
+    max_memory: options.MaxMemory = None,
+    max_output: options.MaxOutput = None,
+) -> None:
+    """Show where one workload misses and stalls on one machine: by function, by kind of miss, by
+    area of memory and over time. The parts add up to a sweep's totals for that machine.
+    """
+    limits = options.read_limits(max_instructions, max_memory, max_output)
+    point, defaulted = _machine(machine, read_axes(l1, icache, dcache, latency, settings))
+    region = _only("--region", read_regions(regions or ["whole"]))
+    seed = _only("--seed", read_seeds(seeds or ["1"]))
+    build_name = _only("--build", read_words(builds or ["O2"]))
+    if (key := userfile.fold(sort)) not in COUNTS:
+        raise PkbenchError(f"--sort: unknown count {sort!r}; {userfile.suggestion(sort, COUNTS)}")
+    if out and out.exists() and not out.is_dir():
+        raise PkbenchError(f"{out} is not a folder")
+    own = options.OwnProgram(elf, source, cflags, name, args, file, stdin, expect_exit)
+    named = read_words([workload or "", *(patterns or ())])
+    found = options.named_workloads(named, manifest or (), curve) + own.workloads()
+    chosen = options.only_workload(found)
+
+    build.prepare([chosen], [build_name])
+    try:
+        built = build.build(chosen, build_name, seed)
+        job = Job(built.program, (point,), region, limits)
+        profile = measure(job, partial(checks.check, chosen, built.program))
+    except RunError as error:
+        raise RunError(f"{chosen.info.name}: {error}") from error
+    notes = conditions(built, region, point)
+    folder = out or _folder(built)
+    shown = (tables.top_functions(profile, key, top), *tables.breakdowns(profile))
+    _save(profile, built, notes, folder)
+    for table in shown:
+        save_table(replace(table, notes=[*notes, *table.notes]), folder)
+    save_table(replace(tables.all_functions(profile, key), notes=notes), folder, ["csv"])
+    print_notes(*notes)
+    if defaulted:
+        print(f"The default cache size is the paper's {DEFAULT_SIZE}; --l1 gives another.")
+    for table in shown:
+        print()
+        print_table(table)
+    print(f"\nEvery function, misses-over-time.pdf and callgrind.out are in {folder}")
+
+
+def _machine(path: Path | None, axes: grid.Axes) -> tuple[Machine, bool]:
+    """The machine, and whether a cache took the default size for want of the user's own."""
+    base = load_machine(path)
+    table = userfile.read_toml(path) if path else {}
+    in_file = by_machine_key({k: v for k, v in table.items() if userfile.fold(k) != "name"})
+    unset = {grid.ICACHE, grid.DCACHE} - in_file.keys() - axes.keys()
+    defaults = {key: (DEFAULT_SIZE,) for key in unset if grid.SIZES not in axes}
+    for key, values in axes.items():
+        _only("--l1" if key == grid.SIZES else key, values)
+    return grid.cross(base, {**defaults, **axes})[0], bool(defaults)
+
+
+def _only(name: str, values: Sequence[T]) -> T:
+    if len(values) != 1:
+        raise PkbenchError(f"a profile is of one point, but {name} has {len(values)} values")
+    return values[0]
+
+
+def _folder(built: Built) -> Path:
+    name = re.sub(r"[^\w.+-]", "_", built.workload.name).lstrip(".")
+    return FOLDER / f"{name[:48]}-{built.build}"
+
+
+def _save(profile: Profile, built: Built, notes: Sequence[str], folder: Path) -> None:
+    # matplotlib takes most of a second to import, which `--help` and bad input should not pay.
+    from pkbench.profile.figure import misses_over_time
+    from pkbench_analysis.plot import save_plot
+
+    save_plot(misses_over_time(profile, notes), folder)
+    write_file(folder / "callgrind.out", callgrind_bytes(profile, built.workload.name, notes))

@@ -1,0 +1,1 @@
+"""Where one program's misses and stalls come from, on one machine."""

@@ -1,0 +1,66 @@
+"""Running a job with the profiler on, and proving that the parts add up to the sweep's totals."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+
+from pkbench import elf
+from pkbench.backends import fast
+from pkbench.errors import RunError
+from pkbench.job import Counters, Job, Output
+from pkbench.profile.functions import gather
+from pkbench.profile.model import AREAS, CACHES, COUNTS, MISS_KINDS, Interval, Profile, Site, sum_of
+
+
+def measure(job: Job, check: Callable[[Output], None]) -> Profile:
+    """The profile on the job's one machine. `check` raises RunError if the output is wrong."""
+    (machine,) = job.machines
+    image = elf.load(job.program.elf)
+    result = fast.execute(image, job, profile=True)
+    outcome = fast.outcome_of(job, result)
+    check(outcome.output)
+    found = result["profile"]
+    sites = [
+        Site(address, size, cost | {"cycles": sum(cost[k] for k in ("instructions", *fast.STALLS))})
+        for address, size, cost in found["sites"]
+    ]
+    if not sites:
+        raise RunError("no instruction was measured")
+    functions, unnamed = gather(image, sites, found["call_targets"])
+    total = sum_of(function.cost for function in functions)
+    step = found["interval_instructions"]
+    profile = Profile(
+        machine=machine,
+        total=total,
+        functions=functions,
+        unnamed=unnamed,
+        code_lines=found["code_lines"],
+        data_lines=found["data_lines"],
+        lru_misses=dict(zip(CACHES, found["fully_associative_lru"], strict=True)),
+        intervals=tuple(
+            Interval(index * step, min(step, total["instructions"] - index * step), *misses)
+            for index, misses in enumerate(found["intervals"])
+        ),
+    )
+    verify(profile, outcome.counters[0])
+    return profile
+
+
+def verify(profile: Profile, counters: Counters) -> None:
+    """`counters` come from the timer that a sweep uses, which ran beside the profiler."""
+    total, expected = profile.total, asdict(counters)
+    sums = [("function", key, total[key]) for key in COUNTS if key in expected]
+    sums += [
+        ("kind", f"{cache}_misses", sum(total[f"{cache}_{kind}"] for kind in MISS_KINDS))
+        for cache in CACHES
+    ]
+    sums += [("area", "dcache_misses", sum(total[f"dcache_{area}"] for area in AREAS))]
+    sums += [
+        ("interval", key, sum(getattr(interval, key) for interval in profile.intervals))
+        for key in ("instructions", "icache_misses", "dcache_misses")
+    ]
+    for part, key, value in sums:
+        if value != expected[key]:
+            raise RunError(
+                f"the profile is withheld: by {part}, {key} add up to {value:,}, but a sweep "
+                f"counts {expected[key]:,}; this is a fault in pkbench, so please report it"
+            )
