@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from pkbench import catalog
+from pkbench import catalog, grid
 from pkbench.catalog import Workload, own
 from pkbench.errors import PkbenchError
 from pkbench.job import Limits
@@ -23,6 +23,7 @@ def flag(name: str, metavar: str, text: str, *aliases: str) -> object:
     return typer.Option(name, *aliases, metavar=metavar, help=text, show_default=False)
 
 
+Texts = list[str] | None
 Manifests = Annotated[
     list[Path] | None, flag("--manifest", "FILE", "A manifest of your own workloads. Repeatable.")
 ]
@@ -122,6 +123,29 @@ def only_workload(workloads: Sequence[Workload]) -> Workload:
         found = f"{len(workloads)} match, among them {names}" if workloads else "none was given"
         raise PkbenchError(f"this command takes one workload, but {found}")
     return workloads[0]
+
+
+def read_axes(
+    l1: Texts, icache: Texts, dcache: Texts, latency: Texts, settings: Texts
+) -> grid.Axes:
+    flags = {
+        grid.SIZES: ("--l1", l1),
+        grid.ICACHE: ("--icache", icache),
+        grid.DCACHE: ("--dcache", dcache),
+        grid.LATENCY: ("--latency", latency),
+    }
+    given = {key: (name, texts) for key, (name, texts) in flags.items() if texts}
+    for key, text in grid.read_settings(settings or ()).items():
+        if key in given:
+            raise PkbenchError(f"--set {key} and {given[key][0]} set the same key; give one")
+        given[key] = (f"--set {key}", [text])
+    for key in (grid.ICACHE, grid.DCACHE):
+        if grid.SIZES in given and key in given:
+            raise PkbenchError(
+                f"--l1 sets both caches, so it cannot go with {given[key][0]}; "
+                "use --icache with --dcache"
+            )
+    return {key: grid.read_values(key, texts) for key, (_, texts) in given.items()}
 
 
 def read_limits(

@@ -11,9 +11,7 @@ import typer
 
 from pkbench import build, checks, grid, userfile
 from pkbench.cli import options
-from pkbench.cli.options import flag
-from pkbench.cli.sweep import Texts
-from pkbench.cli.sweep import _axes as read_axes
+from pkbench.cli.options import Texts, flag
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError, RunError
 from pkbench.experiment import read_regions, read_seeds, read_words
@@ -76,7 +74,8 @@ def command(
     area of memory and over time. The parts add up to a sweep's totals for that machine.
     """
     limits = options.read_limits(max_instructions, max_memory, max_output)
-    point, defaulted = _machine(machine, read_axes(l1, icache, dcache, latency, settings))
+    axes = options.read_axes(l1, icache, dcache, latency, settings)
+    point, defaulted = _machine(machine, axes)
     region = _only("--region", read_regions(regions or ["whole"]))
     seed = _only("--seed", read_seeds(seeds or ["1"]))
     build_name = _only("--build", read_words(builds or ["O2"]))

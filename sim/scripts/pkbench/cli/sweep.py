@@ -12,7 +12,7 @@ from rich.console import Console
 from pkbench import catalog, grid, plan
 from pkbench.backends import backend_name, gem5
 from pkbench.cli import EXIT_RUN_FAILED, options
-from pkbench.cli.options import flag
+from pkbench.cli.options import Texts, flag
 from pkbench.cli.selecting import DEFAULT_DATABASE, Database, Patterns
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
@@ -33,8 +33,6 @@ from pkbench.sweep.tasks import guess_instructions
 from pkbench_analysis.wording import counted
 
 MAX_WORKERS = 1024
-
-Texts = list[str] | None
 
 
 def command(
@@ -91,7 +89,7 @@ def command(
     limits = options.read_limits(max_instructions, max_memory, max_output, timeout)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise PkbenchError(f"-j must be from 1 to {MAX_WORKERS}, not {workers}")
-    axes = _axes(l1, icache, dcache, latency, settings)
+    axes = options.read_axes(l1, icache, dcache, latency, settings)
     if experiment is None:
         axes = plan.default_axes(load_machine(machine), axes)
     asked = load_experiment(experiment) if experiment is not None else _papers_workloads()
@@ -125,27 +123,6 @@ def command(
 def _papers_workloads() -> Experiment:
     patterns = [pattern for part in load_experiment("paper").parts for pattern in part.workloads]
     return Experiment(None, (Part(tuple(patterns)),))
-
-
-def _axes(l1: Texts, icache: Texts, dcache: Texts, latency: Texts, settings: Texts) -> grid.Axes:
-    flags = {
-        grid.SIZES: ("--l1", l1),
-        grid.ICACHE: ("--icache", icache),
-        grid.DCACHE: ("--dcache", dcache),
-        grid.LATENCY: ("--latency", latency),
-    }
-    given = {key: (name, texts) for key, (name, texts) in flags.items() if texts}
-    for key, text in grid.read_settings(settings or ()).items():
-        if key in given:
-            raise PkbenchError(f"--set {key} and {given[key][0]} set the same key; give one")
-        given[key] = (f"--set {key}", [text])
-    for key in (grid.ICACHE, grid.DCACHE):
-        if grid.SIZES in given and key in given:
-            raise PkbenchError(
-                f"--l1 sets both caches, so it cannot go with {given[key][0]}; "
-                "use --icache with --dcache"
-            )
-    return {key: grid.read_values(key, texts) for key, (_, texts) in given.items()}
 
 
 def _overridden(part: Part, axes: grid.Axes, builds: Texts, regions: Texts, seeds: Texts) -> Part:
