@@ -1,17 +1,7 @@
-#include "arm/arithmetic.hpp"
-#include "arm/handlers.hpp"
+#include "arm/run.hpp"
 
 namespace pkbench::arm {
 namespace {
-
-using Semantics = void (*)(Core&, const Op&);
-
-template <Semantics execute>
-[[gnu::flatten]] void run(PKBENCH_HANDLER_PARAMETERS) {
-    Core core{context->cpu, memory};
-    execute(core, *op);
-    PKBENCH_GO_TO(op + 1);
-}
 
 template <u32 condition, Opcode opcode, Operand form>
 [[gnu::flatten]] void run_predicated(PKBENCH_HANDLER_PARAMETERS) {
@@ -36,8 +26,9 @@ Handler data_processing_handler(const Instruction& in) {
     return specialise<kOpcodes>(in.opcode, [&](auto opcode) {
         return specialise<kOperands>(in.operand, [&](auto form) -> Handler {
             constexpr Opcode kOpcode = decltype(opcode)::value;
-            return in.set_flags ? run<data_processing<kOpcode, form(), true>>
-                                : run<data_processing<kOpcode, form(), is_comparison(kOpcode)>>;
+            return in.set_flags
+                       ? run_arithmetic<data_processing<kOpcode, form(), true>>
+                       : run_arithmetic<data_processing<kOpcode, form(), is_comparison(kOpcode)>>;
         });
     });
 }
@@ -56,29 +47,33 @@ Handler predicated_handler(const Instruction& in) {
 Handler arithmetic_handler(const Instruction& in) {
     switch (in.kind) {
     case Kind::DataProcessing: return data_processing_handler(in);
-    case Kind::Multiply: return in.set_flags ? run<multiply<true>> : run<multiply<false>>;
+    case Kind::Multiply:
+        return in.set_flags ? run_arithmetic<multiply<true>> : run_arithmetic<multiply<false>>;
     case Kind::MultiplyLong:
         return with_flags(in.is_signed, in.accumulate, [&](auto sign, auto add) -> Handler {
-            return in.set_flags ? run<multiply_long<sign(), add(), true>>
-                                : run<multiply_long<sign(), add(), false>>;
+            return in.set_flags ? run_arithmetic<multiply_long<sign(), add(), true>>
+                                : run_arithmetic<multiply_long<sign(), add(), false>>;
         });
     case Kind::MultiplyHalves:
-        return with_flags(in.top_of_rm, in.top_of_rs,
-                          [](auto x, auto y) -> Handler { return run<multiply_halves<x(), y()>>; });
+        return with_flags(in.top_of_rm, in.top_of_rs, [](auto x, auto y) -> Handler {
+            return run_arithmetic<multiply_halves<x(), y()>>;
+        });
     case Kind::MultiplyWordHalf:
-        return in.top_of_rs ? run<multiply_word_half<true>> : run<multiply_word_half<false>>;
+        return in.top_of_rs ? run_arithmetic<multiply_word_half<true>>
+                            : run_arithmetic<multiply_word_half<false>>;
     case Kind::MultiplyHalvesLong:
         return with_flags(in.top_of_rm, in.top_of_rs, [](auto x, auto y) -> Handler {
-            return run<multiply_halves_long<x(), y()>>;
+            return run_arithmetic<multiply_halves_long<x(), y()>>;
         });
     case Kind::Saturating:
         return with_flags(in.subtract, in.doubles, [](auto subtract, auto doubles) -> Handler {
-            return run<saturating<subtract(), doubles()>>;
+            return run_arithmetic<saturating<subtract(), doubles()>>;
         });
-    case Kind::CountLeadingZeros: return run<count_leading_zeros>;
-    case Kind::ReadStatus: return run<read_status>;
-    case Kind::WriteStatus: return in.set_flags ? run<write_flags> : run<no_operation>;
-    default: return run<no_operation>;
+    case Kind::CountLeadingZeros: return run_arithmetic<count_leading_zeros>;
+    case Kind::ReadStatus: return run_arithmetic<read_status>;
+    case Kind::WriteStatus:
+        return in.set_flags ? run_arithmetic<write_flags> : run_arithmetic<no_operation>;
+    default: return run_arithmetic<no_operation>;
     }
 }
 

@@ -1,34 +1,8 @@
-#include "arm/handlers.hpp"
+#include "arm/exits.hpp"
 #include "base/fault.hpp"
 
 namespace pkbench::arm {
 namespace {
-
-template <Stop why>
-[[gnu::noinline]] void stop(const Op* op, Context* context, Access* trace, u8* /*memory*/,
-                            u32 visit_tag) {
-    context->stop = why;
-    context->stopped_at = op;
-    context->trace_end = trace;
-    context->visit_count = visit_tag >> Access::kVisitShift;
-}
-
-void record(Context& context, const Op& exit, u32 target, u32& visit_tag) {
-    context.visits[visit_tag >> Access::kVisitShift] = {exit.address, target};
-    visit_tag += 1U << Access::kVisitShift;
-}
-
-[[gnu::always_inline]] inline void leave(PKBENCH_HANDLER_PARAMETERS) {
-    record(*context, *op, op->tag, visit_tag);
-    if (op->immediate == 0) [[unlikely]] {
-        PKBENCH_CALL(stop<Stop::Unlinked>, op);
-    }
-    if (visit_tag >= context->end_tag) [[unlikely]] {
-        PKBENCH_CALL(stop<Stop::BatchFull>, op);
-    }
-    PKBENCH_GO_TO(reinterpret_cast<const Op*>(reinterpret_cast<const char*>(op) +
-                                              static_cast<i32>(op->immediate)));
-}
 
 [[gnu::noinline]] void deepen_stack(Context& context, const Op& op) {
     const u32 sp = context.cpu.r[kSp];
@@ -50,14 +24,6 @@ void guard(PKBENCH_HANDLER_PARAMETERS) {
     context->skipped.stores += op->rn;
     context->skipped.multiplies += op->rm;
     PKBENCH_GO_TO(op + 1 + op->immediate);
-}
-
-template <u32 condition>
-void conditional_exit(PKBENCH_HANDLER_PARAMETERS) {
-    if (context->cpu.flags.pass<condition>()) {
-        PKBENCH_CALL(leave, op);
-    }
-    PKBENCH_CALL(leave, op + 1);
 }
 
 } // namespace
@@ -82,8 +48,6 @@ void undefined(const Op* op, Context* /*context*/, Access* /*trace*/, u8* /*memo
                u32 /*visit_tag*/) {
     throw Fault("undefined instruction " + hex(op->immediate), op->address);
 }
-
-void direct_exit(PKBENCH_HANDLER_PARAMETERS) { PKBENCH_CALL(leave, op); }
 
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
     const u32 target = (context->cpu.r[op->rm] & op->immediate) | op->tag;

@@ -16,6 +16,9 @@
 
 namespace pkbench::arm {
 
+// What a handler does when its own work is done, unless it is the first of a pair.
+inline void dispatch(PKBENCH_HANDLER_PARAMETERS) { PKBENCH_CALL(op->handler, op); }
+
 // Calls `choose` with `value`, which is below `count`, as a compile-time constant.
 template <u32 count, class T, class Choose>
 Handler specialise(T value, Choose choose) {
@@ -36,15 +39,16 @@ Handler predicated_handler(const Instruction& in);
 // For a load, store or swap. An immediate offset must already carry its sign.
 Handler transfer_handler(const Instruction& in);
 
+// One handler that does the work of two neighbours, or null. The second op keeps its own handler,
+// for when it is reached alone.
+Handler pair_handler(Handler first, Handler second);
+
 // Skips `immediate` ops if the condition fails, and counts rd loads, rn stores and rm multiplies.
 Handler guard_handler(u32 condition);
 // Follows an instruction that moved the SP by `immediate` plus rm.
 void watch_stack(PKBENCH_HANDLER_PARAMETERS);
 void undefined(PKBENCH_HANDLER_PARAMETERS);
 
-// The exits of a block. One that is not linked yet has a distance of 0.
-void direct_exit(PKBENCH_HANDLER_PARAMETERS);
-// Leaves by this op if the condition holds, and otherwise by the next.
 Handler conditional_exit_handler(u32 condition);
 // Goes to (rm & immediate) | tag.
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS);

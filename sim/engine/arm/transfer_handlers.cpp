@@ -1,11 +1,8 @@
-#include "arm/handlers.hpp"
-#include "arm/transfers.hpp"
+#include "arm/run.hpp"
 #include "base/fault.hpp"
 
 namespace pkbench::arm {
 namespace {
-
-constexpr u32 kSmallestLine = 16;
 
 [[noreturn]] void refuse(const Context& context, const Op& op, u32 address, bool store) {
     // A push runs into the gap under the stack before the SP moves. A huge frame takes the SP
@@ -23,61 +20,6 @@ constexpr u32 kSmallestLine = 16;
                 op.address);
 }
 
-// Checks and traces an access that is unaligned, forbidden, across pages, or to a page of code.
-[[gnu::noinline]] Access* admit(Context& context, const Op& op, u32 address, u32 bytes,
-                                Access* trace, u32 visit_tag) {
-    const bool store = (op.tag & Access::kDirty) != 0;
-    if (!context.memory->allows(address, bytes, store ? Memory::kWrite : Memory::kRead)) {
-        refuse(context, op, address, store);
-    }
-    if (store) {
-        context.memory->change(address, bytes);
-        if (context.memory->code_changed()) {
-            context.end_tag = 0;
-        }
-    }
-    const u64 end = u64{Memory::offset(address)} + bytes;
-    for (u64 at = Memory::offset(address); at < end; at = (at | (kSmallestLine - 1)) + 1) {
-        *trace++ = {static_cast<u32>(at), visit_tag + op.tag};
-    }
-    return trace;
-}
-
-template <class Transfer>
-[[gnu::noinline, gnu::cold]] void run_checked(PKBENCH_HANDLER_PARAMETERS) {
-    {
-        const Core core{context->cpu, memory};
-        const u32 address = Transfer::address(core, *op);
-        trace = admit(*context, *op, address, Transfer::kBytes, trace, visit_tag);
-        Transfer::execute(core, *op, address);
-    }
-    PKBENCH_GO_TO(op + 1);
-}
-
-template <class Transfer>
-[[gnu::flatten]] void run(PKBENCH_HANDLER_PARAMETERS) {
-    constexpr u32 kBytes = Transfer::kBytes;
-    constexpr u32 kUnit = std::min(kBytes, 4U);
-    constexpr u8 kPermission = Transfer::kStores ? Memory::kPlainWrite : Memory::kRead;
-
-    const Core core{context->cpu, memory};
-    const u32 address = Transfer::address(core, *op);
-    const u32 first = Memory::offset(address);
-    const u32 last = first + kBytes - kUnit;
-    if (first % kUnit != 0 || (first ^ last) >= Memory::kPageBytes ||
-        (Memory::page_at(memory, first) & kPermission) == 0) [[unlikely]] {
-        PKBENCH_CALL(run_checked<Transfer>, op);
-    }
-    const u32 tag = visit_tag + op->tag;
-    // These fall in every line that the transfer touches, in order.
-    for (u32 at = 0; at < kBytes - kUnit; at += kSmallestLine) {
-        *trace++ = {first + at, tag};
-    }
-    *trace++ = {last, tag};
-    Transfer::execute(core, *op, address);
-    PKBENCH_GO_TO(op + 1);
-}
-
 template <bool load, Width width, Indexing indexing, Operand form>
 Handler single_handler(bool subtract) {
     constexpr bool kShiftable = width == Width::Word || width == Width::Byte;
@@ -86,8 +28,9 @@ Handler single_handler(bool subtract) {
                   (kSigned && !load)) {
         return nullptr; // there is no such encoding
     } else {
-        return subtract ? run<Single<load, width, indexing, form, form != Operand::Immediate>>
-                        : run<Single<load, width, indexing, form, false>>;
+        return subtract
+                   ? run_transfer<Single<load, width, indexing, form, form != Operand::Immediate>>
+                   : run_transfer<Single<load, width, indexing, form, false>>;
     }
 }
 
@@ -105,11 +48,30 @@ Handler single_handler(const Instruction& in) {
 
 template <bool load>
 Handler multiple_handler(u32 count) {
-    return specialise<16>(count - 1,
-                          [](auto less) -> Handler { return run<Multiple<load, less() + 1>>; });
+    return specialise<16>(
+        count - 1, [](auto less) -> Handler { return run_transfer<Multiple<load, less() + 1>>; });
 }
 
 } // namespace
+
+Access* admit(Context& context, const Op& op, u32 address, u32 bytes, Access* trace,
+              u32 visit_tag) {
+    const bool store = (op.tag & Access::kDirty) != 0;
+    if (!context.memory->allows(address, bytes, store ? Memory::kWrite : Memory::kRead)) {
+        refuse(context, op, address, store);
+    }
+    if (store) {
+        context.memory->change(address, bytes);
+        if (context.memory->code_changed()) {
+            context.end_tag = 0;
+        }
+    }
+    const u64 end = u64{Memory::offset(address)} + bytes;
+    for (u64 at = Memory::offset(address); at < end; at = (at | (kSmallestLine - 1)) + 1) {
+        *trace++ = {static_cast<u32>(at), visit_tag + op.tag};
+    }
+    return trace;
+}
 
 Handler transfer_handler(const Instruction& in) {
     switch (in.kind) {
@@ -117,7 +79,9 @@ Handler transfer_handler(const Instruction& in) {
     case Kind::Store: return single_handler<false>(in);
     case Kind::LoadMultiple: return multiple_handler<true>(in.loads());
     case Kind::StoreMultiple: return multiple_handler<false>(in.stores());
-    default: return in.width == Width::Byte ? run<Swap<Width::Byte>> : run<Swap<Width::Word>>;
+    default:
+        return in.width == Width::Byte ? run_transfer<Swap<Width::Byte>>
+                                       : run_transfer<Swap<Width::Word>>;
     }
 }
 

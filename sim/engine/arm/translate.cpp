@@ -1,6 +1,6 @@
 #include "arm/translate.hpp"
 
-#include "arm/handlers.hpp"
+#include "arm/exits.hpp"
 
 namespace pkbench::arm {
 namespace {
@@ -26,6 +26,11 @@ public:
         const Instruction& last = block_.back();
         if (last.conditional() || !(last.branches() || last.kind == Kind::SupervisorCall)) {
             exit(direct_exit, false);
+        }
+        for (std::size_t at = 0; at + 1 < ops_.size(); ++at) {
+            if (const Handler pair = pair_handler(ops_[at].handler, ops_[at + 1].handler)) {
+                ops_[at].handler = pair;
+            }
         }
         return std::move(ops_);
     }

@@ -11,22 +11,17 @@
 
 namespace pkbench::timing {
 
-struct TimedMiss {
-    Time time;
-    u8 missed;
-    u8 wrote_back;
-};
-
 // Serves every pairing of a cache in one bank of I-caches with a cache in one bank of D-caches.
 class Bus {
 public:
     // Returns the number by which wait_cycles() knows this machine.
     u32 add_machine(u32 icache, u32 dcache, u32 penalty);
 
-    // Takes the misses up to `now`.
-    void advance(std::span<const TimedMiss> fetches, std::span<const TimedMiss> data, Time now);
-    // Ends a measurement at `now`: no later miss waits for an earlier write-back.
-    void drain(Time now) { settle(now, 0); }
+    // Takes the misses among the timeline's last fetches, and among that batch's data.
+    void advance(const Timeline& timeline, std::span<const Miss> fetch_misses,
+                 std::span<const Access> data, std::span<const Miss> data_misses);
+    // Ends a measurement: no later miss waits for an earlier write-back.
+    void drain();
 
     [[nodiscard]] u64 wait_cycles(u32 machine) const;
 
@@ -35,9 +30,15 @@ private:
     struct alignas(32) PerCache {
         std::array<i32, kBankCaches> of;
     };
+    // Cycles from a write-back until each cache's next miss: very many if none is known.
     struct Writeback {
         PerCache until_fetch_miss;
-        PerCache until_data_miss; // never, for a cache that wrote nothing back
+        PerCache until_data_miss; // -1 for a cache that wrote nothing back
+    };
+    // One so recent that a miss in a later batch may still wait for it.
+    struct Recent {
+        Writeback writeback;
+        u32 age;
     };
     // The waits of all the D-caches at one penalty, each paired with `icache`, or with the I-cache
     // of its own number.
@@ -52,15 +53,13 @@ private:
         u32 dcache;
     };
 
-    // Counts the write-backs that are at least `age` cycles old.
-    void settle(Time now, u32 age);
+    void count(std::span<const Writeback> writebacks);
 
     std::vector<Tally> tallies_;
     std::vector<Place> places_;
     u32 longest_penalty_ = 0;
-    std::vector<TimedMiss> fetches_;
-    std::vector<TimedMiss> data_;
-    std::vector<Writeback> writebacks_;
+    std::vector<Writeback> settled_;
+    std::vector<Recent> recent_;
 };
 
 } // namespace pkbench::timing

@@ -16,7 +16,8 @@ struct Untouched {
 };
 
 // Each line has a mask of the caches that hold it and, above that, one of those that hold it dirty.
-// So an access that changes nothing in any cache costs one test.
+// So an access that changes nothing is one test. The bits of caches that do not exist are set at a
+// line's first access and never cleared.
 template <class Replacer, Traffic traffic>
 class Bank final : public CacheBank {
 public:
@@ -38,30 +39,35 @@ private:
     PKBENCH_FOR_EACH_CPU Miss* look_up(std::span<const Access> accesses) {
         u16* const lines = lines_.data();
         const u32 shift = line_shift_;
-        const u32 present = kWrites ? all_ * kHeldAndDirty : all_;
+        const u32 all = all_;
         auto recency = start(accesses.size());
         Miss* miss = misses_.data();
 #pragma GCC unroll 2
         for (const Access& access : accesses) {
             const u32 line = access.offset >> shift;
-            const u32 needs = kWrites ? access.needs() & present : present;
-            const u32 lacking = needs & ~u32{lines[line]};
+            const u16 state = lines[line];
+            const u16 wanted = state | (kWrites ? access.needs() : Access::kHeld);
             recency.touch(line);
-            if (lacking == 0) [[likely]] {
+            if (wanted == state) [[likely]] {
                 continue;
             }
-            lines[line] |= needs;
-            const auto missed = static_cast<u8>(lacking);
+            lines[line] = wanted;
+            const auto missed = static_cast<u8>(~state & all);
             if (missed == 0) {
                 continue;
             }
             u32 evicted = 0;
-            for (u32 rest = missed; rest != 0; rest &= rest - 1) {
-                const auto cache = static_cast<u32>(std::countr_zero(rest));
-                u16& victim = lines[replacer_.replace(cache, line)];
-                const u32 bits = victim & (kHeldAndDirty << cache);
-                victim ^= bits;
-                evicted |= bits;
+            // Unrolled, the host finds the victims without waiting to learn which caches missed.
+#pragma GCC unroll 8
+            for (u32 cache = 0; cache < kBankCaches; ++cache) {
+                if (bit(missed, cache)) {
+                    u16& victim = lines[replacer_.replace(cache, line)];
+                    evicted |= victim & (kHeldAndDirty << cache);
+                    victim &= ~(kHeldAndDirty << cache);
+                }
+                if (missed >> cache <= 1) {
+                    break;
+                }
             }
             const auto wrote_back = static_cast<u8>(kWrites ? evicted >> 8 : 0);
             *miss++ = {static_cast<u32>(&access - accesses.data()), missed, wrote_back};

@@ -8,8 +8,8 @@ constexpr std::size_t kLeastSpare = 1U << 15;
 } // namespace
 
 Lru::Lru(std::span<const Geometry> caches, u32 none, u32 /*seed*/)
-    : ways_(caches, none), none_(none), places_(u64{none} + 1), lines_(end_),
-      live_(end_ + sizeof(u64)) {
+    : ways_(caches, none), none_(none), all_((1U << caches.size()) - 1), places_(u64{none} + 1),
+      lines_(end_), live_(end_ + sizeof(u64)) {
     for (std::size_t cache = 0; cache < caches.size(); ++cache) {
         set_masks_[cache] = caches[cache].sets - 1;
         for (u32 line = 0; line < kLoggedSets; ++line) {
@@ -32,6 +32,9 @@ Lru::Writer Lru::reserve(std::size_t accesses, const u16* held) {
 }
 
 u32 Lru::replace_by_comparing(u32 cache, u32 line) {
+    if (ways_.fill_if_room(cache, line)) {
+        return none_;
+    }
     const std::span<Ways::Way> set = ways_.set_of(cache, line);
     u64 oldest = ~u64{0};
     for (std::size_t way = 0; way < set.size(); ++way) {
@@ -55,7 +58,7 @@ void Lru::compact(const u16* held) {
         }
         const u32 line = lines_[place];
         places_[line] = 0;
-        if ((held[line] & Access::kHeld) != 0) {
+        if ((held[line] & all_) != 0) {
             lines_[kept] = line;
             live_[kept] = mark_of(line);
             places_[line] = kept++;
@@ -70,7 +73,7 @@ void Lru::compact(const u16* held) {
     while (--kept > 0) {
         const u32 line = lines_[kept];
         for (u32 cache = 0; cache < kBankCaches; ++cache) {
-            if (bit(held[line], cache) && set_masks_[cache] < kLoggedSets) {
+            if (bit(held[line] & all_, cache) && set_masks_[cache] < kLoggedSets) {
                 sets_[cache][line & set_masks_[cache]].oldest = kept;
             }
         }

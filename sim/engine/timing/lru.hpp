@@ -71,6 +71,7 @@ private:
 
     Ways ways_;
     u32 none_;
+    u32 all_; // a bit for each cache
     std::array<u32, kBankCaches> set_masks_{};
     std::array<std::array<Set, kLoggedSets>, kBankCaches> sets_{};
 

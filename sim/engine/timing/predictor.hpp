@@ -14,6 +14,10 @@ struct Prediction {
     u32 wrong_target = 0;  // where it jumped to in error, or 0 if it ran straight on
 };
 
+// A prediction in one word: 0 if it was right, or else its wrong target with bit 0 set.
+using Guess = u32;
+constexpr Prediction prediction_of(Guess guess) { return {guess != 0, guess & ~1U}; }
+
 // Every exit takes the same path through resolve(), with stand-ins for what it does not use: a host
 // branch on the guest's would be mispredicted as often as the guest's is.
 class Predictor {
@@ -27,7 +31,7 @@ public:
     void forget_exits();
 
     // Predicts the visit's branch, then learns where it went.
-    Prediction resolve(Visit visit) {
+    Guess resolve(Visit visit) {
         const Site& site = sites_[visit.exit];
         const u32 counter = *site.counter;
         const u32 predicted = site.entry->target & (0 - (counter >> 1));
@@ -36,8 +40,7 @@ public:
         if (((site.entry->target ^ visit.target) & site.learns) != 0) [[unlikely]] {
             learn(*site.entry, visit.target);
         }
-        const bool redirect = predicted != visit.target;
-        return {redirect, predicted & (0 - static_cast<u32>(redirect))};
+        return (predicted | 1) & (0 - static_cast<u32>(predicted != visit.target));
     }
 
 private:

@@ -13,10 +13,7 @@ class Fifo {
 public:
     Fifo(std::span<const Geometry> caches, u32 none, u32 /*seed*/) : ways_(caches, none) {}
 
-    u32 replace(u32 cache, u32 line) {
-        Ways::Way*& oldest = ways_.cursor_of(cache, line);
-        return std::exchange(std::exchange(oldest, oldest->next)->line, line);
-    }
+    u32 replace(u32 cache, u32 line) { return ways_.replace_in_turn(cache, line); }
 
 private:
     Ways ways_;
@@ -29,9 +26,8 @@ public:
         : ways_(caches, none), none_(none), generators_(caches.size(), std::mt19937(seed)) {}
 
     u32 replace(u32 cache, u32 line) {
-        Ways::Way*& unused = ways_.cursor_of(cache, line);
-        if (unused->line == none_) {
-            return std::exchange(std::exchange(unused, unused->next)->line, line);
+        if (ways_.fill_if_room(cache, line)) {
+            return none_;
         }
         const std::span<Ways::Way> set = ways_.set_of(cache, line);
         return std::exchange(set[(u64{generators_[cache]()} * set.size()) >> 32].line, line);

@@ -41,6 +41,19 @@ Steps::Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
     number_of({});
 }
 
+void Steps::refill(Entry& entry, u64 key, std::span<const Exit> exits, u32 state) {
+    Step& step = recall(key, exits[key >> 32], prediction_of(static_cast<u32>(key)), state);
+    entry = {key,
+             state,
+             step.next_state,
+             &step,
+             step.cycles,
+             static_cast<u16>(step.instructions),
+             static_cast<u16>(step.touch_count),
+             {}};
+    std::copy_n(step.touches.begin(), Step::kChunk, entry.touches.begin());
+}
+
 Step& Steps::recall(u64 key, const Exit& exit, Prediction prediction, u32 state) {
     const auto [place, is_new] = steps_.try_emplace({key, state});
     Step& step = place->second;
@@ -59,7 +72,7 @@ Step& Steps::recall(u64 key, const Exit& exit, Prediction prediction, u32 state)
     for (const Fetch& fetch : fetches_of(exit, prediction, step.timings, config_)) {
         const u32 line = Memory::offset(fetch.address) & ~(line_bytes_ - 1);
         if (line < window_bytes_ && (step.touches.empty() || step.touches.back().offset != line)) {
-            step.touches.push_back({line, 2 * fetch.time});
+            step.touches.push_back({line, fetch.time});
             step.touch_owners.push_back(fetch.index);
         }
     }

@@ -19,7 +19,7 @@ struct Step {
     u32 instructions = 0;
     u32 touch_count = 0;
     u32 next_state = 0;
-    // The fetches that reach a new line, tagged with twice their time, and padded to whole chunks.
+    // The fetches that reach a new line, tagged with their time, and padded to whole chunks.
     std::vector<Access> touches;
     std::vector<InstructionTiming> timings;
 
@@ -33,26 +33,28 @@ Counters counters_of(const Step& step, u32 index);
 
 class Steps {
 public:
-    struct Entry {
+    // What a visit needs of its step, in one line of the host's cache.
+    struct alignas(64) Entry {
         u64 key = ~u64{0};
         u32 state = 0;
         u32 next_state = 0;
         Step* step = nullptr;
+        u32 cycles = 0;
+        u16 instructions = 0;
+        u16 touch_count = 0;
+        std::array<Access, Step::kChunk> touches{};
     };
 
     // Fetches are merged within `line_bytes`, and dropped outside the memory window.
     Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes);
 
     // States are numbered; 0 is the state at the start, and after forget().
-    const Entry& find(u32 number, const std::span<const Exit>& exits, Prediction prediction,
-                      u32 state) {
-        const u32 guess = (prediction.wrong_target & ~1U) | (prediction.redirect ? 1 : 0);
-        const u64 key = u64{number} << 32 | guess;
+    const Entry& find(u32 exit, const std::span<const Exit>& exits, Guess guess, u32 state) {
+        const u64 key = u64{exit} << 32 | guess;
         const auto hash = static_cast<u32>((key * 0x9e3779b97f4a7c15) >> 48);
         Entry& entry = recent_[(hash + state) % kRecent];
         if (entry.key != key || entry.state != state) [[unlikely]] {
-            Step& step = recall(key, exits[number], prediction, state);
-            entry = {key, state, step.next_state, &step};
+            refill(entry, key, exits, state);
         }
         return entry;
     }
@@ -63,8 +65,9 @@ public:
     void forget(u32 state);
 
 private:
-    static constexpr u32 kRecent = 1U << 14;
+    static constexpr u32 kRecent = 1U << 13;
 
+    void refill(Entry& entry, u64 key, std::span<const Exit> exits, u32 state);
     Step& recall(u64 key, const Exit& exit, Prediction prediction, u32 state);
     u32 number_of(const PipelineState& state);
 

@@ -14,6 +14,13 @@ constexpr std::size_t kMaxSteps = 1U << 16;
 // A chunk of accesses, each as one little-endian word with its tag on top.
 using Chunk = u64 __attribute__((vector_size(Step::kChunk * sizeof(Access))));
 
+[[gnu::always_inline]] inline void copy_chunk(Access* to, const Access* from, u32 delay) {
+    Chunk chunk;
+    std::memcpy(&chunk, from, sizeof chunk);
+    chunk += u64{delay} << 32;
+    std::memcpy(to, &chunk, sizeof chunk);
+}
+
 } // namespace
 
 Timeline::Timeline(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
@@ -34,24 +41,20 @@ PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch) {
         const Visit visit = visits[index];
         const Steps::Entry& entry =
             steps_.find(visit.exit, batch.exits, predictor_.resolve(visit), state);
-        Step& step = *entry.step;
         state = entry.next_state;
-        ++step.visits;
-        visited_[index] = &step;
+        ++entry.step->visits;
+        visited_[index] = entry.step;
         starts_[index] = elapsed;
 
         // Copying whole chunks spares the host a loop of unpredictable length.
-        u32 copied = 0;
-        do {
-            Chunk chunk;
-            std::memcpy(&chunk, &step.touches[copied], sizeof chunk);
-            chunk += u64{elapsed} << 33;
-            std::memcpy(fetch + copied, &chunk, sizeof chunk);
-            copied += Step::kChunk;
-        } while (copied < step.touch_count);
-        fetch += step.touch_count;
-        elapsed += step.cycles;
-        instructions += step.instructions;
+        const u32 count = entry.touch_count;
+        copy_chunk(fetch, entry.touches.data(), elapsed);
+        for (u32 done = Step::kChunk; done < count; done += Step::kChunk) [[unlikely]] {
+            copy_chunk(fetch + done, &entry.step->touches[done], elapsed);
+        }
+        fetch += count;
+        elapsed += entry.cycles;
+        instructions += entry.instructions;
     }
     fetch_count_ = static_cast<std::size_t>(fetch - fetches_.data());
     state_ = state;

@@ -26,10 +26,16 @@ public:
         return {fetches_.data(), fetch_count_};
     }
     [[nodiscard]] const Step& step(u32 visit) const { return *visited_[visit]; }
-    [[nodiscard]] Time time_of_fetch(Access fetch) const { return batch_start_ + (fetch.tag / 2); }
+    [[nodiscard]] u32 batch_cycles() const { return now_ - batch_start_; }
+    static u32 cycle_of_fetch(Access fetch) { return fetch.tag; }
+    [[nodiscard]] u32 cycle_of_data(Access data) const {
+        return starts_[data.visit()] + step(data.visit()).timings[data.index()].issue;
+    }
+    [[nodiscard]] Time time_of_fetch(Access fetch) const {
+        return batch_start_ + cycle_of_fetch(fetch);
+    }
     [[nodiscard]] Time time_of_data(Access data) const {
-        return batch_start_ + starts_[data.visit()] +
-               step(data.visit()).timings[data.index()].issue;
+        return batch_start_ + cycle_of_data(data);
     }
 
 private:

@@ -63,30 +63,23 @@ std::size_t Timer::link(std::size_t icaches, std::size_t dcaches) {
 
 void Timer::advance(const Batch& batch) {
     timeline_.advance(batch);
-    const auto run = [](Bank& bank, std::span<const Access> accesses, auto time_of) {
-        bank.misses = bank.caches->run(accesses);
-        bank.timed.resize(bank.misses.size());
-        std::ranges::transform(bank.misses, bank.timed.begin(), [&](const Miss& miss) {
-            return TimedMiss{time_of(accesses[miss.access]), miss.missed, miss.wrote_back};
-        });
-    };
     for (Bank& bank : ibanks_) {
-        run(bank, timeline_.fetches(),
-            [&](Access fetch) { return timeline_.time_of_fetch(fetch); });
+        bank.misses = bank.caches->run(timeline_.fetches());
     }
     for (Bank& bank : dbanks_) {
-        run(bank, batch.data, [&](Access data) { return timeline_.time_of_data(data); });
+        bank.misses = bank.caches->run(batch.data);
     }
     itlb_.run(timeline_.fetches(), *ibanks_[0].caches);
     dtlb_.run(batch.data, *dbanks_[0].caches);
     for (Link& link : links_) {
-        link.bus.advance(ibanks_[link.icaches].timed, dbanks_[link.dcaches].timed, timeline_.now());
+        link.bus.advance(timeline_, ibanks_[link.icaches].misses, batch.data,
+                         dbanks_[link.dcaches].misses);
     }
 }
 
 std::vector<Counters> Timer::read() {
     for (Link& link : links_) {
-        link.bus.drain(timeline_.now());
+        link.bus.drain();
     }
     Counters core = timeline_.totals();
     core.tlb_misses = itlb_.misses() + dtlb_.misses();

@@ -26,7 +26,6 @@ private:
         std::vector<Geometry> geometries;
         std::unique_ptr<CacheBank> caches;
         std::span<const Miss> misses; // in the last batch
-        std::vector<TimedMiss> timed;
     };
     struct Seat {
         std::size_t bank;

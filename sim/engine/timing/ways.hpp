@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "timing/cache_bank.hpp"
@@ -18,7 +19,7 @@ public:
     };
 
     // Lines are numbered by offset. `none` is past them all, and is what an empty way holds.
-    Ways(std::span<const Geometry> caches, u32 none) {
+    Ways(std::span<const Geometry> caches, u32 none) : none_(none) {
         for (std::size_t index = 0; index < caches.size(); ++index) {
             const auto [sets, count] = caches[index];
             Cache& cache = caches_[index];
@@ -40,10 +41,14 @@ public:
         return {&each.ways[std::size_t{line & each.set_mask} * each.count], each.count};
     }
 
-    // Starts at the set's first way.
-    Way*& cursor_of(u32 cache, u32 line) {
-        Cache& each = caches_[cache];
-        return each.cursors[line & each.set_mask];
+    // Puts the line in the set's next way, round-robin, and returns the line that was there.
+    u32 replace_in_turn(u32 cache, u32 line) {
+        Way*& way = cursor_of(cache, line);
+        return std::exchange(std::exchange(way, way->next)->line, line);
+    }
+
+    bool fill_if_room(u32 cache, u32 line) {
+        return cursor_of(cache, line)->line == none_ && replace_in_turn(cache, line) == none_;
     }
 
 private:
@@ -54,7 +59,13 @@ private:
         u32 count = 0;
     };
 
+    Way*& cursor_of(u32 cache, u32 line) {
+        Cache& each = caches_[cache];
+        return each.cursors[line & each.set_mask];
+    }
+
     std::array<Cache, kBankCaches> caches_;
+    u32 none_;
 };
 
 } // namespace pkbench::timing
