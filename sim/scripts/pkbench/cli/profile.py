@@ -98,7 +98,8 @@ def command(
     notes = conditions(built, region, point)
     folder = out or _folder(built)
     shown = (tables.top_functions(profile, key, top), *tables.breakdowns(profile))
-    _save(profile, built, notes, folder)
+    _save_figure(profile, notes, folder)
+    write_file(folder / "callgrind.out", callgrind_bytes(profile, built.workload.name, notes))
     for table in shown:
         save_table(replace(table, notes=[*notes, *table.notes]), folder)
     save_table(replace(tables.all_functions(profile, key), notes=notes), folder, ["csv"])
@@ -134,10 +135,9 @@ def _folder(built: Built) -> Path:
     return FOLDER / f"{name[:48]}-{built.build}"
 
 
-def _save(profile: Profile, built: Built, notes: Sequence[str], folder: Path) -> None:
+def _save_figure(profile: Profile, notes: Sequence[str], folder: Path) -> None:
     # matplotlib takes most of a second to import, which `--help` and bad input should not pay.
     from pkbench.profile.figure import misses_over_time
     from pkbench_analysis.plot import save_plot
 
     save_plot(misses_over_time(profile, notes), folder)
-    write_file(folder / "callgrind.out", callgrind_bytes(profile, built.workload.name, notes))
