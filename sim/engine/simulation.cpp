@@ -95,7 +95,7 @@ private:
                 profiler_->forget_code();
             }
             interpreter_.forget_code();
-            watchdog_.charge(guest::Watchdog::kForgetCost);
+            watchdog_.forget_code();
         }
         const Batch batch = interpreter_.run();
         for (Group& group : groups_) {
@@ -145,7 +145,7 @@ private:
             profiler_->end_region();
         }
         ++result_.regions;
-        watchdog_.charge(guest::Watchdog::kMarkerCost);
+        watchdog_.note_region();
         if (result_.peak_stack_bytes && process_.is_on_stack(interpreter_.cpu().r[arm::kSp])) {
             result_.peak_stack_bytes =
                 std::max(*result_.peak_stack_bytes, sp_at_start_ - interpreter_.lowest_sp());

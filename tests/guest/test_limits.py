@@ -6,6 +6,7 @@ import pytest
 from support import engine, foreign, guest
 from support.foreign import GLIBC, SEMIHOSTING
 
+from pkbench.cli.options import read_limits
 from pkbench.errors import RunError
 
 MEGABYTE = 1 << 20
@@ -27,7 +28,7 @@ int main(int argc, char **argv) {
     WHEN("print") for (int i = 0; i < amount; i++) write(1 + i % 2, "x", 1);
     WHEN("overwrite") for (;;) { lseek(fd, 0, SEEK_SET); write(fd, buffer, 1000); }
     WHEN("hole") { lseek(fd, 2000000000, SEEK_SET); write(fd, "x", 1); }
-    WHEN("create") for (;;) { sprintf(buffer, "%u", counter++); close(open(buffer, O_CREAT, 0644)); }
+    WHEN("create") for (;;) { sprintf(buffer, "%u", counter++); close(open(buffer, O_CREAT, 0)); }
     WHEN("open") for (;;) open("file", O_RDONLY);
     WHEN("read") for (int in = open("/dev/zero", O_RDONLY);;) read(in, buffer, sizeof buffer);
     WHEN("allocate") for (int i = 0; i < amount; i++) {
@@ -60,6 +61,12 @@ def test_the_instruction_limit_is_exact():
     assert engine.count(program, instructions=2003).instructions == 2003
     with pytest.raises(RunError, match=r"limit of 2002 instructions \(--max-instructions raises"):
         engine.run(program, instructions=2002)
+
+
+def test_only_the_default_limit_grows_for_a_long_workload():
+    default, given = read_limits(None, None, None), read_limits("5G", None, None)
+    assert default.for_cost(10).instructions == given.for_cost(920).instructions == 5 * 10**9
+    assert default.for_cost(920).instructions == 40 * 920 * 10**6
 
 
 def test_a_loop_that_keeps_changing_memory_runs_to_the_limit(greedy):
@@ -97,13 +104,10 @@ def test_the_output_limit_is_exact_and_covers_both_streams(greedy):
         engine.run(greedy("print", "1025"), output_bytes=1024)
 
 
-@pytest.mark.parametrize(
-    ("flood", "cause"),
-    [("overwrite", "limit of 16MB of output"), ("hole", "limit of 16MB of output")],
-)
-def test_a_flood_into_a_file_ends_at_the_default_limit(greedy, flood, cause):
-    with pytest.raises(RunError, match=cause):
-        engine.run(greedy(flood))
+@pytest.mark.parametrize("flood", ["overwrite", "hole"])
+def test_a_flood_into_a_file_ends_at_the_default_limit(greedy, flood):
+    with pytest.raises(RunError, match="limit of 16MB of output"):
+        engine.run(greedy(flood), instructions=50_000_000)
 
 
 @pytest.mark.parametrize(
@@ -128,11 +132,10 @@ def test_memory_that_is_given_back_stops_counting():
 
 
 def test_a_request_far_past_the_limit_fails_the_run_and_not_malloc():
+    reserve = BUILDS["glibc"]("reserve", "1000")
     with pytest.raises(RunError, match="--max-memory"):
-        engine.run(BUILDS["glibc"]("reserve", "1000"))
-    assert (
-        engine.run(BUILDS["glibc"]("reserve", "1000"), memory_bytes=1 << 30).output.exit_status == 0
-    )
+        engine.run(reserve)
+    assert engine.run(reserve, memory_bytes=1 << 30).output.exit_status == 0
 
 
 def test_an_image_far_past_the_limit_does_not_start():

@@ -7,7 +7,14 @@
 namespace pkbench::guest {
 namespace {
 
-constexpr u64 kBytesPerInstruction = 8;
+// About how many instructions the engine could have run in the time that each of these takes.
+constexpr u64 kCallCost = 100;
+constexpr u64 kDecodeCost = 100; // for each instruction
+constexpr u64 kForgetCost = 20'000;
+constexpr u64 kRegionCost = 5'000;
+constexpr u64 kRegionCostPerExit = 100;
+constexpr u64 kBytesPerInstruction = 16;
+
 // So that a limit which just fits a short program's instructions fits its start-up too.
 constexpr u64 kFreeOverhead = 20'000'000;
 constexpr u32 kBatchesPerAnchor = 4096;
@@ -20,6 +27,13 @@ bool same(const arm::Cpu& a, const arm::Cpu& b) {
 bool is_store(Access access) { return (access.needs() & Access::kDirty) != 0; }
 
 } // namespace
+
+void Watchdog::note_region() { overhead_ += kRegionCost + (kRegionCostPerExit * exits_); }
+
+void Watchdog::forget_code() {
+    overhead_ += kForgetCost;
+    exits_ = 0;
+}
 
 // The same registers twice, with no store and no call between, will repeat for ever.
 bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call) {
@@ -46,10 +60,10 @@ void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, 
     }
     process_.check_memory_limit(pc);
 
-    // The exits are numbered afresh when the code is forgotten.
-    const std::size_t known = batch.exits.size() >= exits_ ? exits_ : 0;
-    exits_ = batch.exits.size();
-    overhead_ += (kNewExitCost * (exits_ - known)) + (made_call ? kCallCost : 0);
+    for (; exits_ < batch.exits.size(); ++exits_) {
+        overhead_ += kDecodeCost * batch.exits[exits_].block->size();
+    }
+    overhead_ += made_call ? kCallCost : 0;
     const u64 overhead = overhead_ + (process_.bytes_handled() / kBytesPerInstruction);
     if (overhead > std::max(max_instructions_, kFreeOverhead)) {
         throw Fault("its system calls, region markers or changes to its code took more work than " +

@@ -8,17 +8,11 @@ namespace pkbench::guest {
 
 class Watchdog {
 public:
-    // About how many instructions the engine could have run in the time that each of these takes.
-    static constexpr u64 kCallCost = 100;
-    static constexpr u64 kMarkerCost = 10'000;
-    static constexpr u64 kForgetCost = 10'000;
-    static constexpr u64 kNewExitCost = 2'000;
-
     Watchdog(const Process& process, u64 max_instructions)
         : process_(process), max_instructions_(max_instructions) {}
 
-    // For work that no instruction pays for. It has an allowance as large as the instructions'.
-    void charge(u64 cost) { overhead_ += cost; }
+    void note_region();
+    void forget_code();
 
     // After every batch, with the instructions run so far. Throws Fault.
     void check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call);
@@ -28,8 +22,9 @@ private:
 
     const Process& process_;
     u64 max_instructions_;
+    // Work that no instruction pays for. It has an allowance as large as the instructions'.
     u64 overhead_ = 0;
-    std::size_t exits_ = 0;
+    std::size_t exits_ = 0; // those that have been charged for
 
     arm::Cpu anchor_;
     u32 batches_ = 0;

@@ -100,7 +100,7 @@ def _check_readable(path: Path) -> None:
 
 
 def _check_runnable(content: bytes) -> None:
-    # Imported here because pyelftools is slow to load and a cached build does not need it.
+    # Imported here because a cached build does not need it.
     from pkbench import elf
 
     elf.load(content)

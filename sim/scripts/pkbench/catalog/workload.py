@@ -39,7 +39,7 @@ class Workload:
 
     `folder` is where the compiler runs. `headers` are made for it to include. `profiles` renames
     build profiles for this workload.
-    `cost` is a rough count of millions of instructions, used only to start long jobs first.
+    `cost` is a rough count of millions of instructions, to order jobs and bound them.
     """
 
     info: WorkloadInfo

@@ -50,7 +50,8 @@ MaxInstructions = Annotated[
     flag(
         "--max-instructions",
         "N",
-        f"Fail a run after this many. Default: {_DEFAULT.instructions / 1e9:g}G.",
+        f"Fail a run after this many. Default: {_DEFAULT.instructions / 1e9:g}G, "
+        "or more for a workload known to be long.",
     ),
 ]
 MaxMemory = Annotated[
@@ -156,6 +157,7 @@ def read_limits(
         _limit("--max-memory", memory, parse_size, 2 << 30) or _DEFAULT.memory_bytes,
         _limit("--max-output", output, parse_size, 1 << 30) or _DEFAULT.output_bytes,
         _limit("--timeout", timeout, _parse_seconds, 24 * _SECONDS["d"]) or _DEFAULT.seconds,
+        grows_with_cost=instructions is None,
     )
 
 

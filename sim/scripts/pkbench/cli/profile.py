@@ -91,7 +91,7 @@ def command(
     build.prepare([chosen], [build_name])
     try:
         built = build.build(chosen, build_name, seed)
-        job = Job(built.program, (point,), region, limits)
+        job = Job(built.program, (point,), region, limits.for_cost(chosen.cost))
         profile = measure(job, partial(checks.check, chosen, built.program))
     except RunError as error:
         raise RunError(f"{chosen.info.name}: {error}") from error

@@ -133,7 +133,10 @@ class _Sweep:
         runs = {m: run for m, run in zip(request.machines, stored, strict=True) if run is not None}
         self._run_ids[id(request)] = runs
         missing = [machine for machine in request.machines if machine not in runs]
-        program, limits = subject.built.program, self._options.limits
+        program, limits = (
+            subject.built.program,
+            self._options.limits.for_cost(request.workload.cost),
+        )
         groups = (
             [(machine,) for machine in missing]
             if self._backend == "gem5"

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.18)
+project(pkbench_fuzz LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ../*.cpp ../arm/*.cpp ../guest/*.cpp ../profile/*.cpp
+     ../timing/*.cpp)
+add_executable(fuzz ${sources})
+target_include_directories(fuzz PRIVATE ..)
+target_precompile_headers(fuzz PRIVATE <algorithm> <array> <deque> <functional> <map> <memory>
+                          <optional> <random> <span> <string> <unordered_map> <vector>)
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS PKBENCH_PORTABLE)
+target_compile_options(fuzz PRIVATE -O1 -g1 -foptimize-sibling-calls -Wno-psabi ${sanitizers})
+target_link_options(fuzz PRIVATE ${sanitizers} -Wl,--wrap=mmap,--wrap=munmap)
