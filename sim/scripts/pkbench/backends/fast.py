@@ -1,5 +1,9 @@
 """The built-in engine: one execution of a program times all of a job's machines."""
 
+import hashlib
+from functools import cache
+from pathlib import Path
+
 from pkbench import _engine, elf
 from pkbench.errors import RunError
 from pkbench.job import REGION_START, REGION_STOP, Counters, Job, Outcome, Output
@@ -7,9 +11,13 @@ from pkbench.job import REGION_START, REGION_STOP, Counters, Job, Outcome, Outpu
 STALLS = ("stall_icache", "stall_dcache", "stall_tlb", "stall_branch", "stall_core")
 
 
+@cache
 def version() -> str:
-    """A hash of the engine's sources."""
-    return _engine.SOURCE_HASH
+    """A hash of the engine's sources, and of the Python that loads and reads it."""
+    digest = hashlib.sha256(_engine.SOURCE_HASH.encode())
+    for source in (elf.__file__, __file__):
+        digest.update(Path(source).read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def run(job: Job) -> Outcome:

@@ -15,9 +15,9 @@ TABLE_BUDGET_BYTES = 100 << 20
 
 _CORE_BYTES = 4 << 20
 _MACHINE_BYTES = 16 << 10
-_BANK_BYTES = 128 << 10
+_BANK_BYTES = 512 << 10
 _BANK_CACHES = 8
-_CACHE_LINE_BYTES = 8
+_CACHE_LINE_BYTES = {"fifo": 24, "random": 24, "lru": 44}
 
 
 def guest_bytes(subject: Subject, limits: Limits) -> int:
@@ -59,17 +59,17 @@ class _Tables:
         if (core := _core(machine)) not in self._cores:
             self._cores.add(core)
             predictor = machine.predictor
-            self.bytes += _CORE_BYTES + predictor.counters + 16 * predictor.btb_entries
+            self.bytes += _CORE_BYTES + 2 * predictor.counters + 8 * predictor.btb_entries
         l1 = machine.l1
         # A bank of caches marks each line of the guest, and for LRU also times it.
-        marks = self._guest // l1.line_bytes * (10 if l1.replacement == "lru" else 2)
+        marks = self._guest // l1.line_bytes * (6 if l1.replacement == "lru" else 2)
         for side, size in (("I", l1.icache_bytes), ("D", l1.dcache_bytes)):
             caches = self._caches.setdefault((core, _style(machine), side), set())
             if (cache := (size, l1.ways_of(size))) not in caches:
                 if len(caches) % _BANK_CACHES == 0:
                     self.bytes += _BANK_BYTES + (marks if side == "D" else 0)
                 caches.add(cache)
-                self.bytes += size // l1.line_bytes * _CACHE_LINE_BYTES
+                self.bytes += size // l1.line_bytes * _CACHE_LINE_BYTES[l1.replacement]
 
 
 def _core(machine: Machine) -> object:
