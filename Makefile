@@ -11,7 +11,7 @@ SETUP := sh sim/scripts/setup.sh $(EXTRAS)
 EXAMPLES := seeds code-density cache-grid associativity line-size
 FORMATTED_C = $(shell find sim/engine benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: help setup paper modern libraries test test-install lint bench
+.PHONY: help setup paper modern libraries test test-install lint fuzz bench
 .PHONY: reference reference-paper reference-modern reference-libraries
 .NOTPARALLEL:
 
@@ -22,6 +22,7 @@ help:
 	@echo "make test          the tests"
 	@echo "make test-install  the tests that install a wheel, and from git, into new environments"
 	@echo "make lint          formatting, lint and type checks"
+	@echo "make fuzz          a short seeded fuzzing run of the engine, under ASan and UBSan"
 	@echo "make bench         the engine's speed beside qemu-arm's"
 	@echo "make reference     remake the figures and CSV in results/reference"
 	@echo "make setup         only the tools and $(PKBENCH); EXTRAS=cluster adds Dask"
@@ -51,11 +52,16 @@ test-install:
 	PKBENCH_TEST_INSTALL=1 $(BIN)/pytest tests/install
 
 lint:
-	@$(SETUP) lint cluster
+	@$(SETUP) lint cluster test libraries
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@$(BIN)/clang-format --dry-run --Werror $(FORMATTED_C)
+	$(BIN)/python tests/lint/tidy.py
+
+fuzz:
+	@$(SETUP)
+	sh sim/engine/fuzz/run.sh
 
 bench:
 	@$(SETUP) bench

@@ -32,6 +32,7 @@ std::vector<Group> group_by_core(std::span<const timing::MachineConfig> machines
     }
     for (Group& group : groups) {
         std::vector<timing::MachineConfig> configs;
+        configs.reserve(group.members.size());
         for (const std::size_t member : group.members) {
             configs.push_back(machines[member]);
         }

@@ -102,7 +102,7 @@ fingerprint() {
     {
         pwd -P
         "$VENV/bin/python" -VV
-        find pyproject.toml sim/engine -type f -exec sha256sum {} + | LC_ALL=C sort
+        find pyproject.toml requirements sim/engine -type f -exec sha256sum {} + | LC_ALL=C sort
     } | sha256sum
 }
 
@@ -126,13 +126,8 @@ install_package() {
     echo "Installing pkbench in $VENV and compiling its engine"
     rm -f "$STAMP"
     pip="$VENV/bin/python -m pip install --quiet --disable-pip-version-check"
-    # The build tools stay in the environment, so that the next build compiles only what changed.
-    "$VENV/bin/python" -c 'import sys, tomllib
-print(*tomllib.load(sys.stdin.buffer)["build-system"]["requires"], "cmake", "ninja", sep="\n")' \
-        <pyproject.toml >"$VENV/build-requirements.txt"
-    $pip -r "$VENV/build-requirements.txt"
-    PATH="$PWD/$VENV/bin:$PATH" $pip --no-build-isolation \
-        --editable ".${extras:+[$(echo "$extras" | tr ' ' ,)]}"
+    $pip --require-hashes $(printf -- '-r requirements/%s.txt ' base $extras)
+    PATH="$PWD/$VENV/bin:$PATH" $pip --no-build-isolation --no-deps --editable .
     "$VENV/bin/python" -m compileall -q sim/scripts analysis
     printf '%s\n' "$wanted" "$extras" >"$STAMP"
 }

@@ -1,5 +1,6 @@
 """The set-up script, on a PATH where apt, pip and the compilers are stand-ins that only log."""
 
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,7 +16,8 @@ case "$*" in
 *get_path*) echo "$FAKE" ;;
 *realpath*) echo "$0" ;;
 "-m venv"*) mkdir -p .venv/bin; cp "$0" .venv/bin/python; echo "#!$4/bin/python" >.venv/bin/pip ;;
-*--editable*) echo "pip $*" >>"$FAKE/log"; cp "$0" .venv/bin/pkbench ;;
+*--require-hashes*) echo "pip $*" >>"$FAKE/log" ;;
+*--editable*) cp "$0" .venv/bin/pkbench ;;
 esac
 """
 
@@ -25,6 +27,7 @@ class Host:
         self.tools, self.checkout = folder / "bin", folder / "my checkout"
         self.tools.mkdir()
         (self.checkout / "sim" / "engine").mkdir(parents=True)
+        (self.checkout / "requirements").mkdir()
         for name in ("pyproject.toml", "sim/engine/cache.cpp"):
             (self.checkout / name).touch()
         for name in REAL_TOOLS.split():
@@ -59,12 +62,13 @@ def test_only_a_changed_engine_or_a_new_extra_installs_again(host):
     def installs(*extras):
         done, log = host.setup(*extras)
         assert done.returncode == 0, done.stderr
-        return [line.split()[-1] for line in log]
+        return re.findall(r"requirements/(\w+)\.txt", "".join(log))
 
-    assert (installs(), installs()) == (["."], [])
+    assert (installs(), installs()) == (["base"], [])
     (host.checkout / "sim" / "engine" / "cache.cpp").write_text("// changed\n")
-    assert (installs(), installs()) == (["."], [])
-    assert (installs("lint"), installs("cluster")) == ([".[lint]"], [".[cluster,lint]"])
+    assert (installs(), installs()) == (["base"], [])
+    assert installs("lint") == ["base", "lint"]
+    assert installs("cluster") == ["base", "cluster", "lint"]
     assert (installs(), installs("lint")) == ([], [])
     host.checkout = host.checkout.rename(host.checkout.with_name("moved"))
     assert "Making .venv" in host.setup()[0].stdout

@@ -34,18 +34,9 @@ class Executable:
 def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     """The workload's ELF. Workloads whose object files are equal share one."""
     libraries = library.compile_all(workload.libraries, workload.folder, flags)
-    own_folders = [*(source.parent for source in workload.sources), *workload.include]
-    generated = [_generated_headers(workload)] if workload.headers else []
-    compile_flags = [
-        *flags,
-        *toolchain.SECTION_FLAGS,
-        *toolchain.without_folders([workload.folder, *own_folders, *generated]),
-        *(f"-D{define}" for define in workload.defines),
-        *(f"-I{folder}" for folder in (*workload.include, *generated, RUNTIME)),
-        *library.usage_flags(libraries),
-        *workload.cflags,
-    ]
-    objects = [compile_source(path, compile_flags, workload.folder) for path in workload.sources]
+    generated = _generated_headers(workload)
+    own_flags = compile_flags(workload, flags, libraries)
+    objects = [compile_source(path, own_flags, workload.folder) for path in workload.sources]
     elf, sizes = _linked(workload, flags, objects, libraries)
 
     not_own = (RUNTIME, *generated, *(used.folder for used in libraries))
@@ -57,15 +48,32 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     return Executable(elf, sizes, versions, toolchain.compiler())
 
 
-def _generated_headers(workload: Workload) -> Path:
-    """A folder of the workload's `headers`. An ELF serves every seed, so they get none."""
+def compile_flags(
+    workload: Workload, flags: Sequence[str], libraries: Sequence[Library]
+) -> list[str]:
+    """All the flags for the workload's own sources."""
+    own_folders = [*(source.parent for source in workload.sources), *workload.include]
+    generated = _generated_headers(workload)
+    return [
+        *flags,
+        *toolchain.SECTION_FLAGS,
+        *toolchain.without_folders([workload.folder, *own_folders, *generated]),
+        *(f"-D{define}" for define in workload.defines),
+        *(f"-I{folder}" for folder in (*workload.include, *generated, RUNTIME)),
+        *library.usage_flags(libraries),
+        *workload.cflags,
+    ]
+
+
+def _generated_headers(workload: Workload) -> list[Path]:
+    """The folder of its `headers`, if any. An ELF serves every seed, so they get none."""
     headers = {file.name: inputs.content(file, workload.params, 0) for file in workload.headers}
 
     def make(folder: Path) -> None:
         for name, content in headers.items():
             (folder / name).write_bytes(content)
 
-    return cache.entry("headers", cache.key_of(headers), make)
+    return [cache.entry("headers", cache.key_of(headers), make)] if headers else []
 
 
 def _runtime() -> Path:

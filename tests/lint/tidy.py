@@ -1,0 +1,81 @@
+"""Runs clang-tidy on every C and C++ source, with the flags that it is built with."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import nanobind
+
+from pkbench import build, catalog
+from pkbench.build import library, link, toolchain
+
+ROOT = Path(__file__).resolve().parents[2]
+ENGINE = ROOT / "sim" / "engine"
+TIDY = Path(sys.executable).with_name("clang-tidy")
+ARM = ["--target=arm-none-eabi", "-mcpu=xscale", "-mfloat-abi=soft"]
+
+
+def engine_sources(scratch):
+    header = f"-DOUTPUT={scratch}/source_hash.hpp"
+    cmake = [TIDY.with_name("cmake"), f"-DROOT={ENGINE}", header, "-P", "source_hash.cmake"]
+    subprocess.run(cmake, cwd=ENGINE, check=True)
+    flags = ["-std=c++20", f"-I{ENGINE}", f"-I{scratch}"]
+    flags += [f"-isystem{nanobind.include_dir()}", f"-isystem{sysconfig.get_path('include')}"]
+    sanitizers = subprocess.check_output(["c++", "-print-file-name=include"], text=True).strip()
+    flags += [f"-idirafter{sanitizers}"]
+    return dict.fromkeys(sorted(ENGINE.rglob("*.cpp")), flags)
+
+
+def guest_sources():
+    """A library's headers are generated when it is built, so this builds each one that is used."""
+    newlib = Path(toolchain.run([toolchain.CC, "-print-file-name=libc.a"], ROOT).strip())
+    base = [*ARM, f"-isystem{(newlib.parents[1] / 'include').resolve()}", f"-I{link.RUNTIME}"]
+    found = dict.fromkeys(sorted(link.RUNTIME.glob("*.c")), base)
+    for workload in sorted(catalog.select(["*"]), key=lambda each: each.cost):
+        sources = [path.resolve() for path in workload.sources if path.suffix == ".c"]
+        if all(path in found for path in sources):
+            continue
+        build.prepare([workload], ["O2"])
+        flags = build.profiles.flags_for(workload, "O2")
+        libraries = library.compile_all(workload.libraries, workload.folder, flags)
+        given = link.compile_flags(workload, flags, libraries)
+        wanted = [*base, *(flag for flag in given if flag[:2] in ("-I", "-D"))]
+        for used in libraries:
+            sources += (ROOT / "benchmarks" / "libraries" / used.name).rglob("*.c")
+        found = {**dict.fromkeys(sources, wanted), **found}
+    return found
+
+
+def linux_sources():
+    flags = ["--target=arm-linux-gnueabi", "-mcpu=xscale"]
+    return dict.fromkeys(sorted((ROOT / "tests").rglob("*.c")), flags)
+
+
+def tidy(source, flags):
+    command = [TIDY, "--quiet", source, "--", *flags]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(done.stdout or done.stderr, flush=True)
+    return done.returncode == 0
+
+
+def main(chosen):
+    with tempfile.TemporaryDirectory() as scratch:
+        sources = engine_sources(scratch) | guest_sources() | linux_sources()
+        if unknown := set(ROOT.glob("benchmarks/**/*.c")) - sources.keys():
+            sys.exit(f"no workload compiles {', '.join(map(str, sorted(unknown)))}")
+        paths = [
+            path for path in sources if not chosen or any(each in str(path) for each in chosen)
+        ]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            clean = list(pool.map(tidy, paths, map(sources.get, paths)))
+    print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
+    return 0 if all(clean) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
