@@ -136,3 +136,9 @@ def test_peaks_of_a_known_program(build):
 @pytest.mark.parametrize("build", BUILDS)
 def test_peak_stack_includes_an_array_of_variable_length(build):
     assert 0 <= engine.count(BUILDS[build]("1", "30000")).peak_stack_bytes - 30_000 < 1000
+
+
+def test_peak_heap_includes_a_block_that_holds_only_zeros():
+    source = "#include <stdlib.h>\nint main(void) { void *volatile block = calloc(99000, 1); }"
+    program = foreign.from_c(source, (*foreign.SEMIHOSTING, "--specs=nano.specs"))
+    assert 0 <= engine.count(program).peak_heap_bytes - 99_000 < 6000

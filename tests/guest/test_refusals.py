@@ -45,6 +45,7 @@ def patched(content, offset, replacement):
         (BARE, (*NO_LIBRARY, "-march=armv5te+fp", "-mfloat-abi=hard"), "is hard-float"),
         (BARE, (*NO_LIBRARY, "-march=armv5te+fp", "-mfloat-abi=softfp"), "uses VFP"),
         (BARE, (*NO_LIBRARY, "-march=armv7-a+fp", "-mfloat-abi=hard"), "ARMv7.*hard-float"),
+        (MAIN, ("arm-none-eabi-gcc", "--specs=nosys.specs"), "bare board"),
         (BARE, (*NO_LIBRARY, "-mbig-endian"), "big-endian"),
     ],
     ids=lambda value: " ".join(value[1:]) if isinstance(value, tuple) else "",

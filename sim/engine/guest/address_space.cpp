@@ -15,12 +15,12 @@ constexpr u32 kHighestImage = 0xc0000000;
 constexpr u32 kHighestStack = 0xf0000000;
 constexpr u8 kReadWrite = Memory::kRead | Memory::kWrite;
 // What it costs to visit a page's entry in the table, in bytes copied.
-constexpr u32 kEntryCost = 16;
+constexpr u64 kEntryCost = 16;
 
 constexpr u64 round_up(u64 value, u64 unit) { return (value + unit - 1) / unit * unit; }
 
 // Addresses that are never written cost the host little, so a guest may reserve more than it uses.
-u64 reservable(u64 limit) { return (2 * std::min<u64>(limit, kHighestStack)) + (64 * kMegabyte); }
+u64 reservable(u64 limit) { return (2 * std::min<u64>(limit, kHighestStack)) + (u64{64} * kMegabyte); }
 
 [[noreturn]] void exceed(u64 limit) {
     throw Failure("needed more than the limit of " + size_text(limit) +
@@ -255,16 +255,22 @@ std::optional<u32> AddressSpace::peak_heap_bytes() const {
         return peak_heap_bytes_;
     }
     u32 end = fixed_heap_.end;
-    while (end > fixed_heap_.start) {
-        if (!memory_.is_written(end - 1)) {
-            end = (end - 1) & ~(kPage - 1);
-        } else if (memory_.view(end - 1, 1)[0] == 0) {
-            --end;
-        } else {
-            return (end - fixed_heap_.start + 3) & ~3U;
-        }
+    while (end > fixed_heap_.start && !memory_.is_written(end - 1)) {
+        end = (end - 1) & ~(kPage - 1);
     }
-    return 0;
+    if (end <= fixed_heap_.start) {
+        return 0;
+    }
+    const u32 start = std::max((end - 1) & ~(kPage - 1), fixed_heap_.start);
+    u32 used = end;
+    while (used > start && memory_.view(used - 1, 1)[0] == 0) {
+        --used;
+    }
+    // A page of zeros was written by a program that cleared it, unless the image ends in it.
+    if (used == start && start % kPage == 0) {
+        used = end;
+    }
+    return (used - fixed_heap_.start + 3) & ~3U;
 }
 
 } // namespace pkbench::guest

@@ -31,7 +31,7 @@ public:
     template <class T>
     T load(u32 address) {
         T value;
-        std::memcpy(&value, read(address, sizeof value).data(), sizeof value);
+        read(address, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
     template <class T>

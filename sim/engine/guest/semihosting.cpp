@@ -8,7 +8,7 @@
 namespace pkbench::guest {
 namespace {
 
-enum Operation : u32 {
+enum Operation : u8 {
     Open = 0x01,
     Close = 0x02,
     WriteCharacter = 0x03,

@@ -109,6 +109,7 @@ def load(elf: bytes) -> Image:
     if not any(entry & ~1 in each and each.permissions & EXECUTE for each in segments):
         raise refuse(f"the program starts at 0x{entry:08x}, where it has no code")
     symbols, functions = _symbols(elf, sections)
+    _check_start_up(symbols, segments)
     loaded_headers = next(
         (
             range(start := each.address + headers_at - each.offset, start + 32 * len(headers))
@@ -202,6 +203,13 @@ def _functions(code: Sequence[tuple[int, int, bool, str, int]]) -> tuple[Functio
         printable = name if name.isprintable() else ascii(name)
         functions.append(Function(printable, address, -negated_size or max(end - address, 0)))
     return tuple(functions)
+
+
+def _check_start_up(symbols: Mapping[str, int], segments: Sequence[Segment]) -> None:
+    """Without semihosting, newlib's start-up code puts the stack at `_stack`, in a board's RAM."""
+    bare = "_mainCRTStartup" in symbols and "initialise_monitor_handles" not in symbols
+    if bare and "_stack" in symbols and not any(symbols["_stack"] - 1 in each for each in segments):
+        raise refuse("the program is for a bare board (nosys.specs), and has no stack here")
 
 
 def _areas(symbols: Mapping[str, int], segments: Sequence[Segment]) -> tuple[range, range]:

@@ -23,7 +23,7 @@ static void use_files(void) {
     fputs("XY", out);
     fseek(out, 20, SEEK_END);
     fputs("after a hole", out);
-    rewind(out);
+    fseek(out, 0, SEEK_SET);
     printf("%s", fgets(line, sizeof line, out));
     printf("%d %d\n", fputc('x', in), fclose(out));
 
@@ -41,7 +41,11 @@ static void use_memory(void) {
     int* numbers = NULL;
     int count = 0;
     for (int size = 16; size <= 1 << 19; size *= 8) {
-        numbers = realloc(numbers, size * sizeof *numbers);
+        int* larger = realloc(numbers, size * sizeof *numbers);
+        if (!larger) {
+            abort();
+        }
+        numbers = larger;
         for (; count < size; count += 5) {
             numbers[count] = count * 7919 % 1009;
         }

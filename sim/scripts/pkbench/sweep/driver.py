@@ -83,7 +83,7 @@ class _Sweep:
             notes = self._cluster.gem5_notes if self._cluster else gem5.notes
             for note in notes(plan.distinct_machines(requests)):
                 say(self._console, f"note: {note}", "yellow")
-        _prepare(requests)
+        build.prepare(plan.distinct_workloads(requests))
         self._store = Store(db, simulator, self._options.experiment)
         with closing(self._store):
             subjects = self._build(requests)
@@ -133,10 +133,8 @@ class _Sweep:
         runs = {m: run for m, run in zip(request.machines, stored, strict=True) if run is not None}
         self._run_ids[id(request)] = runs
         missing = [machine for machine in request.machines if machine not in runs]
-        program, limits = (
-            subject.built.program,
-            self._options.limits.for_cost(request.workload.cost),
-        )
+        program = subject.built.program
+        limits = self._options.limits.for_cost(request.workload.cost)
         groups = (
             [(machine,) for machine in missing]
             if self._backend == "gem5"
@@ -217,11 +215,6 @@ def _finished(
             bar.redraw()
         else:
             yield event
-
-
-def _prepare(requests: Sequence[Request]) -> None:
-    workloads = {request.workload.info.name: request.workload for request in requests}
-    build.prepare(list(workloads.values()), list(dict.fromkeys(r.build for r in requests)))
 
 
 def _build_one(request: Request) -> Built:
