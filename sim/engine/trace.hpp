@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,11 +15,19 @@ namespace pkbench {
 using Block = std::vector<arm::Instruction>;
 constexpr u32 kMaxBlockInstructions = 64;
 
+// Lets timing read the instructions of a wrong path, which are never run.
+class Code {
+public:
+    virtual ~Code() = default;
+    [[nodiscard]] virtual std::optional<arm::Instruction> fetch(u32 address) const = 0;
+};
+
 enum class Flow : u8 { Sequential, Direct, Indirect };
 
 // One way out of a block: a conditional branch has two. Addresses carry the Thumb bit.
 struct Exit {
     const Block* block;
+    const Code* code;
     u32 branch;       // the address of the block's last instruction
     u32 fall_through; // the address after it
     u32 target;       // of a direct branch, taken or not

@@ -17,7 +17,10 @@ LOOP_CYCLES = 9
 
 @dataclass(frozen=True)
 class Rule:
-    """r0 points at data whose first word points at itself. `after` is code outside the loop."""
+    """r0 points at data whose first word points at itself. `after` is code outside the loop.
+
+    `overlap` is the cycles that gem5 hides behind a miss, which the engine never does.
+    """
 
     name: str
     body: str
@@ -25,6 +28,7 @@ class Rule:
     settings: dict = field(default_factory=dict)
     before: str = ""
     after: str = ""
+    overlap: int = 0
 
     @property
     def machine(self) -> Machine:
@@ -172,8 +176,11 @@ MEMORY = (
     ),
     # With the loop's own 8 instructions, 95 words and the one fetched after them fill 12 lines.
     Rule("fetch-misses", ".rept 87; nop; .endr", 87 + 12 * _PENALTY, _TINY_I),
-    # The branch ends the twelfth line, so the word after it costs a thirteenth.
-    Rule("fetch-past-a-taken-branch", ".rept 88; nop; .endr", 88 + 13 * _PENALTY, _TINY_I),
+    # The branch ends the twelfth line, so the word after it costs a thirteenth. On gem5 the
+    # branch's bubble passes during that miss.
+    Rule(
+        "fetch-past-a-taken-branch", ".rept 88; nop; .endr", 88 + 13 * _PENALTY, _TINY_I, overlap=1
+    ),
     # Five words are fetched past a return: from its line's third they stay in the line, and from
     # its fourth they reach the next. The loop has 12 lines.
     *(
@@ -185,6 +192,24 @@ MEMORY = (
             after=f".balign 128; leaf: .rept {word - 1}; nop; .endr; bx lr; .space 64",
         )
         for word, lines in ((3, 12 + 1), (4, 12 + 2))
+    ),
+    # A push on the wrong path is slow to decode, so only four words are fetched.
+    Rule(
+        "wrong-path-stalls",
+        "bl leaf; .rept 86; nop; .endr",
+        2 + 3 + 6 + 86 + (12 + 1) * _PENALTY,
+        _TINY_I,
+        after=".balign 128; leaf: nop; nop; nop; bx lr; push {r1-r4}; .space 64",
+    ),
+    # The branch after the return, run once before the loop, leads the wrong path to another line.
+    Rule(
+        "wrong-path-jumps",
+        "bl leaf; .rept 86; nop; .endr",
+        2 + 6 + 86 + (12 + 2) * _PENALTY,
+        _TINY_I,
+        before="bl other",
+        after=".balign 128; leaf: bx lr; other: b far; .balign 64; far: bx lr; .space 64",
+        overlap=1,
     ),
 )
 

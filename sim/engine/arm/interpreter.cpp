@@ -116,7 +116,11 @@ const Op* Interpreter::first_op(u32 address) {
     for (const Instruction& in : block) {
         context_.memory->mark_decoded(in.address, in.size);
     }
+    const std::size_t old_exits = exits_.size();
     const std::vector<Op> ops = translate(block, exits_);
+    for (Exit& exit : std::span(exits_).subspan(old_exits)) {
+        exit.code = this;
+    }
     Op* first = &ops_[op_count_];
     std::ranges::copy(ops, first);
     op_count_ += static_cast<u32>(ops.size());

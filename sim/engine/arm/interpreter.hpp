@@ -10,7 +10,7 @@
 
 namespace pkbench::arm {
 
-class Interpreter {
+class Interpreter final : private Code {
 public:
     // A batch always ends just before the instruction at a breakpoint.
     Interpreter(Memory& memory, const Cpu& cpu, u32 stack_limit, std::vector<u32> breakpoints);
@@ -32,7 +32,7 @@ public:
 
 private:
     [[nodiscard]] bool is_breakpoint(u32 address) const;
-    [[nodiscard]] std::optional<Instruction> fetch(u32 address) const;
+    [[nodiscard]] std::optional<Instruction> fetch(u32 address) const override;
     [[nodiscard]] Block decode_block(u32 address) const;
     const Op* first_op(u32 address);
     void link(const Op* first);

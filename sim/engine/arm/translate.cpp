@@ -176,6 +176,7 @@ private:
                         .address = static_cast<u32>(exits_.size()),
                         .tag = taken && !to_next && flow == Flow::Direct ? last.immediate : 0});
         exits_.push_back({.block = &block_,
+                          .code = nullptr,
                           .branch = last.address,
                           .fall_through = address_after(last),
                           .target = flow == Flow::Direct ? last.immediate : 0,

@@ -13,7 +13,6 @@ struct Fetch {
     u32 time;  // cycles from the start of the block: never falling, and not past the block's end
 };
 
-std::vector<Fetch> fetches_of(const Exit& exit, Prediction prediction,
-                              std::span<const InstructionTiming> timings, const CoreConfig& config);
+std::vector<Fetch> fetches_of(const Block& block, const BlockTiming& timed);
 
 } // namespace pkbench::timing

@@ -1,5 +1,6 @@
 #include "timing/pipeline.hpp"
 
+#include <limits>
 #include <tuple>
 
 #include <algorithm>
@@ -23,7 +24,7 @@ bool forwards(const arm::Instruction& store, const arm::Instruction& load) {
 
 class Pipeline {
 public:
-    Pipeline(PipelineState& state, const CoreConfig& config)
+    Pipeline(const PipelineState& state, const CoreConfig& config)
         : state_(state), load_cycles_(static_cast<i32>(config.load_use_cycles)),
           multiply_cycles_(static_cast<i32>(config.multiply_cycles)),
           mispredict_cycles_(static_cast<i32>(config.mispredict_cycles)),
@@ -31,6 +32,8 @@ public:
 
     // The first cycle in which another instruction could issue.
     [[nodiscard]] i32 now() const { return now_; }
+    // The cycle in which the last instruction was predicted.
+    [[nodiscard]] i32 predicted() const { return predicted_; }
 
     // Returns the cycle in which its first micro-op issues. They go down the pipeline in twos.
     i32 run(const arm::Instruction& in, bool forwarded) {
@@ -40,12 +43,14 @@ public:
         const std::vector<MicroOp> ops = micro_ops_of(in);
         for (std::size_t index = 0; index < ops.size(); index += 2) {
             decoded = std::max(decoded + 1, state_.place_free[0]);
-            i32 issued = issue(ops[index], std::max(now_, decoded + 1), forwarded);
+            const i32 earliest = std::max(now_, decoded + 1);
+            i32 issued = issue(ops[index], earliest, forwarded);
             first = index == 0 ? issued : first;
             if (index + 1 < ops.size()) {
                 const bool both_store = ops[index + 1].work == Work::Store;
                 issued = issue(ops[index + 1], issued + (both_store ? 1 : 0), false);
             }
+            issued = std::min(issued, std::max(earliest, discard_from_));
             std::shift_left(state_.place_free.begin(), state_.place_free.begin() + places_, 1);
             state_.place_free[places_ - 1] = issued;
             now_ = issued + 1;
@@ -57,14 +62,21 @@ public:
     // The last instruction was rightly predicted to jump.
     void jump() { resume(std::max(state_.predict, predicted_ + kFetchCycles)); }
 
+    // What follows is a wrong path, which waits for nothing once the last instruction has retired.
+    // Returns the last cycle in which that path is fetched.
+    i32 doom_the_rest() {
+        discard_from_ = state_.retired;
+        return state_.retired + mispredict_cycles_ - kFetchCycles - kPredictToIssue - 1;
+    }
+
     // Fetching starts again once the last instruction has finished.
     void flush() {
         const i32 restart = std::max(now_, state_.retired + mispredict_cycles_);
         resume(restart - kPredictToIssue);
     }
 
-    // Makes `now` the state's cycle 0.
-    void rebase() {
+    // Ends the block, and gives the state with `now` as its cycle 0.
+    PipelineState rebased() {
         const auto move = [&](i32& time, i32 floor) { time = std::max(time - now_, floor); };
         for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
             move(state_.ready[reg], 0);
@@ -79,6 +91,7 @@ public:
         for (u32 place = 0; place < places_; ++place) {
             move(state_.place_free[place], state_.predict + 1);
         }
+        return state_;
     }
 
 private:
@@ -148,45 +161,80 @@ private:
         return std::max(arrives, state_.retired);
     }
 
-    PipelineState& state_;
+    PipelineState state_;
     i32 load_cycles_;
     i32 multiply_cycles_;
     i32 mispredict_cycles_;
     u32 places_;
     i32 now_ = 0;
-    i32 predicted_ = 0; // when the last instruction was
+    i32 predicted_ = 0;
+    i32 discard_from_ = std::numeric_limits<i32>::max();
 };
+
+// What is fetched between the last instruction of `pipeline` and the flush that it will cause. The
+// wrong path flows like any other, and each prediction on it makes room for one more fetch.
+std::vector<u32> wrong_path(Pipeline pipeline, const Exit& exit, u32 wrong_target) {
+    const i32 last_fetch = pipeline.doom_the_rest();
+    std::vector<u32> fetched{exit.fall_through};
+    u32 next = exit.fall_through;
+    std::optional<u32> target = wrong_target != 0 ? std::optional(wrong_target) : std::nullopt;
+    while (pipeline.predicted() <= last_fetch) {
+        if (target) {
+            next = *target;
+            fetched.push_back(next);
+            if (pipeline.predicted() == last_fetch) {
+                break;
+            }
+            pipeline.jump();
+        }
+        fetched.push_back(next + 4);
+        const std::optional<arm::Instruction> in = exit.code->fetch(next);
+        if (!in) {
+            break;
+        }
+        pipeline.run(*in, false);
+        next += in->size;
+        // The predictor's state is not known here, but it is sure of an unconditional branch.
+        const bool jumps =
+            in->kind == arm::Kind::Branch && !in->conditional() && in->immediate != next;
+        target = jumps ? std::optional(in->immediate) : std::nullopt;
+    }
+    return fetched;
+}
 
 } // namespace
 
-bool flushes(const Exit& exit, Prediction prediction) {
-    return prediction.redirect || exit.block->back().kind == arm::Kind::SupervisorCall;
-}
-
-std::vector<InstructionTiming> time_block(const Exit& exit, Prediction prediction,
-                                          PipelineState& state, const CoreConfig& config) {
+BlockTiming time_block(const Exit& exit, Prediction prediction, PipelineState& state,
+                       const CoreConfig& config) {
     Pipeline pipeline(state, config);
-    std::vector<InstructionTiming> timings;
+    BlockTiming timed;
     const arm::Instruction* previous = nullptr;
     for (const arm::Instruction& in : *exit.block) {
         const i32 start = pipeline.now();
         const i32 issue = pipeline.run(in, previous != nullptr && forwards(*previous, in));
-        timings.push_back({.issue = static_cast<u32>(issue),
-                           .stall_core = static_cast<u32>(pipeline.now() - start - 1)});
+        timed.instructions.push_back({.issue = static_cast<u32>(issue),
+                                      .stall_core = static_cast<u32>(pipeline.now() - start - 1)});
         previous = &in;
     }
     const i32 end = pipeline.now();
-    if (flushes(exit, prediction)) {
+    if (prediction.redirect || exit.block->back().kind == arm::Kind::SupervisorCall) {
+        timed.fetched_in_vain = wrong_path(pipeline, exit, prediction.wrong_target);
         pipeline.flush();
     } else if (exit.taken) {
+        // A jump is predicted only when the word after it has been asked for.
+        timed.fetched_in_vain = {exit.fall_through};
         pipeline.jump();
     }
+    if (config.fetch_ahead <= kFrontEndLatches &&
+        timed.fetched_in_vain.size() > config.fetch_ahead) {
+        timed.fetched_in_vain.resize(config.fetch_ahead);
+    }
     // A system call's flush is no fault of the predictor's.
-    u32& lost =
-        exit.flow == Flow::Sequential ? timings.back().stall_core : timings.back().stall_branch;
+    InstructionTiming& last = timed.instructions.back();
+    u32& lost = exit.flow == Flow::Sequential ? last.stall_core : last.stall_branch;
     lost += static_cast<u32>(pipeline.now() - end);
-    pipeline.rebase();
-    return timings;
+    state = pipeline.rebased();
+    return timed;
 }
 
 } // namespace pkbench::timing

@@ -40,11 +40,13 @@ struct InstructionTiming {
     u32 stall_branch = 0;
 };
 
-// Whether all that was fetched after the block is thrown away.
-bool flushes(const Exit& exit, Prediction prediction);
+struct BlockTiming {
+    std::vector<InstructionTiming> instructions;
+    std::vector<u32> fetched_in_vain; // addresses past the executed path, in order
+};
 
 // Times the exit's block, one instruction after another, and moves `state` past it.
-std::vector<InstructionTiming> time_block(const Exit& exit, Prediction prediction,
-                                          PipelineState& state, const CoreConfig& config);
+BlockTiming time_block(const Exit& exit, Prediction prediction, PipelineState& state,
+                       const CoreConfig& config);
 
 } // namespace pkbench::timing

@@ -61,7 +61,8 @@ Step& Steps::recall(u64 key, const Exit& exit, Prediction prediction, u32 state)
         return step;
     }
     PipelineState pipeline = states_[state];
-    step.timings = time_block(exit, prediction, pipeline, config_);
+    const BlockTiming timed = time_block(exit, prediction, pipeline, config_);
+    step.timings = timed.instructions;
     step.next_state = number_of(pipeline);
     step.block = exit.block;
     step.mispredicted = prediction.redirect;
@@ -69,7 +70,7 @@ Step& Steps::recall(u64 key, const Exit& exit, Prediction prediction, u32 state)
     for (const InstructionTiming& timing : step.timings) {
         step.cycles += 1 + timing.stall_core + timing.stall_branch;
     }
-    for (const Fetch& fetch : fetches_of(exit, prediction, step.timings, config_)) {
+    for (const Fetch& fetch : fetches_of(*exit.block, timed)) {
         const u32 line = Memory::offset(fetch.address) & ~(line_bytes_ - 1);
         if (line < window_bytes_ && (step.touches.empty() || step.touches.back().offset != line)) {
             step.touches.push_back({line, fetch.time});
