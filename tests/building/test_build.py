@@ -94,6 +94,69 @@ def test_a_changed_object_named_in_the_flags_is_linked_again(tmp_path):
         assert status(workload) == expected
 
 
+def test_files_that_only_the_assembler_or_a_flag_names_are_watched(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "main.c").write_text(
+        r"""asm(".include \"the macros.s\"\n.data\nblob: .incbin \"a#b.bin\"\n.byte TEN\n.text");
+        extern char blob[]; int main(void) { return blob[0] + blob[1] + HUNDRED; }"""
+    )
+    workload = own.from_sources([tmp_path / "main.c"], "@flags.txt")
+    files = {"a#b.bin": "\1", "the macros.s": ".set TEN, 10\n", "flags.txt": "-DHUNDRED=100"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert status(workload) == 111
+    for (name, text), expected in zip(files.items(), (112, 122, 222), strict=True):
+        (tmp_path / name).write_text(text.replace("1", "2").replace("\1", "\2"))
+        assert status(workload) == expected
+    assert build.build(workload, "O2", 1).sizes.app_source_lines == 2
+
+
+@pytest.mark.parametrize(
+    ("cflags", "libraries", "names"),
+    [
+        ("-mthumb-interwork", (), ["O0", "O2"]),
+        ("-O1 -O3", (), ["O3"]),
+        ("-O2", (), ["O2"]),
+        ("-O1", (), ["O0+O1", "O2+O1"]),
+        ("-mthumb", (), ["O0+mthumb", "thumb"]),
+        ("-Os -mthumb", (), ["O0+mthumb+Os", "O2+mthumb+Os"]),
+        ("-O2", (LibraryUse("miracl"),), ["O0+O2", "O2"]),
+    ],
+)
+def test_flags_that_undo_a_profile_rename_the_build(tmp_path, cflags, libraries, names):
+    workload = replace(project(tmp_path, cflags), libraries=libraries)
+    assert build.builds_for(workload, ["O0", "O2"]) == names
+    assert build.builds_for(workload, names) == names
+    with pytest.raises(PkbenchError, match="unknown build"):
+        build.builds_for(workload, ["O2+Og"])
+
+
+def test_a_renamed_build_is_the_build_of_that_name(tmp_path):
+    renamed = build.build(project(tmp_path, "-DVALUE=4 -O0"), "O2", 1)
+    plain = build.build(project(tmp_path), "O0", 1)
+    assert (renamed.build, renamed.program) == ("O0", plain.program)
+
+
+def test_a_link_error_gives_the_linkers_own_words(tmp_path):
+    with pytest.raises(RunError, match="cannot find -labsent"):
+        build.build(project(tmp_path, "-DVALUE=4 -labsent"), "O2", 1)
+
+
+def test_a_file_lost_from_the_cache_gets_the_cure(tmp_path, empty_cache):
+    workload = project(tmp_path, "-DVALUE=77")
+    elf = build.build(workload, "O2", 1).program.elf
+    (lost,) = (path for path in empty_cache.rglob("program.elf") if path.read_bytes() == elf)
+    lost.unlink()
+    with pytest.raises(RunError, match=f"delete {empty_cache}"):
+        build.build(workload, "O2", 1)
+
+
+def test_instructions_that_link_time_optimisation_hides_are_unknown_not_zero(tmp_path):
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    built = build.build(own.from_sources([tmp_path / "main.c"], "-flto"), "O2", 1)
+    assert built.sizes.app_static_instructions is None
+
+
 def test_sizes_count_own_lines_and_instructions_but_no_stack_heap_or_literal(tmp_path):
     (tmp_path / "main.S").write_text(
         '#include "three.h"\n.global main\n.type main, %function\n'

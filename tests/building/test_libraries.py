@@ -14,7 +14,7 @@ import pytest
 from support import qemu
 
 from pkbench import build, catalog
-from pkbench.build import cache, registries
+from pkbench.build import cache, registries, toolchain
 from pkbench.errors import PkbenchError, RunError
 
 USED = b"""#include "config.h"
@@ -128,6 +128,20 @@ def test_a_library_is_downloaded_once_and_only_what_is_linked_is_counted(suite, 
     (suite / "libraries/tiny/config.h").write_text("#define BASE 50\n")
     assert qemu.run(built(suite).program).exit_status == 52
     assert index.downloads == 1
+
+
+def test_a_library_that_does_not_compile_is_tried_once_until_it_changes(suite, monkeypatch):
+    header = suite / "libraries/tiny/config.h"
+    header.write_text("#error not yet\n")
+    workload = prepare(suite)
+    with pytest.raises(RunError, match=r"(?s)the library tiny.*not yet"):
+        build.build(workload, "O2", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(toolchain, "run", lambda *_: pytest.fail("a tool ran"))
+        with pytest.raises(RunError, match=r"(?s)the library tiny.*not yet"):
+            build.build(workload, "O2", 2)
+    header.write_text("#define BASE 1\n")
+    assert qemu.run(built(suite).program).exit_status == 3
 
 
 def test_a_broken_download_leaves_nothing_and_the_next_try_succeeds(suite, index):

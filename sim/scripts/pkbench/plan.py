@@ -86,6 +86,10 @@ def merge(requests: Iterable[Request]) -> list[Request]:
     return [replace(r, machines=distinct[id(r.machines)]) for r in merged.values() if r.machines]
 
 
+def distinct_workloads(requests: Iterable[Request]) -> list[Workload]:
+    return list({request.workload.info.name: request.workload for request in requests}.values())
+
+
 def distinct_machines(requests: Iterable[Request]) -> list[Machine]:
     shared = {id(request.machines): request.machines for request in requests}
     return list(dict.fromkeys(machine for machines in shared.values() for machine in machines))

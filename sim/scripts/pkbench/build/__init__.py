@@ -11,18 +11,30 @@ from pkbench.build.pin import Pin
 from pkbench.build.profiles import PREBUILT, builds_for
 from pkbench.catalog.workload import ELF_NAME, MAX_INPUT_BYTES, SEED_PLACEHOLDER, Workload
 from pkbench.errors import PkbenchError, RunError
+from pkbench.paths import cache_dir
 from pkbench.program import Built, Program
 from pkbench.sizes import format_size
 from pkbench.userfile import read_bytes
 
-__all__ = ["PREBUILT", "build", "builds_for", "prepare"]
+__all__ = ["PREBUILT", "build", "builds_for", "check", "prepare"]
 
 
-def prepare(workloads: Iterable[Workload], builds: Sequence[str]) -> None:
+def prepare(workloads: Iterable[Workload], builds: Sequence[str] = ()) -> None:
     """Refuse what cannot be built before any work starts, then download the libraries."""
+    workloads = list(workloads)
+    for workload in workloads:
+        builds_for(workload, builds)
+    pins = check(workloads)
+    if not all(workload.elf for workload in workloads):
+        toolchain.identity()
+    for pin in pins:
+        library.prepare(pin)
+
+
+def check(workloads: Iterable[Workload]) -> list[Pin]:
+    """Refuse bad files and names, which needs no tool. Gives the libraries that are used."""
     pins: dict[str, list[Pin]] = {}
     for workload in workloads:
-        names = builds_for(workload, builds)
         try:
             _check_files(workload)
             if workload.elf:
@@ -30,15 +42,11 @@ def prepare(workloads: Iterable[Workload], builds: Sequence[str]) -> None:
                 continue
             if "-mfloat-abi=hard" in workload.cflags:
                 raise PkbenchError("the core has no floating-point unit; drop -mfloat-abi=hard")
-            for name in names:
-                profiles.flags_for(workload, name)
             if (key := repr((workload.libraries, workload.folder))) not in pins:
                 pins[key] = library.pins_of(workload.libraries, workload.folder)
         except PkbenchError as error:
             raise PkbenchError(f"{workload.info.name}: {error}") from error
-        toolchain.identity()
-    for pin in {pin.name: pin for group in pins.values() for pin in group}.values():
-        library.prepare(pin)
+    return list({pin.name: pin for group in pins.values() for pin in group}.values())
 
 
 def build(workload: Workload, build_name: str, seed: int) -> Built:
@@ -63,7 +71,9 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
             expect_exit=workload.expect_exit,
         )
     except (OSError, PkbenchError) as error:
-        raise RunError(str(error)) from error
+        lost = isinstance(error, FileNotFoundError) and str(cache_dir()) in str(error.filename)
+        advice = f"; the build cache has lost a file, so delete {cache_dir()}" if lost else ""
+        raise RunError(f"{error}{advice}") from error
     return Built(
         workload.info, program, name, seed, cflags, made.compiler, made.libraries, made.sizes
     )

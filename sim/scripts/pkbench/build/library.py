@@ -3,7 +3,7 @@
 import inspect
 import json
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +14,12 @@ from pkbench.build.recipe import RecipeContext
 from pkbench.catalog.manifest import library_use
 from pkbench.catalog.workload import LibraryUse
 from pkbench.errors import PkbenchError, RunError
+from pkbench.paths import cache_dir
 
 _RECIPES = "pkbench.build.recipes"
+
+# Why cache entries could not be made. This process's other workloads do not try them again.
+_failed: dict[Path, str] = {}
 
 
 @dataclass(frozen=True)
@@ -109,9 +113,20 @@ def _compile(pin: Pin, suite_folder: Path, flags: tuple[str, ...]) -> Library:
         cache.file_hash(Path(inspect.getfile(inspect.unwrap(recipe)))) if recipe else None,
         [library.folder.name for library in required],
     )
-    folder = cache.entry("libraries", f"{pin.name}-{key}", make)
+    folder = _entry(pin, key, make)
     include = tuple(folder / "tree" / name for name in pin.file.include)
     return Library(pin.name, source.version, folder, include, pin.file.defines)
+
+
+def _entry(pin: Pin, key: str, make: Callable[[Path], None]) -> Path:
+    name = f"{pin.name}-{key}"
+    place = cache_dir() / name
+    if place not in _failed:
+        try:
+            return cache.entry("libraries", name, make)
+        except RunError as error:
+            _failed[place] = f"cannot build the library {pin.name}: {error}"
+    raise RunError(_failed[place])
 
 
 def _archive(pin: Pin, tree: Path, flags: Sequence[str]) -> dict[str, tuple[int, int | None]]:

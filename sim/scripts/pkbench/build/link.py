@@ -139,4 +139,5 @@ def _linked(
 
 def _may_name_link_input(flag: str) -> bool:
     """The cache cannot see a change in a file that only the linker reads."""
-    return flag != "-lm" and (flag.startswith(("-l", "-T", "-Wl,")) or not flag.startswith("-"))
+    naming = ("-l", "-T", "-Wl,", "-specs", "--specs")
+    return flag != "-lm" and (flag.startswith(naming) or not flag.startswith("-"))

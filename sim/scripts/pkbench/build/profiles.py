@@ -44,7 +44,7 @@ def builds_for(workload: Workload, builds: Iterable[str]) -> list[str]:
             if name != PREBUILT:
                 _find(name)
         return [PREBUILT]
-    return list(dict.fromkeys(_find(name).name for name in builds))
+    return list(dict.fromkeys(_label(workload, name) for name in builds))
 
 
 def target_flags() -> tuple[str, ...]:
@@ -53,9 +53,37 @@ def target_flags() -> tuple[str, ...]:
 
 def flags_for(workload: Workload, build_name: str) -> tuple[str, ...]:
     """The target and optimisation flags of a build."""
+    return (*target_flags(), *_profile_flags(workload, _asked(workload, build_name)))
+
+
+def _asked(workload: Workload, build_name: str) -> _Profile:
+    """The profile that a name given by the user, or by `_label`, starts from."""
+    for flag in reversed(_choices(workload.cflags).values()):
+        build_name = build_name.removesuffix(f"+{flag[1:]}")
+    return _find(build_name)
+
+
+def _profile_flags(workload: Workload, profile: _Profile) -> tuple[str, ...]:
     renamed = {_find(name).name: _find(other) for name, other in workload.profiles.items()}
-    profile = _find(build_name)
     profile = renamed.get(profile.name, profile)
-    if profile.same_as:
-        profile = _find(profile.same_as)
-    return (*target_flags(), *profile.cflags)
+    return (_find(profile.same_as) if profile.same_as else profile).cflags
+
+
+def _label(workload: Workload, build_name: str) -> str:
+    """The profile's name, unless the workload's own flags undo it: no O3 row may pass for O2."""
+    profile = _asked(workload, build_name)
+    chosen = _choices(_profile_flags(workload, profile))
+    own = _choices(workload.cflags)
+    overrides = [flag for kind, flag in own.items() if flag != chosen.get(kind)]
+    # Libraries keep the profile's flags, so with one the mixture is no profile's.
+    if overrides and not workload.libraries:
+        for other in _builds().profile:
+            if _choices(_profile_flags(workload, other)) == chosen | own:
+                return other.name
+    return "+".join([profile.name, *(flag[1:] for flag in overrides)])
+
+
+def _choices(flags: tuple[str, ...]) -> dict[str, str]:
+    """The instruction set and the level that some flags choose. The last flag of a kind wins."""
+    kinds = {"set": ("-marm", "-mthumb"), "level": [flag for flag in flags if flag[:2] == "-O"]}
+    return {kind: flag for kind, members in kinds.items() for flag in flags if flag in members}

@@ -85,6 +85,7 @@ def of_link(
         of_elf(elf),
         library_code_bytes=code_bytes,
         library_source_lines=None if None in lines else sum(filter(None, lines)),
-        app_static_instructions=sum(instructions_by_object(app_objects).values()),
+        # With -flto, object files hold no instructions yet.
+        app_static_instructions=sum(instructions_by_object(app_objects).values()) or None,
         library_static_instructions=sum(member.instructions for member in linked.values()),
     )

@@ -102,6 +102,8 @@ def _execute(
 def _excerpt(messages: str) -> str:
     """The lines from the first error on, as warnings may come before it."""
     lines = messages.strip().splitlines()
+    # The linker seldom says "error". collect2 then does, but gives no cause.
+    lines = [line for line in lines if "ld returned 1 exit status" not in line] or lines
     for number, line in enumerate(lines):
         if re.search(r"error\b|undefined reference|multiple definition", line, re.IGNORECASE):
             return "\n".join(lines[number : number + _MESSAGE_LINES])

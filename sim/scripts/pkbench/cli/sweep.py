@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from pkbench import catalog, grid, plan
+from pkbench import build, catalog, grid, plan
 from pkbench.backends import backend_name, gem5
 from pkbench.cli import EXIT_RUN_FAILED, options
 from pkbench.cli.options import Texts, flag
@@ -139,7 +139,9 @@ def _overridden(part: Part, axes: grid.Axes, builds: Texts, regions: Texts, seed
 
 
 def _preview(requests: Sequence[plan.Request], backend: str, workers: int) -> None:
-    print("  " + " ".join(dict.fromkeys(request.workload.info.name for request in requests)))
+    workloads = plan.distinct_workloads(requests)
+    build.check(workloads)
+    print("  " + " ".join(workload.info.name for workload in workloads))
     if backend == "gem5":
         for note in gem5.notes(plan.distinct_machines(requests)):
             print(f"note: {note}")

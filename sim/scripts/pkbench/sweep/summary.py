@@ -20,7 +20,7 @@ _MAX_REASONS = 10
 def describe(requests: Sequence[plan.Request]) -> list[str]:
     """The plan, with every value in which a machine differs from the XScale's."""
     machines = plan.distinct_machines(requests)
-    workloads = {request.workload.info.name for request in requests}
+    workloads = plan.distinct_workloads(requests)
     points = sum(len(request.machines) for request in requests)
     values = {
         "builds": _distinct(request.build for request in requests),
