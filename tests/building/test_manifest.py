@@ -146,3 +146,17 @@ def test_command_line_programs_never_stand_in_for_built_in_ones():
 def test_an_unclosed_quote_is_refused():
     with pytest.raises(PkbenchError, match=r"--args .* no closing quotation"):
         own.from_elf(Path("a.elf"), own.RunOptions(args="it's"))
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('elf = "a"\nheap_bytes = "1MB"', "heap_bytes has no effect"),
+        ('sources = "a.c"\nstdin = { text = "{seed}" }', "works only in args"),
+        ('sources = "a.c"\nmatrix = "seed"\n[matrix]\nseed = [7]', "another name"),
+    ],
+)
+def test_a_key_that_could_not_have_its_effect_is_refused(tmp_path, keys, message):
+    (tmp_path / "manifest.toml").write_text(f'[[workload]]\nname = "w"\n{keys}')
+    with pytest.raises(PkbenchError, match=message):
+        catalog.select([], [tmp_path])

@@ -190,3 +190,47 @@ def test_a_chosen_workload_keeps_its_parts_or_joins_the_first(tmp_path):
 
 def test_a_range_of_seeds_counts_by_one():
     assert read_seeds("1..4,10..30:10") == (1, 2, 3, 4, 10, 20, 30)
+
+
+def workloads(*arguments):
+    done = pkbench("sweep", "--dry-run", *arguments)
+    assert done.status == 0, done.err
+    return done.out.splitlines()[-2].split()
+
+
+def test_a_manifest_given_as_a_flag_is_never_dropped_in_silence(tmp_path, suite, walk):
+    path = suite(one=1, two=2)
+    assert workloads("paper", "--manifest", path) == ["one", "two"]
+    assert workloads("--source", walk, "--manifest", path) == ["walk", "one", "two"]
+    choosing = experiment(tmp_path, 'workloads = ["two", "sha"]')
+    assert workloads(choosing, "--manifest", path) == ["two", "sha"]
+    assert "no workload of" in pkbench("sweep", "--dry-run", "-w", "sha", "--manifest", path).err
+
+
+def test_commas_part_patterns_but_not_a_set_of_letters():
+    assert workloads("-w", "sha, ec-dh.[b,k]163,") == ["sha", "ec-dh.b163", "ec-dh.k163"]
+
+
+def test_a_second_value_of_a_flag_that_takes_one_is_refused(walk):
+    done = pkbench("sweep", "--dry-run", "--source", walk, "--cflags", "-DA", "--cflags=-DB")
+    assert (done.status, "'-DA' and '-DB'" in done.err) == (2, True)
+    assert workloads("--source", walk, "--args", "--name", "--name", "a", "--name", "a") == ["a"]
+
+
+def test_values_that_will_have_no_effect_are_noted(tmp_path):
+    path = experiment(tmp_path, "memory.latency = 200\nl1.ways = 4")
+    done = pkbench("sweep", "paper", "--dry-run", "--machine", path, "--timeout", "1h")
+    overridden, timeout = done.err.splitlines()
+    assert "overrides memory.latency = 200" in overridden
+    assert "--timeout bounds only gem5" in timeout
+    assert not pkbench("sweep", "--dry-run", "--machine", path).err
+
+
+def test_a_dry_run_finds_a_missing_file(tmp_path):
+    done = pkbench("sweep", "--dry-run", "--source", tmp_path / "absent.c")
+    assert (done.status, "absent.c: No such file" in done.err) == (2, True)
+
+
+def test_a_key_that_fell_under_the_sweep_table_is_told_where_to_go(tmp_path):
+    with pytest.raises(PkbenchError, match="move it above"):
+        load_experiment(str(experiment(tmp_path, '[sweep]\nsizes = "1KB"\nBuilds = ["O0"]')))

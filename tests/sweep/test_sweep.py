@@ -178,3 +178,30 @@ def test_a_built_folder_runs_on_qemu_and_is_what_the_sweep_measured(db, tmp_path
     sweep(db, "-w", "rsae.1024", *TWO_POINTS)
     elf_sha256 = hashlib.sha256((out / argv[0]).read_bytes()).hexdigest()
     assert {row["elf_sha256"] for row in measured(db)} == {elf_sha256}
+
+
+def test_a_finished_binary_and_sources_share_a_sweep_each_under_its_true_build(tmp_path, suite, db):
+    path = suite(plain=1)
+    with path.open("a") as file:
+        file.write('[[workload]]\nname = "tuned"\nsources = "walk.c"\ncflags = "-O1"\n')
+    assert pkbench("build", "plain", "--manifest", path, "--out", tmp_path / "out").status == 0
+    binary = ("--elf", tmp_path / "out/program.elf")
+    done = pkbench("sweep", *binary, "--manifest", path, "--l1", "1k", "--db", db)
+    assert done.status == 0, done.err
+    builds = {row["workload"]: row["build"] for row in measured(db)}
+    assert builds == {"program": "prebuilt", "plain": "O2", "tuned": "O2+O1"}
+
+
+def test_points_left_from_an_older_program_are_pointed_out(walk, db):
+    def notes(rounds, sizes):
+        return pkbench("sweep", "--source", walk, "--args", rounds, "--l1", sizes, "--db", db).err
+
+    assert "note" not in notes(1, "1k..4k") + notes(1, "1k")
+    assert "also holds 4 points of walk from another" in notes(2, "1k")
+    assert "note" not in notes(2, "1k..4k")
+
+
+def test_seeds_that_never_reach_the_program_are_pointed_out(walk, db):
+    sweep = ("sweep", "--source", walk, "--seed", "1,2", "--l1", "1k", "--db", db)
+    assert "the seed does not reach walk" in pkbench(*sweep).err
+    assert "note" not in pkbench(*sweep, "--args", "{seed}").err

@@ -80,6 +80,9 @@ class _PartTable(BaseModel):
     sweep: dict[str, Any] = {}
 
     def over(self, outer: Part) -> Part:
+        for key in self.sweep:
+            if userfile.fold(key) in _File.model_fields:
+                raise PkbenchError(f"{key} is not a machine key; move it above the sweep table")
         return Part(
             workloads=self.workloads or outer.workloads,
             builds=self.builds or outer.builds,

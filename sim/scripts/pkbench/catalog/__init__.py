@@ -1,6 +1,7 @@
 """The workloads that pkbench knows: those of the shipped suites and of users' manifests."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Container, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -33,7 +34,7 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
     if not patterns:
         return own or list(known.values())
     chosen: dict[str, Workload] = {}
-    for pattern in patterns:
+    for pattern in (piece for text in patterns for piece in _pieces(text, known)):
         found = {name: workload for name, workload in known.items() if _matches(workload, pattern)}
         if not found:
             suites = {workload.info.suite: None for workload in known.values()}
@@ -41,6 +42,12 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
             raise PkbenchError(f"no workload or suite matches {pattern!r}; {hint}")
         chosen |= found
     return list(chosen.values())
+
+
+def _pieces(text: str, names: Container[str]) -> list[str]:
+    """Commas part patterns as they part other flags' values, but not in a name or in `[...]`."""
+    pieces = [piece for piece in re.split(r",(?![^\[]*\])", text) if piece.strip()]
+    return pieces if pieces and text.strip().lower() not in names else [text]
 
 
 def _check_suites(own: Iterable[Workload]) -> None:

@@ -23,6 +23,7 @@ MAX_AREA_BYTES = 1 << 30
 
 _APPENDED = ("sources", "include", "headers", "defines", "cflags", "libraries", "files")
 _MERGED = ("tags", "params")
+_BUILD_KEYS = ("include", "headers", "defines", "cflags", "libraries", "stack_bytes", "heap_bytes")
 
 
 def load_manifest(path: Path) -> list[Workload]:
@@ -41,6 +42,7 @@ def load_manifest(path: Path) -> list[Workload]:
             fields = _over_defaults(entry, manifest.get("defaults", {}))
             if not fields.get("name"):
                 raise PkbenchError("every [[workload]] needs a name")
+            _check_finished_binary(entry, fields)
             for row in _rows(fields.pop("matrix", []), matrix, MAX_WORKLOADS - len(workloads)):
                 workloads.append(_workload(fields, row, suite, profiles, folder))
     except PkbenchError as error:
@@ -56,6 +58,13 @@ def _over_defaults(own: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:
         elif key in _MERGED:
             fields[key] = base[key] | own[key]
     return fields
+
+
+def _check_finished_binary(own: dict[str, Any], fields: dict[str, Any]) -> None:
+    """[defaults] may serve other workloads, but an entry's own key must have its effect."""
+    idle = [key for key in _BUILD_KEYS if key in own]
+    if idle and "elf" in fields and not fields.get("sources"):
+        raise PkbenchError(f"{fields['name']}: an elf is already built, so {idle[0]} has no effect")
 
 
 def _rows(names: list[str], lists: dict[str, list[Any]], limit: int) -> Iterator[dict[str, Any]]:
@@ -83,7 +92,7 @@ def _workload(
 ) -> Workload:
     scale = row.pop("cost")
     try:
-        fields = fill(template, row | {"seed": SEED_PLACEHOLDER})
+        fields = _filled(template, row)
         cost = _cost(fields.get("cost", Workload.cost))
         settings = _settings(fields, folder)
         info = _info(fields, row, suite)
@@ -97,6 +106,14 @@ def _workload(
         cost=cost * scale,
         **settings,
     )
+
+
+def _filled(template: dict[str, Any], row: dict[str, Any]) -> dict[str, Any]:
+    """The seed is known only at run time, when nothing but the arguments is filled in."""
+    if "seed" in row:
+        raise PkbenchError("{seed} is the sweep's seed; give the matrix's variable another name")
+    fields: dict[str, Any] = fill(template | {"args": []}, row)
+    return fields | {"args": fill(template.get("args", []), row | {"seed": SEED_PLACEHOLDER})}
 
 
 def _info(fields: Mapping[str, Any], row: Mapping[str, Any], suite: str) -> WorkloadInfo:

@@ -37,5 +37,7 @@ def _value_of(match: re.Match[str], variables: Mapping[str, Any]) -> Any:
     for name, value in variables.items():
         if fold(name) == fold(match[2]):
             return value
+    if fold(match[2]) == "seed":
+        raise PkbenchError(f"{match[0]} works only in args, since one build serves every seed")
     hint = f"; {suggestion(match[2], variables)}" if variables else ""
     raise PkbenchError(f"unknown variable {match[0]}{hint}")

@@ -66,7 +66,9 @@ class Workload:
     def __post_init__(self) -> None:
         name = self.info.name
         if not name.strip() or not name.isprintable() or len(name) > 200:
-            raise PkbenchError(f"{name[:200]!r} cannot name a workload; use 1 to 200 characters")
+            raise PkbenchError(
+                f"{name[:200]!r} cannot name a workload; use 1 to 200 characters, none invisible"
+            )
         if bool(self.sources) == bool(self.elf):
             raise PkbenchError(f"{name} needs either sources or an elf")
         if not 0 <= self.expect_exit <= 255:

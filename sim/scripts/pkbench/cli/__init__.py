@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pkbench.errors import PkbenchError, RunError
 
@@ -93,7 +93,25 @@ def _run(name: str, arguments: list[str]) -> None:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
     app.command(help=command.__doc__ or summary, context_settings=settings)(command)
-    typer.main.get_command(app)(_repeat_source(arguments), prog_name=f"pkbench {name}")
+    parser, arguments = typer.main.get_command(app), _repeat_source(arguments)
+    _refuse_repeats(parser.params, arguments)
+    parser(arguments, prog_name=f"pkbench {name}")
+
+
+def _refuse_repeats(parameters: Sequence[Any], arguments: Sequence[str]) -> None:
+    """Typer would keep the last value of a flag that takes one, and drop the others in silence."""
+    valued = [p for p in parameters if p.param_type_name == "option" and not p.is_flag]
+    options = {spelling: option for option in valued for spelling in option.opts}
+    given: dict[str, str] = {}
+    words = iter(arguments)
+    for word in words:
+        spelling, equals, value = word.partition("=")
+        if option := options.get(spelling):
+            value = value if equals else next(words, "")
+            if not option.multiple and (first := given.setdefault(option.name, value)) != value:
+                raise PkbenchError(
+                    f"{spelling} takes one value, but was given {first!r} and {value!r}"
+                )
 
 
 def _repeat_source(arguments: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from rich.console import Console
 
 from pkbench import build, catalog, grid, plan
 from pkbench.backends import backend_name, gem5
+from pkbench.catalog import Workload
 from pkbench.cli import EXIT_RUN_FAILED, options
 from pkbench.cli.options import Texts, flag
 from pkbench.cli.selecting import DEFAULT_DATABASE, Database, Patterns
@@ -27,7 +28,7 @@ from pkbench.experiment import (
 from pkbench.machine import load_machine
 from pkbench.store import read_measures
 from pkbench.store.database import refuse_unless_ours
-from pkbench.sweep import Options, Report, gem5_jobs, host, run_points, summary
+from pkbench.sweep import Options, Report, gem5_jobs, host, run_points, summary, unused
 from pkbench.sweep.progress import duration, say
 from pkbench.sweep.tasks import guess_instructions
 from pkbench_analysis.wording import counted
@@ -102,15 +103,20 @@ def command(
     )
     own = options.OwnProgram(elf, source, cflags, name, args, file, stdin, expect_exit)
     chosen = options.named_workloads(patterns or (), asked.manifests, curve) + own.workloads()
-    if not chosen and asked.manifests and not (experiment and asked.parts[0].workloads):
-        chosen = catalog.select((), asked.manifests)
+    if not patterns:
+        chosen += _from_manifests(asked, manifest or (), has_others=bool(chosen))
     requests = plan.plan(asked, chosen)
     refuse_unless_ours(db)
     print("\n".join(summary.describe(requests)), flush=True)
+    console = Console(stderr=True)
+    notes = [*unused.machine_values(requests, asked.machine), *unused.manifests(requests, manifest)]
+    if timeout is not None and asked.backend != "gem5":
+        notes.append("--timeout bounds only gem5; on this backend, use --max-instructions")
+    for note in notes:
+        say(console, f"note: {note}", "yellow")
     if dry_run:
         _preview(requests, asked.backend, workers or host.cores())
         return
-    console = Console(stderr=True)
     how = Options(workers, scheduler, limits, asked.name)
     try:
         report = run_points(requests, db, backend=asked.backend, options=how, console=console)
@@ -123,6 +129,21 @@ def command(
 def _papers_workloads() -> Experiment:
     patterns = [pattern for part in load_experiment("paper").parts for pattern in part.workloads]
     return Experiment(None, (Part(tuple(patterns)),))
+
+
+def _from_manifests(asked: Experiment, flagged: Sequence[Path], has_others: bool) -> list[Workload]:
+    """With no -w, a --manifest runs whole, unless the experiment chooses from it."""
+    if asked.manifests and not has_others and not asked.parts[0].workloads:
+        return catalog.select((), asked.manifests)
+    if not flagged:
+        return []
+    offered = catalog.select((), flagged)
+    patterns = [pattern for part in asked.parts for pattern in part.workloads]
+    if asked.name and patterns and not has_others:
+        named = {workload.info.name for workload in catalog.select(patterns, asked.manifests)}
+        if any(workload.info.name in named for workload in offered):
+            return []
+    return offered
 
 
 def _overridden(part: Part, axes: grid.Axes, builds: Texts, regions: Texts, seeds: Texts) -> Part:

@@ -5,6 +5,7 @@ import re
 import shlex
 import sqlite3
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -87,6 +88,17 @@ class Store:
         with self._database.transaction() as connection:
             connection.execute(_SQL["add_failure"], row)
             connection.execute(_SQL["withdraw"], row)
+
+    def outdated(self, programs: Sequence[Columns]) -> dict[str, int]:
+        """How many rows of `results` bear these programs' names but measure something else."""
+        found: Counter[str] = Counter()
+        with self._database.transaction() as connection:
+            for program in programs:
+                (points,) = connection.execute(
+                    _SQL["outdated"], {**program, **self._sweep}
+                ).fetchone()
+                found[str(program["workload"])] += points
+        return +found
 
     def _points(
         self, program: Columns, region: Region, machines: Sequence[Machine]

@@ -64,6 +64,17 @@ DELETE FROM latest
 WHERE workload = :workload AND build = :build AND region = :region AND seed = :seed
     AND backend = :backend AND machine_id IN (SELECT value FROM json_each(:machine_ids));
 
+-- name: outdated
+SELECT count(*)
+FROM latest
+JOIN runs USING (run_id)
+JOIN programs USING (program_row)
+WHERE latest.workload = :workload AND latest.build = :build AND latest.seed = :seed
+    -- Naming the regions lets the search use the whole primary key.
+    AND latest.region IN ('whole', 'kernel') AND latest.backend = :backend
+    AND (backend_version, elf_sha256, argv, inputs, stdin_sha256)
+        IS NOT (:backend_version, :elf_sha256, :argv, :inputs, :stdin_sha256);
+
 -- name: add_failure
 INSERT INTO failures (
     sweep_id, workload, build, region, seed, backend, backend_version, elf_sha256, machine_ids,

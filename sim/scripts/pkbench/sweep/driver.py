@@ -20,12 +20,12 @@ from pkbench.program import Built
 from pkbench.store import Simulator, Store
 from pkbench.store.database import refuse_unless_ours
 from pkbench.store.records import Failure, program_columns
-from pkbench.sweep import gem5_jobs, host, pool
+from pkbench.sweep import gem5_jobs, host, pool, unused
 from pkbench.sweep.cluster import Cluster
 from pkbench.sweep.progress import Bar, duration, say
 from pkbench.sweep.sharing import guest_bytes, share_executions
 from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions
-from pkbench_analysis.wording import counted
+from pkbench_analysis.wording import counted, listing
 
 
 @dataclass(frozen=True)
@@ -82,16 +82,19 @@ class _Sweep:
         if self._backend == "gem5":
             notes = self._cluster.gem5_notes if self._cluster else gem5.notes
             for note in notes(plan.distinct_machines(requests)):
-                say(self._console, f"note: {note}", "yellow")
+                self._note(note)
         build.prepare(plan.distinct_workloads(requests))
         self._store = Store(db, simulator, self._options.experiment)
         with closing(self._store):
             subjects = self._build(requests)
+            for note in unused.seeds(subjects):
+                self._note(note)
             subjects = gem5_jobs.screen(subjects, self._backend, self._console, self._refuse)
             tasks = [task for subject in subjects for task in self._missing(subject)]
             reused = sum(map(len, self._run_ids.values()))
             if tasks:
                 self._simulate(tasks, reused)
+            self._note_outdated(subjects)
         run_ids = tuple(
             runs[machine]
             for request in requests
@@ -202,6 +205,17 @@ class _Sweep:
         if self._backend == "gem5":
             # The summary may be days away.
             say(self._console, f"{name} ({request.build}) failed: {reason}", "red")
+
+    def _note_outdated(self, subjects: Sequence[Subject]) -> None:
+        if outdated := self._store.outdated([subject.columns for subject in subjects]):
+            self._note(
+                f"`results` also holds {counted(sum(outdated.values()), 'point')} of "
+                f"{listing(sorted(outdated), 3)} from another binary, input or backend version, "
+                "which this sweep did not cover; sweep those again before comparing them"
+            )
+
+    def _note(self, text: str) -> None:
+        say(self._console, f"note: {text}", "yellow")
 
     def _say(self, text: str) -> None:
         say(self._console, text)
