@@ -20,7 +20,9 @@ constexpr u64 kEntryCost = 16;
 constexpr u64 round_up(u64 value, u64 unit) { return (value + unit - 1) / unit * unit; }
 
 // Addresses that are never written cost the host little, so a guest may reserve more than it uses.
-u64 reservable(u64 limit) { return (2 * std::min<u64>(limit, kHighestStack)) + (u64{64} * kMegabyte); }
+u64 reservable(u64 limit) {
+    return (2 * std::min<u64>(limit, kHighestStack)) + (u64{64} * kMegabyte);
+}
 
 [[noreturn]] void exceed(u64 limit) {
     throw Failure("needed more than the limit of " + size_text(limit) +
