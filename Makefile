@@ -34,14 +34,12 @@ paper:
 	@$(SETUP)
 	$(PKBENCH) sweep paper --db "$(DB)" $(SWEEP_FLAGS)
 	$(PKBENCH) sweep security-levels --db "$(DB)" $(SWEEP_FLAGS)
-	$(PKBENCH) figures --db "$(DB)"
-	$(PKBENCH) report --db "$(DB)"
+	$(PKBENCH) figures --db "$(DB)" --report
 
 modern libraries:
 	@$(SETUP) libraries
 	$(PKBENCH) sweep $@ --db "$(DB)" $(SWEEP_FLAGS)
-	$(PKBENCH) figures --db "$(DB)"
-	$(PKBENCH) report --db "$(DB)"
+	$(PKBENCH) figures --db "$(DB)" --report
 
 test:
 	@$(SETUP) test libraries cluster

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from pkbench_analysis.caveats import caveats
-from pkbench_analysis.result import SIZE_KEYS, Result, Value, column_of
+from pkbench_analysis.result import SIZE_KEYS, Result, Value, columns_of, machine_values
 from pkbench_analysis.slices import RUN_KEYS, describe, value_order, workload_order
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import counted
@@ -30,10 +30,9 @@ _TITLES = {
 
 def conditions(rows: Sequence[Result]) -> tuple[list[str], dict[str, Value]]:
     """The run and machine keys in which the rows differ, and the values of the others."""
-    values: dict[str, set[Value]] = {key: set(map(attrgetter(key), rows)) for key in RUN_KEYS}
-    for row in {row.machine_json: row for row in rows}.values():
-        for key, value in row.machine.items():
-            values.setdefault(key, set()).add(value)
+    runs = set(map(attrgetter(*RUN_KEYS), rows))
+    values = {key: {run[index] for run in runs} for index, key in enumerate(RUN_KEYS)}
+    values |= machine_values(rows)
     varied = [key for key, seen in values.items() if len(seen) > 1]
     varied.sort(key=lambda key: key in SIZE_KEYS)
     return varied, {key: seen.pop() for key, seen in values.items() if key not in varied}
@@ -41,11 +40,13 @@ def conditions(rows: Sequence[Result]) -> tuple[list[str], dict[str, Value]]:
 
 def in_order(rows: Sequence[Result]) -> list[Result]:
     """By workload, then by how it was run, then by machine, with cache sizes changing fastest."""
-    varied = [key for key in conditions(rows)[0] if key not in RUN_KEYS]
+    values = machine_values(rows)
+    varied = [key for key in values if len(values[key]) > 1]
+    varied.sort(key=lambda key: key in SIZE_KEYS)
     names = sorted({row.workload: row for row in rows}.values(), key=workload_order)
     machines = sorted(
         {row.machine_json: row for row in rows}.values(),
-        key=lambda row: [value_order(row.value(key)) for key in varied],
+        key=lambda row: [value_order(row.machine.get(key)) for key in varied],
     )
     name_rank = {row.workload: rank for rank, row in enumerate(names)}
     machine_rank = {row.machine_json: rank for rank, row in enumerate(machines)}
@@ -65,7 +66,7 @@ def results_table(
     varied, fixed = conditions(rows)
     shown = list(dict.fromkeys(["workload", *varied, *(keys or MEASUREMENTS), *also]))
     head = rows[:limit]
-    cells = [column_of(head, key) for key in shown]
+    cells = columns_of(head, shown)
     columns = [
         Column(
             key, _TITLES.get(key, key.capitalize() if key.isalpha() else key), _style(key, values)

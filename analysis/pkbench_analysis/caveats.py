@@ -1,5 +1,7 @@
 """What a reader must be told wherever certain rows show."""
 
+import json
+from collections import defaultdict
 from collections.abc import Sequence
 from operator import attrgetter
 
@@ -13,51 +15,65 @@ PAPER_BUILD = (
 )
 STAND_IN = "The mibench-like programs are stand-ins for MiBench, not the originals."
 PGP = "The pgp stand-in was not compared with its original."
-_PROGRAM = attrgetter(
-    "workload", "build", "seed", "elf_sha256", "inputs", "argv", "backend_version"
+HASHING = "Whole signing and verifying programs include hashing their input file."
+_HASHING_KERNELS = ("dssign", "dsverify", "ec-sign", "ec-verify")
+_RUN = attrgetter(
+    *("workload", "build", "region", "seed", "backend_version"),
+    *("elf_sha256", "inputs", "stdin_sha256", "argv"),
 )
 
 
 def row_caveats(row: Result) -> tuple[str, ...]:
-    stand_in = row.suite == STAND_IN_SUITE
-    applies = (
-        (PAPER_BUILD, row.build == "paper"),
-        (STAND_IN, stand_in),
-        (PGP, stand_in and row.family == "pgp"),
-    )
-    return tuple(text for text, wanted in applies if wanted)
+    inferred = (PAPER_BUILD,) if row.build == "paper" else ()
+    if row.suite != STAND_IN_SUITE:
+        return inferred
+    return (*inferred, STAND_IN, PGP) if row.family == "pgp" else (*inferred, STAND_IN)
 
 
 def caveats(rows: Sequence[Result]) -> tuple[str, ...]:
     """The rows' own caveats, and a warning if some were measured before a change."""
-    runs = dict(zip(map(_PROGRAM, rows), rows, strict=True)).values()
+    runs = _one_of_each_run(rows)
     present = {text for row in runs for text in row_caveats(row)}
     notes = [text for text in (PAPER_BUILD, STAND_IN, PGP) if text in present]
-    if len({row.build for row in runs}) > 1:
-        finished = sorted({row.workload for row in runs if row.build == PREBUILT})
-        notes += [
-            f"Given as a finished binary, in no build of ours: {listing(finished, 3)}."
-        ] * bool(finished)
+    if any(row.region == "whole" and row.tag("kernel") in _HASHING_KERNELS for row in runs):
+        notes.append(HASHING)
+    finished = sorted({row.workload for row in runs if row.build == PREBUILT})
+    if finished and len({row.build for row in runs}) > 1:
+        notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")
     own_level = sorted({f"{row.workload} ({level})" for row in runs if (level := _own_level(row))})
-    notes += [f"Built at another level: {listing(own_level, 3)}."] * bool(own_level)
-    versions: dict[str, set[str]] = {}
-    programs: dict[tuple[str, str, int], set[tuple[str, str, str]]] = {}
-    for row in runs:
-        versions.setdefault(row.backend, set()).add(row.backend_version)
-        program = (row.elf_sha256, row.inputs, row.argv)
-        programs.setdefault((row.workload, row.build, row.seed), set()).add(program)
-    notes += [
-        f"Rows come from {len(seen)} versions of the {backend} backend; sweep again to renew them."
-        for backend, seen in sorted(versions.items())
+    if own_level:
+        notes.append(f"Built at another level: {listing(own_level, 3)}.")
+    return (*notes, *stale_warnings(runs))
+
+
+def stale_warnings(rows: Sequence[Result]) -> list[str]:
+    """What differs between the rows although no sweep asked it to."""
+    tools: dict[str, set[str]] = defaultdict(set)
+    programs: dict[tuple[str, str, int | None], set[tuple[str | None, ...]]] = defaultdict(set)
+    for row in _one_of_each_run(rows):
+        tools[f"the {row.backend} backend"].add(row.backend_version)
+        if row.build != PREBUILT:
+            tools["the compiler"].add(row.compiler)
+        for library, version in json.loads(row.libraries).items():
+            tools[library].add(version)
+        # A seed changes the inputs, and never the binary.
+        programs[row.workload, row.build, None].add((row.elf_sha256,))
+        programs[row.workload, row.build, row.seed].add((row.inputs, row.stdin_sha256, row.argv))
+    warnings = [
+        f"Rows come from {len(seen)} versions of {tool}; sweep again to renew them."
+        for tool, seen in sorted(tools.items())
         if len(seen) > 1
     ]
-    changed = sorted({workload for (workload, _, _), seen in programs.items() if len(seen) > 1})
-    if changed:
-        notes.append(
+    if changed := sorted({name for (name, _, _), seen in programs.items() if len(seen) > 1}):
+        warnings.append(
             f"Rows of {listing(changed, 3)} come from different binaries or inputs; "
             "sweep again to renew them."
         )
-    return tuple(notes)
+    return warnings
+
+
+def _one_of_each_run(rows: Sequence[Result]) -> list[Result]:
+    return list(dict(zip(map(_RUN, rows), rows, strict=True)).values())
 
 
 def _own_level(row: Result) -> str | None:

@@ -1,15 +1,18 @@
 """Reading a results database without ever changing it."""
 
+import gc
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from importlib.resources import files
+from operator import itemgetter
 from pathlib import Path
 
 from pkbench_analysis.errors import AnalysisError
+from pkbench_analysis.escaping import one_line
 from pkbench_analysis.result import Result, Value
+from pkbench_analysis.wording import counted, listing
 
 APPLICATION_ID = 0x504B424E
 FORMAT_VERSION = 1
@@ -62,18 +65,53 @@ def read_results(
     path: Path, workloads: Collection[str] | None = None, *, superseded: bool = False
 ) -> list[Result]:
     """These workloads' rows of `results`, or of `all_results` with `superseded`."""
-    query = _query("results").format(columns=", ".join(Result._fields), view=_VIEWS[superseded])
     names = None if workloads is None else json.dumps(sorted(workloads), ensure_ascii=False)
-    with connect(path) as database:
-        # Rows repeat their run's and machine's long strings; one copy of each is enough.
-        database.text_factory = cache(bytes.decode)
-        return list(map(Result._make, database.execute(query, {"workloads": names})))
+    with connect(path) as database, _collector_paused():
+        # One snapshot, whatever a sweep adds meanwhile.
+        database.execute("BEGIN")
+        # Half of a row is its program's or its machine's, and those are read once each.
+        program_columns, programs = _shared(database, "programs")
+        machine_columns, machines = _shared(database, "machines")
+        own = [name for name in Result._fields if name not in program_columns + machine_columns]
+        joined = [*own, "program_row", "machine_row", *program_columns, *machine_columns]
+        arranged = itemgetter(*map(joined.index, Result._fields))
+        query = _query("results").format(columns=", ".join(own), view=_VIEWS[superseded])
+        return [
+            Result._make(arranged(run + programs[run[-2]] + machines[run[-1]]))
+            for run in database.execute(query, {"workloads": names})
+        ]
+
+
+def _shared(
+    database: sqlite3.Connection, table: str
+) -> tuple[list[str], dict[int, tuple[Value, ...]]]:
+    """A table's column names, and its rows by their first column."""
+    cursor = database.execute(_query("shared").format(table=table))
+    return [column[0] for column in cursor.description], {row[0]: row for row in cursor}
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some takes longer than reading them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def read_open_failures(path: Path) -> list[tuple[Value, ...]]:
     """Workload, build, region, seed, backend and reason of runs that still have no result."""
     with connect(path) as database:
         return database.execute(_query("open_failures")).fetchall()
+
+
+def failures_text(path: Path) -> str:
+    """A failed run has no row, so nothing else would show that it is absent. Empty if none has."""
+    failures = read_open_failures(path)
+    names = listing(sorted({one_line(str(failure[0])) for failure in failures}))
+    return f"no results for {counted(len(failures), 'failed run')}, of {names}" if failures else ""
 
 
 def read_sweeps(path: Path) -> list[tuple[Value, ...]]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from pkbench_analysis import escaping
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.output import write_file
-from pkbench_analysis.plot import Plot, save_plot
+from pkbench_analysis.parallel import run_all
+from pkbench_analysis.plot import Drawing, Plot
 from pkbench_analysis.registry import Exhibit, Maker
 from pkbench_analysis.result import Result
 from pkbench_analysis.style import PAGE_WIDTH
@@ -25,6 +28,9 @@ class Skipped:
     reason: str
 
 
+Made = Drawing | Table | Finding | Skipped
+
+
 def make(rows: Sequence[Result], makers: Mapping[str, Maker]) -> Iterator[Exhibit | Skipped]:
     for name, maker in makers.items():
         try:
@@ -33,9 +39,19 @@ def make(rows: Sequence[Result], makers: Mapping[str, Maker]) -> Iterator[Exhibi
             yield Skipped(name, str(reason))
 
 
-def save(exhibit: Plot | Table, folder: Path, formats: Sequence[str] = FORMATS) -> None:
-    if isinstance(exhibit, Plot):
-        save_plot(exhibit, folder, formats)
+def draw(rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[str]) -> list[Made]:
+    """What `make` gives, with each plot drawn in these formats, on every core."""
+
+    def task(name: str) -> list[Made]:
+        made = make(rows, {name: makers[name]})
+        return [each.drawn(formats) if isinstance(each, Plot) else each for each in made]
+
+    return list(chain.from_iterable(run_all([partial(task, name) for name in makers])))
+
+
+def save(exhibit: Drawing | Table, folder: Path, formats: Sequence[str]) -> None:
+    if isinstance(exhibit, Drawing):
+        exhibit.save(folder, formats)
     else:
         save_table(exhibit, folder, formats)
 
@@ -48,7 +64,7 @@ def save_findings(findings: Sequence[Finding], folder: Path) -> None:
     write_file(folder / "findings.md", "\n".join(["# Findings", "", *items, ""]).encode())
 
 
-def save_proof(exhibits: Sequence[Plot | Table], folder: Path) -> None:
+def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> None:
     """A two-column document of everything, at ACM's widths, to look over and to copy from."""
     lines = [
         r"\documentclass[10pt,twocolumn]{article}",
@@ -62,7 +78,7 @@ def save_proof(exhibits: Sequence[Plot | Table], folder: Path) -> None:
         if isinstance(exhibit, Table):
             lines.append(rf"\input{{{exhibit.name}}}")
             continue
-        environment = "figure*" if exhibit.figure.get_figwidth() >= PAGE_WIDTH else "figure"
+        environment = "figure*" if exhibit.width_inches >= PAGE_WIDTH else "figure"
         lines += [
             rf"\begin{{{environment}}}[tp]",
             rf"\centering\includegraphics{{{exhibit.name}.pdf}}",

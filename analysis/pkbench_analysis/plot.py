@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,9 +23,27 @@ _METADATA: dict[str, dict[str, str | None]] = {
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
     "png": {"Software": None},
 }
+_FORMATS = (*_METADATA, "csv")
 _MARGIN_INCHES = 0.03
 _LINE_SPACING = 1.1
 logging.getLogger("fontTools").setLevel(logging.ERROR)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A plot as the contents of its files, by suffix."""
+
+    name: str
+    title: str
+    width_inches: float
+    files: Mapping[str, bytes]
+    notes: Sequence[str]
+    left_out: Sequence[str]
+
+    def save(self, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
+        for suffix, content in self.files.items():
+            if suffix in formats:
+                write_file(folder / f"{self.name}.{suffix}", content)
 
 
 @dataclass(frozen=True)
@@ -66,6 +84,11 @@ class Plot:
             self.finished.savefig(content, format=suffix, metadata=_METADATA[suffix])
         return content.getvalue()
 
+    def drawn(self, formats: Sequence[str] = _FORMATS) -> Drawing:
+        files = {suffix: self.render(suffix) for suffix in _FORMATS if suffix in formats}
+        width = self.figure.get_figwidth()
+        return Drawing(self.name, self.title, width, files, self.notes, self.left_out)
+
 
 def _add_notes(figure: Figure, notes: str) -> None:
     width, height = figure.get_size_inches()
@@ -89,9 +112,5 @@ def _add_notes(figure: Figure, notes: str) -> None:
         engine.set(rect=(0, strip / height, 1, 1 - strip / height))
 
 
-def save_plot(
-    plot: Plot, folder: Path, formats: Sequence[str] = ("pdf", "svg", "png", "csv")
-) -> None:
-    for suffix in (*_METADATA, "csv"):
-        if suffix in formats:
-            write_file(folder / f"{plot.name}.{suffix}", plot.render(suffix))
+def save_plot(plot: Plot, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
+    plot.drawn(formats).save(folder)

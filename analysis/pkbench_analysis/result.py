@@ -121,7 +121,7 @@ class Result(NamedTuple):
     @property
     def machine(self) -> Mapping[str, Value]:
         """Every machine key, dotted or under its column's name."""
-        return _machine_values(self.machine_json)
+        return _flattened(self.machine_json)
 
     def tag(self, name: str) -> str | None:
         return _object(self.tags).get(name)
@@ -144,8 +144,22 @@ def values_of(row: Result | None, keys: Iterable[str]) -> list[Value]:
     return [row.value(key) if row else None for key in keys]
 
 
-def column_of(rows: Sequence[Result], key: str) -> list[Value]:
-    return [row.value(key) for row in rows] if "." in key else list(map(attrgetter(key), rows))
+def columns_of(rows: Sequence[Result], keys: Sequence[str]) -> list[Sequence[Value]]:
+    """Each key's values. Each row is visited once for all plain keys, which is far quicker."""
+    plain = [key for key in keys if "." not in key]
+    # Two more names make the getter give a tuple, however few the keys.
+    picked = map(attrgetter(*plain, "run_id", "run_id"), rows)
+    columns = dict(zip(plain, zip(*picked, strict=True), strict=False))
+    return [columns.get(key) or [row.value(key) for row in rows] for key in keys]
+
+
+def machine_values(rows: Iterable[Result]) -> dict[str, set[Value]]:
+    """Each machine key, and the values that it has among these rows."""
+    values: dict[str, set[Value]] = {}
+    for machine_json in dict.fromkeys(map(attrgetter("machine_json"), rows)):
+        for key, value in _flattened(machine_json).items():
+            values.setdefault(key, set()).add(value)
+    return values
 
 
 @cache
@@ -154,7 +168,7 @@ def _object(text: str) -> Mapping[str, str]:
 
 
 @cache
-def _machine_values(machine_json: str) -> Mapping[str, Value]:
+def _flattened(machine_json: str) -> Mapping[str, Value]:
     values: dict[str, Value] = {}
     for section, content in json.loads(machine_json).items():
         if isinstance(content, dict):

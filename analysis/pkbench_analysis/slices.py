@@ -13,7 +13,7 @@ from pkbench_analysis.result import PREBUILT, Result, Value
 from pkbench_analysis.wording import counted, listing, natural_key, size_text, value_text
 
 RUN_KEYS = ("backend", "region", "build", "seed")
-# The paper's Table 5, then the values that pkbench gives to what it leaves open.
+# sim/configs/xscale.toml, less what the paper sweeps. A test holds the two together.
 USUAL_MACHINE: Mapping[str, Value] = {
     "l1.ways": 32,
     "line_bytes": 32,
@@ -27,6 +27,14 @@ USUAL_MACHINE: Mapping[str, Value] = {
     "memory.beat_cycles": 2,
     "tlb.miss_cycles": 30,
     "tlb.page_bytes": 4096,
+    "pipeline.load_use_cycles": 3,
+    "pipeline.multiply_cycles": 4,
+    "pipeline.mispredict_cycles": 5,
+    "core.fetch_width": 1,
+    "core.issue_width": 1,
+    "core.int_alus": 1,
+    "core.int_multipliers": 1,
+    "l1.hit_cycles": 1,
     "l1.random_seed": 1,
 }
 # Where the rows offer a choice, these values win, the earlier keys first.
@@ -58,14 +66,12 @@ def workload_order(row: Result) -> tuple[object, ...]:
 class Slice:
     """Rows that agree on `fixed`: every run and machine key that was not asked to vary.
 
-    `left_out` says, for the person running the command, what else the rows offered, and
-    `chosen_keys` are those in which it differed.
+    `left_out` says, for the person running the command, what else the rows offered.
     """
 
     rows: tuple[Result, ...]
     fixed: Mapping[str, Value]
     left_out: tuple[str, ...] = ()
-    chosen_keys: tuple[str, ...] = ()
 
     @cached_property
     def by_workload(self) -> Mapping[str, list[Result]]:
@@ -83,7 +89,7 @@ class Slice:
     @property
     def notes(self) -> tuple[str, ...]:
         """The conditions and caveats that belong under any figure or table of these rows."""
-        return (describe(self.fixed, self.chosen_keys), *caveats(self.rows))
+        return (describe(self.fixed), *caveats(self.rows))
 
 
 def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]:
@@ -91,14 +97,14 @@ def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]
 
     A finished binary has no build to choose, so it joins the slices of every build.
     """
-    run_of = attrgetter(*RUN_KEYS)
-    points: dict[tuple[tuple[Value, ...], str], list[Result]] = {}
-    for row in rows:
-        points.setdefault((run_of(row), row.machine_json), []).append(row)
+    point_of = attrgetter(*RUN_KEYS, "machine_json")
+    points: dict[tuple[Value, ...], list[Result]] = {}
+    for point, row in zip(map(point_of, rows), rows, strict=True):
+        points.setdefault(point, []).append(row)
     groups: dict[tuple[tuple[str, Value], ...], list[Result]] = {}
     # A machine's name is only a label: equal values are one machine.
     free = {*vary, "machine_name"}
-    for (run, _), members in points.items():
+    for (*run, _), members in points.items():
         values = (*zip(RUN_KEYS, run, strict=True), *members[0].machine.items())
         groups.setdefault(tuple(v for v in values if v[0] not in free), []).extend(members)
     finished = ("build", PREBUILT)
@@ -116,7 +122,8 @@ def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]
 
 
 def _usual_name(rows: Sequence[Result]) -> str:
-    return Counter(row.machine_name for row in rows).most_common(1)[0][0]
+    names: Counter[str] = Counter(map(attrgetter("machine_name"), rows))
+    return names.most_common(1)[0][0]
 
 
 def one_slice(
@@ -141,8 +148,7 @@ def one_slice(
         return (matches, len(found.rows), max(row.run_id for row in found.rows))
 
     best = max(offered, key=merit)
-    keys = [key for key in best.fixed if any(s.fixed.get(key) != best.fixed[key] for s in offered)]
-    return Slice(best.rows, best.fixed, _left_out(best, offered), tuple(keys))
+    return Slice(best.rows, best.fixed, _left_out(best, offered))
 
 
 def _left_out(best: Slice, offered: Sequence[Slice]) -> tuple[str, ...]:
@@ -171,8 +177,8 @@ def value_order(value: Value) -> tuple[float, str]:
     return (value, "") if isinstance(value, int | float) else (float("inf"), str(value))
 
 
-def describe(fixed: Mapping[str, Value], chosen_keys: Collection[str] = ()) -> str:
-    """One sentence of the conditions. Lesser keys show where they are unusual, or were a choice."""
+def describe(fixed: Mapping[str, Value]) -> str:
+    """One sentence of the conditions. Lesser keys show unless they have the shipped value."""
     phrases: dict[str, Callable[[Any], str]] = {
         "build": lambda value: "Finished binary" if value == PREBUILT else f"Build {value}",
         "region": lambda value: "whole program" if value == "whole" else f"{value} region",
@@ -189,8 +195,7 @@ def describe(fixed: Mapping[str, Value], chosen_keys: Collection[str] = ()) -> s
     parts += [
         f"{key} = {value}"
         for key, value in fixed.items()
-        if key not in (*phrases, "backend")
-        and (value != USUAL_MACHINE[key] if key in USUAL_MACHINE else key in chosen_keys)
+        if key not in (*phrases, "backend") and value != USUAL_MACHINE.get(key)
     ]
     if "backend" in fixed:
         parts.append("built-in engine" if fixed["backend"] == "fast" else str(fixed["backend"]))

@@ -93,6 +93,7 @@ def new_figure(width: float, height: float) -> Figure:
     return figure
 
 
+@cache
 def text_inches(text: str, points: float = 8) -> float:
     """The width of one line of text."""
     _apply()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.result import SIZE_KEYS, Result
+from pkbench_analysis.result import SIZE_KEYS, Result, machine_values
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.wording import size_text
 
@@ -32,10 +32,7 @@ def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
 
 def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
-    machine_keys = {
-        key for row in {r.machine_json: r for r in rows}.values() for key in row.machine
-    }
-    found = one_slice(one_by_one(rows), machine_keys)
+    found = one_slice(one_by_one(rows), machine_values(rows))
     newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
     return replace(found, rows=tuple(newest))
 

@@ -8,8 +8,9 @@ from itertools import product
 import pytest
 from support.results import SIZES, result, write_database
 
-from pkbench_analysis.report.page import report_html
-from pkbench_analysis.selection import load
+from pkbench_analysis.exhibits import draw
+from pkbench_analysis.registry import MAKERS
+from pkbench_analysis.report.page import FORMATS, report_html
 
 ODD_NAME = "</script><i>a&b</i>"
 # Uses the page as a reader would, and leaves what it saw in the title.
@@ -74,7 +75,7 @@ def rows():
 @pytest.fixture(scope="module")
 def page(rows, tmp_path_factory):
     database = write_database(tmp_path_factory.mktemp("report") / "a.db", rows)
-    return report_html(load(database), database)
+    return report_html(rows, database, draw(rows, MAKERS, FORMATS))
 
 
 def test_the_page_opens_with_findings_and_needs_no_other_file(page, rows):
@@ -111,3 +112,12 @@ def test_the_results_sort_and_filter_in_a_browser(page, rows, tmp_path):
     assert seen["filtered"] == [["ec-dh.b163"] * 33, ["2048"] * 33]
     assert seen["chosen"] == ["3"]
     assert seen["images"] == [True] * 5
+
+
+def test_figures_can_write_the_same_report_from_one_drawing(pkbench, tmp_path):
+    database = write_database(tmp_path / "a.db", [result()])
+    status, output, _ = pkbench("figures", "--db", database, "--format", "md", "--report")
+    assert status == 0 and output.endswith(f"Report: {tmp_path / 'report.html'}\n")
+    assert {path.suffix for path in (tmp_path / "figures").iterdir()} == {".md"}
+    pkbench("report", "--db", database, "--out", tmp_path / "alone.html")
+    assert (tmp_path / "alone.html").read_bytes() == (tmp_path / "report.html").read_bytes()

@@ -7,7 +7,7 @@ from pkbench_analysis import caveats
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.result import SIZE_KEYS
 from pkbench_analysis.selection import load
-from pkbench_analysis.slices import DEFAULTS, one_slice, partition
+from pkbench_analysis.slices import DEFAULTS, RUN_KEYS, one_slice
 
 ROWS = [
     result("dh.1024"),
@@ -95,16 +95,16 @@ def test_other_conditions_are_left_out_aloud_even_when_they_have_more_rows(other
     assert "leaves out 2 workloads" in found.left_out[1]
 
 
-def test_a_choice_between_pipelines_is_stated_in_the_notes():
-    slower = result().machine["pipeline.load_use_cycles"] + 1
-    rows = [result("a"), *(result(n, machine={"pipeline.load_use_cycles": slower}) for n in "ab")]
-    assert len(partition(rows)) == 2
-    assert f"pipeline.load_use_cycles = {slower}" in one_slice(rows).notes[0]
+@pytest.mark.parametrize("key", [key for key in result().machine if key.startswith("pipeline.")])
+def test_a_changed_pipeline_is_in_the_notes_though_no_row_has_the_usual_one(key):
+    slower = result().machine[key] + 1
+    assert f"{key} = {slower}" in one_slice([result(machine={key: slower})]).notes[0]
 
 
-def test_the_preferred_machine_is_the_shipped_one():
+def test_the_usual_machine_is_the_whole_shipped_one():
     shipped = result(l1=32768)
-    assert {key: shipped.value(key) for key in DEFAULTS} == DEFAULTS
+    assert {key: shipped.value(key) for key in (*RUN_KEYS, *shipped.machine)} == DEFAULTS
+    assert "=" not in one_slice([shipped]).notes[0]
 
 
 def test_the_notes_state_unusual_conditions():
@@ -131,6 +131,11 @@ def test_a_finished_binary_joins_any_build_and_is_marked():
         ([{"suite": "mibench-like", "family": "pgp"}], "not compared with its original"),
         ([{"backend_version": "1"}, {"backend_version": "2"}], "2 versions of the fast backend"),
         ([{"elf_sha256": "0"}, {"elf_sha256": "1"}], "different binaries"),
+        ([{"elf_sha256": "0"}, {"elf_sha256": "1", "seed": 2}], "different binaries"),
+        ([{"stdin_sha256": "0"}, {"stdin_sha256": "1"}], "different binaries or inputs"),
+        ([{}, {"workload": "b", "compiler": "gcc 14"}], "2 versions of the compiler"),
+        ([{"libraries": '{"m": "1"}'}, {"workload": "b", "libraries": '{"m": "2"}'}], "of m;"),
+        ([{"tags": {"kernel": "ec-sign"}}], "include hashing"),
         ([{"cflags": "-O2 -O0"}], "dh.1024 (-O0)"),
     ],
 )
@@ -139,4 +144,5 @@ def test_caveats(rows, expected):
 
 
 def test_ordinary_rows_have_no_caveat():
-    assert caveats.caveats([result("a"), result("b"), result("a", l1=512, seed=2)]) == ()
+    signing = result("c", tags={"kernel": "ec-sign"}, region="kernel")
+    assert caveats.caveats([result("a"), signing, result("a", seed=2, argv='["2"]')]) == ()

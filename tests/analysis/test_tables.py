@@ -39,7 +39,7 @@ def test_tables_compile_within_the_margins_of_a_two_column_page(tmp_path):
     names = ("claims", "table5", "table7", "counts", "cache-needs", "seeds")
     made = exhibits.make(paper_rows() + other_experiments(), {n: MAKERS[n] for n in names})
     shown = [ODD_TABLE, *(each for each in made if isinstance(each, Table))]
-    shown += miss_curves([result(), result(l1=2048)])
+    shown += [plot.drawn(["pdf"]) for plot in miss_curves([result(), result(l1=2048)])]
     for each in shown:
         exhibits.save(each, tmp_path, ("tex", "pdf"))
     exhibits.save_proof(shown, tmp_path)
@@ -89,4 +89,12 @@ def test_seed_spread_is_the_range_over_the_median():
     rows = [result(seed=seed, instructions=count, stall_tlb=0) for seed, count in counts.items()]
     table, finding = seed_spread([*rows, result("one-seed")])
     assert table.rows == [["dh.1024", 3, rows[1].cycles, pytest.approx(25), 25, 0, 0]]
-    assert "25.0% over 3 seeds" in finding.headline
+    assert finding.headline == "Over 3 seeds, the cycles of dh.1024 have a range of 25.0%."
+
+
+def test_ml_dsa_signing_is_no_part_of_the_general_spread_over_seeds():
+    signing = {"suite": "modern", "family": "post-quantum", "tags": {"operation": "sign"}}
+    rows = [result("ml-dsa-44.sign", seed=n, instructions=n * 1000, **signing) for n in (1, 2, 9)]
+    rows += [result(name, seed=n, suite="modern") for name in "ab" for n in (1, 2)]
+    _, finding = seed_spread(rows)
+    assert "widest of 2 workloads; their median range is 0.0%" in finding.headline

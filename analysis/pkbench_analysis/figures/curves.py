@@ -27,6 +27,7 @@ from pkbench_analysis.views import page_notes
 
 _LINES_PER_PANEL = 10
 _BANDS_PER_PAGE = 4
+_MOST_MARKERS = 16
 _PANEL_INCHES = 1.42
 _LEGEND_ROW_INCHES = 0.125
 _FIELDS = ("binary-field", "prime-field")
@@ -144,9 +145,8 @@ def _draw(
     for index, group in enumerate(groups):
         part = figure.add_subfigure(grid[divmod(index, across)])
         styles = _styles(group.workloads)
-        for axes, metric in zip(
-            part.subplots(1, len(metrics), squeeze=False)[0], metrics, strict=True
-        ):
+        panels = part.subplots(1, len(metrics), squeeze=False, gridspec_kw={"wspace": 0.05})[0]
+        for axes, metric in zip(panels, metrics, strict=True):
             places = swept_axis(axes, key, values, group_inches / len(metrics) - 0.42)
             lines = [series[row.workload] for row in group.workloads]
             suite = group.workloads[0].suite
@@ -198,7 +198,10 @@ def _draw_lines(
         shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if unordered else 0
         look = {**style, "linestyle": ""} if unordered else style
         heights = [height / divisor for height in _heights(line, metric)]
-        axes.plot([places[x] + shift for x in line], heights, clip_on=False, **look)
+        # Markers at every point of a long sweep would bury the lines. A lone point needs its own.
+        step = math.ceil(len(line) / _MOST_MARKERS) if math.isfinite(sum(heights)) else 1
+        across = [places[x] + shift for x in line]
+        axes.plot(across, heights, clip_on=False, markevery=(index % step, step), **look)
     if unordered:
         axes.set_xticks([place + 0.5 for place in places.values()][:-1], minor=True)
         axes.tick_params(axis="x", which="both", length=0)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.figures.curves import curve_plots
 from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import MISS_RATES, SIZE_KEYS, Result, Value
+from pkbench_analysis.result import MISS_RATES, SIZE_KEYS, Result, machine_values
 from pkbench_analysis.slices import RUN_KEYS, Slice, one_slice
 from pkbench_analysis.views import narrowed, one_by_one
 from pkbench_analysis.wording import key_title, listing
@@ -45,10 +45,7 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
 
 def every_sweep(rows: Sequence[Result]) -> Iterator[Plot]:
     """A figure for each machine key that was swept, past what the paper's figures show."""
-    values: dict[str, set[Value]] = {}
-    for row in {row.machine_json: row for row in rows}.values():
-        for key, value in row.machine.items():
-            values.setdefault(key, set()).add(value)
+    values = machine_values(rows)
     drawn = False
     for key, seen in values.items():
         if key == "machine_name" or len(seen) < (3 if key == "mem_latency" else 2):

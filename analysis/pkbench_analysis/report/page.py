@@ -7,18 +7,19 @@ from pathlib import Path
 import jinja2
 
 from pkbench_analysis.browse import MEASUREMENTS, in_order, results_table
-from pkbench_analysis.exhibits import Skipped, make
+from pkbench_analysis.database import failures_text
+from pkbench_analysis.exhibits import Made, Skipped
 from pkbench_analysis.finding import Finding
-from pkbench_analysis.plot import Plot
-from pkbench_analysis.registry import MAKERS
+from pkbench_analysis.plot import Drawing
 from pkbench_analysis.report.provenance import provenance
 from pkbench_analysis.result import Result
 from pkbench_analysis.table import Table
 
+FORMATS = ("svg", "csv")
 
-def report_html(rows: Sequence[Result], database: Path) -> str:
-    """One page that loads nothing else: figures, style, script and data are all inside it."""
-    made = list(make(rows, MAKERS))
+
+def report_html(rows: Sequence[Result], database: Path, made: Sequence[Made]) -> str:
+    """One page that loads nothing else. `made` is of these rows, and drawn in FORMATS."""
     tables = [each for each in made if isinstance(each, Table)]
     results = results_table(in_order(rows))
     environment = jinja2.Environment(
@@ -33,9 +34,10 @@ def report_html(rows: Sequence[Result], database: Path) -> str:
     return environment.get_template("page.html").render(
         database=database.name,
         workloads=len({row.workload for row in rows}),
+        failures=failures_text(database),
         findings=[each for each in made if isinstance(each, Finding)],
         claims=[table for table in tables if table.name == "claims"],
-        plots=[each for each in made if isinstance(each, Plot)],
+        plots=[each for each in made if isinstance(each, Drawing)],
         tables=[table for table in tables if table.name != "claims"],
         skipped=[each for each in made if isinstance(each, Skipped)],
         results=results,
@@ -52,6 +54,6 @@ def report_html(rows: Sequence[Result], database: Path) -> str:
     )
 
 
-def _data_url(plot: Plot, suffix: str) -> str:
+def _data_url(plot: Drawing, suffix: str) -> str:
     kind = {"svg": "image/svg+xml", "csv": "text/csv"}[suffix]
-    return f"data:{kind};base64,{base64.b64encode(plot.render(suffix)).decode()}"
+    return f"data:{kind};base64,{base64.b64encode(plot.files[suffix]).decode()}"

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from pkbench_analysis.database import read_open_failures, read_sweeps
-from pkbench_analysis.result import Result, Value
+from pkbench_analysis.result import Result, Value, machine_values
 from pkbench_analysis.slices import value_order
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import listing, value_text
@@ -19,8 +19,6 @@ def provenance(rows: Sequence[Result], database: Path) -> list[Table]:
     programs = set(
         map(attrgetter("workload", "build", "seed", "argv", "elf_sha256", "inputs"), rows)
     )
-    machines = {row.machine_json: row for row in rows}.values()
-    keys = dict.fromkeys(key for row in machines for key in row.machine)
     sweeps = {row.sweep_id for row in rows}
     tables = [
         _table(
@@ -46,7 +44,7 @@ def provenance(rows: Sequence[Result], database: Path) -> list[Table]:
         _table(
             "Machines",
             ("Key", "Values"),
-            [(key, _values(key, {row.value(key) for row in machines})) for key in keys],
+            [(key, _values(key, values)) for key, values in machine_values(rows).items()],
         ),
         _table(
             "Programs and inputs",

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from pkbench_analysis.finding import Finding
+from pkbench_analysis.modern.operations import varies_with_seed
 from pkbench_analysis.result import SIZE_KEYS, Result
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.table import Column, Table
@@ -24,7 +25,7 @@ def _repeated(found: Slice) -> bool:
 
 def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     # ML-DSA's signing varies by design, and the modern suite has its own figure of that.
-    rows = [row for row in rows if row.suite != "modern"]
+    rows = [row for row in rows if not varies_with_seed(row)]
     whole = one_slice(
         rows if len({row.seed for row in rows}) > 1 else (),
         ("seed",),
@@ -58,8 +59,11 @@ def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         found.left_out,
     )
     widest = max(spreads, key=lambda name: spreads[name])
-    yield Finding(
-        f"Over seeds, the typical workload's cycles move by {median(spreads.values()):.1f}%, and "
-        f"{widest} moves most: {spreads[widest]:.1f}% over {len(found.by_workload[widest])} seeds.",
-        " ".join((_HOW, *found.notes)),
+    headline = (
+        f"Over {len(found.by_workload[widest])} seeds, the cycles of {widest} have a range of "
+        f"{spreads[widest]:.1f}%"
     )
+    if len(spreads) > 1:
+        middle = median(spreads.values())
+        headline += f", the widest of {len(spreads)} workloads; their median range is {middle:.1f}%"
+    yield Finding(f"{headline}.", " ".join((_HOW, *found.notes)))

@@ -6,13 +6,12 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
-from pkbench.cli.terminal import print_failures, print_notes, print_table
+from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
 from pkbench_analysis.advice import USUAL_MARGIN_PERCENT, advise, answer, pareto_table
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.figures.pareto import pareto_plot
 from pkbench_analysis.plot import save_plot
-from pkbench_analysis.selection import load
 from pkbench_analysis.table import save_table
 
 
@@ -29,10 +28,8 @@ def command(
 ) -> None:
     """Find the smallest I- and D-cache that keep every chosen workload close to ideal memory."""
     margin = _percent(within)
-    selection = selecting.selection_of(patterns, build, backend, where)
-    print_failures(db)
     try:
-        advice = advise(load(db, selection), margin)
+        advice = advise(selecting.rows_of(db, patterns, build, backend, where), margin)
     except Unsupported as reason:
         raise PkbenchError(f"advise {reason}") from reason
     table, folder = pareto_table(advice), out or selecting.figures_beside(db)

@@ -11,7 +11,6 @@ from pkbench.errors import PkbenchError
 from pkbench_analysis import export
 from pkbench_analysis.browse import in_order
 from pkbench_analysis.output import write_file
-from pkbench_analysis.selection import load
 from pkbench_analysis.wording import counted
 
 _WRITERS = {"csv": export.to_csv, "json": export.to_json}
@@ -45,8 +44,7 @@ def command(
         raise PkbenchError(f"cannot export as {kind!r}; give --format csv or --format json")
     if compact and columns:
         raise PkbenchError("--compact and --columns both choose the columns; give one")
-    selection = selecting.selection_of(patterns, build, backend, where)
-    rows = in_order(load(db, selection, superseded=superseded))
+    rows = in_order(selecting.rows_of(db, patterns, build, backend, where, superseded=superseded))
     usual = export.COMPACT_COLUMNS if compact else export.ALL_COLUMNS
     chunks = _WRITERS[kind](rows, selecting.keys_of(columns, rows) or usual)
     if out is None or str(out) == "-":

@@ -7,18 +7,19 @@ from typing import Annotated
 
 import typer
 
-from pkbench.cli import selecting
-from pkbench.cli.terminal import print_failures, print_notes
+from pkbench.cli import report, selecting
+from pkbench.cli.terminal import print_notes
 from pkbench.errors import PkbenchError
 from pkbench.userfile import suggestion
 from pkbench_analysis import exhibits
 from pkbench_analysis.figures.heat_map import heat_map
 from pkbench_analysis.figures.sweeps import sweep_plots
 from pkbench_analysis.finding import Finding
-from pkbench_analysis.plot import Plot
+from pkbench_analysis.plot import Drawing
 from pkbench_analysis.registry import MAKERS, Maker
+from pkbench_analysis.report import page
 from pkbench_analysis.result import Result
-from pkbench_analysis.selection import load, resolve_key
+from pkbench_analysis.selection import resolve_key
 from pkbench_analysis.table import Table
 from pkbench_analysis.wording import listing
 
@@ -53,21 +54,26 @@ def command(
             "--format", metavar="LIST", help=f"Only these of {','.join(exhibits.FORMATS)}."
         ),
     ] = None,
+    with_report: Annotated[
+        bool,
+        typer.Option("--report", help="Also write report.html, in --out or beside the database."),
+    ] = False,
 ) -> None:
     """Draw every figure and table that the stored results support, and say what was skipped."""
     suffixes = _chosen(formats, exhibits.FORMATS, "format") or exhibits.FORMATS
     names = _chosen(only, MAKERS, "figure or table")
     if sum(map(bool, (names, against or (metric and not heat), heat))) > 1:
         raise PkbenchError("--only, --against and --heat-map each choose what to draw; give one")
-    selection = selecting.selection_of(patterns, build, backend, where)
-    print_failures(db)
-    rows = load(db, selection)
+    if with_report and (names or against or metric or heat):
+        raise PkbenchError("the report holds every figure, so --report cannot go with a choice")
+    rows = selecting.rows_of(db, patterns, build, backend, where)
     makers = _asked(rows, against, selecting.keys_of(metric, rows), heat)
     makers = makers or {name: MAKERS[name] for name in names or MAKERS}
     folder = out or selecting.figures_beside(db)
-    saved: list[Plot | Table] = []
+    saved: list[Drawing | Table] = []
     findings, skipped = [], []
-    for each in exhibits.make(rows, makers):
+    made = exhibits.draw(rows, makers, [*suffixes, *(page.FORMATS if with_report else ())])
+    for each in made:
         if isinstance(each, exhibits.Skipped):
             skipped.append(f"{each.name} {each.reason}")
         elif isinstance(each, Finding):
@@ -82,6 +88,8 @@ def command(
     if makers == MAKERS and {"pdf", "tex"} <= set(suffixes):
         exhibits.save_proof(saved, folder)
     _tell(saved, skipped, folder)
+    if with_report:
+        report.write_report((out or db.parent) / report.PAGE_NAME, rows, db, made)
 
 
 def _chosen(typed: Sequence[str] | None, known: Iterable[str], noun: str) -> list[str]:
@@ -105,7 +113,7 @@ def _asked(
     return {}
 
 
-def _tell(saved: Sequence[Plot | Table], skipped: Sequence[str], folder: Path) -> None:
+def _tell(saved: Sequence[Drawing | Table], skipped: Sequence[str], folder: Path) -> None:
     print_notes(f"Wrote {', '.join(each.name for each in saved)}.")
     choices: dict[str, list[str]] = {}
     for each in saved:

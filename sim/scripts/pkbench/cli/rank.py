@@ -10,7 +10,6 @@ from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.selection import load
 
 
 def command(
@@ -24,8 +23,9 @@ def command(
         typer.Option("--l1", metavar="SIZE", help="Rank at this size of each cache, such as 1KB."),
     ] = None,
     out: Annotated[
-        Path, typer.Option("--out", metavar="DIR", help="The folder for figures and tables.")
-    ] = Path("results/rank"),
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder; rank/ beside the database unless given."),
+    ] = None,
 ) -> None:
     """Rank the multiprecision libraries, and show where a small cache changes the order.
 
@@ -38,7 +38,8 @@ def command(
     from pkbench_analysis.table import save_table
 
     l1_bytes = None if l1 is None else parse_size(l1)
-    rows = load(db, selecting.selection_of(patterns, build, backend, where))
+    rows = selecting.rows_of(db, patterns, build, backend, where)
+    out = out or db.parent / "rank"
     try:
         comparison = rank.compare(rows, l1_bytes)
     except Unsupported as error:

@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
+from pkbench.cli.terminal import print_failures
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
 from pkbench_analysis.result import Result
-from pkbench_analysis.selection import Condition, Selection, canonical_key, resolve_key
+from pkbench_analysis.selection import Condition, Selection, canonical_key, load, resolve_key
 from pkbench_analysis.wording import is_size
 
 DEFAULT_DATABASE = Path("results/pkbench.db")
@@ -61,6 +62,21 @@ def comma_separated(typed: Sequence[str] | None) -> list[str]:
 
 def keys_of(typed: Sequence[str] | None, rows: Sequence[Result]) -> list[str]:
     return list(dict.fromkeys(resolve_key(name, rows) for name in comma_separated(typed)))
+
+
+def rows_of(
+    database: Path,
+    patterns: Sequence[str] | None,
+    build: str | None,
+    backend: str | None,
+    where: Sequence[str] | None,
+    *,
+    superseded: bool = False,
+) -> list[Result]:
+    """The rows that the flags choose, after a note of any runs that failed."""
+    selection = selection_of(patterns, build, backend, where)
+    print_failures(database)
+    return load(database, selection, superseded=superseded)
 
 
 def selection_of(

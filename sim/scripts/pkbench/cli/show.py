@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
-from pkbench.cli.terminal import print_failures, print_notes, print_table, table_text
+from pkbench.cli.terminal import print_notes, print_table, table_text
 from pkbench_analysis.browse import in_order, results_table
 from pkbench_analysis.output import write_file
-from pkbench_analysis.selection import load, resolve_key
+from pkbench_analysis.selection import resolve_key
 from pkbench_analysis.slices import value_order
 from pkbench_analysis.table import table_bytes
 
@@ -43,9 +43,7 @@ def command(
     ] = None,
 ) -> None:
     """Print stored results as a table."""
-    selection = selecting.selection_of(patterns, build, backend, where)
-    print_failures(db)
-    rows = in_order(load(db, selection, superseded=superseded))
+    rows = in_order(selecting.rows_of(db, patterns, build, backend, where, superseded=superseded))
     keys = selecting.keys_of(columns, rows)
     if sort:
         key, descending = resolve_key(sort.removeprefix("-"), rows), sort.startswith("-")

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from pkbench_analysis.database import read_open_failures
+from pkbench_analysis.database import failures_text
 from pkbench_analysis.escaping import one_line
 from pkbench_analysis.table import Column, Table
-from pkbench_analysis.wording import counted, listing
 
 
 def print_table(table: Table) -> None:
@@ -60,11 +59,8 @@ def print_notes(*paragraphs: str, bullet: bool = False) -> None:
 
 
 def print_failures(database: Path) -> None:
-    """A failed run has no row, so nothing else would show that it is absent."""
-    if failures := read_open_failures(database):
-        names = listing(sorted({one_line(str(failure[0])) for failure in failures}))
-        count = counted(len(failures), "failed run")
-        print(f"pkbench: note: no results for {count}, of {names}", file=sys.stderr)
+    if failures := failures_text(database):
+        print(f"pkbench: note: {failures}", file=sys.stderr)
 
 
 def _wrapped(paragraphs: Sequence[str], bullet: bool = False) -> list[str]:
