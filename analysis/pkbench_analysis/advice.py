@@ -15,10 +15,10 @@ from pkbench_analysis.wording import listing, size_text
 
 USUAL_MARGIN_PERCENT = 5.0
 SUMMED = (
-    "A summed design was not simulated as a pair: its time adds the I-cache stalls at that I size "
-    "to the D-cache stalls at that D size."
+    "A summed design is an estimate, not simulated as a pair: its time adds the I-cache stalls at "
+    "that I size to the D-cache stalls at that D size."
 )
-_SLOWDOWN = Column("slowdown_percent", "Over ideal (%)", ",.2f")
+_SLOWDOWN = Column("slowdown_percent", "Extra time (%)", ",.2f")
 _SOURCE = Column("source", "Source")
 
 
@@ -75,18 +75,43 @@ def advise(rows: Sequence[Result], margin_percent: float) -> Advice:
 
 def answer(advice: Advice) -> Finding:
     names = list(advice.found.by_workload)
-    who = names[0] if len(names) == 1 else f"all {len(names)} workloads"
+    who = listing(names) if len(names) < 3 else f"all {len(names)} workloads"
     goal = f"{who} within {advice.margin_percent:g}% of ideal memory"
     design = advice.best or advice.front[-1]
-    pair = caches_text((design.icache_bytes, design.dcache_bytes))
-    loss = f"With them, {design.worst_workload} takes {design.slowdown_percent:.2f}% more time."
-    if advice.best:
-        if design.icache_bytes == min(d.icache_bytes for d in advice.designs):
-            loss += " No smaller I-cache was compared."
-        if design.dcache_bytes == min(d.dcache_bytes for d in advice.designs):
-            loss += " No smaller D-cache was compared."
-        return Finding(f"The smallest caches that keep {goal} are {pair}.", loss)
-    return Finding(f"No swept caches keep {goal}.", f"The nearest are {pair}. {loss}")
+    details = [f"With them, {_loss(design)}."]
+    if not advice.best:
+        return Finding(
+            f"No swept caches keep {goal}.", f"The nearest are {_pair(design)}. {details[0]}"
+        )
+    if design.icache_bytes == min(d.icache_bytes for d in advice.designs):
+        details.append("No smaller I-cache was compared.")
+    if design.dcache_bytes == min(d.dcache_bytes for d in advice.designs):
+        details.append("No smaller D-cache was compared.")
+    verb = "are"
+    if not design.simulated:
+        verb = "are estimated to be"
+        flags = (size_text(n).replace(" ", "") for n in (design.icache_bytes, design.dcache_bytes))
+        details.append(
+            "That pair was not simulated for every workload; to confirm it, sweep with "
+            "--icache {} --dcache {}.".format(*flags)
+        )
+        within = (d for d in advice.designs if d.slowdown_percent <= advice.margin_percent)
+        if sure := next((d for d in within if d.simulated), None):
+            details.append(f"The smallest simulated pair within the margin is {_pair(sure)}.")
+    return Finding(
+        f"The smallest caches that keep {goal} {verb} {_pair(design)}.", " ".join(details)
+    )
+
+
+def _pair(design: Design) -> str:
+    return caches_text((design.icache_bytes, design.dcache_bytes))
+
+
+def _loss(design: Design) -> str:
+    percent = f"{design.slowdown_percent:.2f}%"
+    if not design.simulated:
+        percent = f"about {design.slowdown_percent:.1f}%"
+    return f"{design.worst_workload} takes {percent} more time"
 
 
 def _source(design: Design) -> str:

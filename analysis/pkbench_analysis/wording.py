@@ -20,7 +20,7 @@ _TITLES = {
     "icache_mpki": "I-misses per 1000 instructions",
     "dcache_mpki": "D-misses per 1000 instructions",
     "memory_stall_percent": "Memory stalls (% of cycles)",
-    "slowdown_percent": "Time over ideal memory (%)",
+    "slowdown_percent": "Extra time over ideal memory (%)",
     "stall_icache": "I-cache stalls (cycles)",
     "stall_dcache": "D-cache stalls (cycles)",
     "stall_tlb": "TLB stalls (cycles)",

@@ -44,7 +44,12 @@ def test_the_workload_that_loses_most_decides(margin, expected):
 def test_a_pair_that_was_not_swept_is_summed_and_says_so():
     best = smallest_within(rows_of(LOSSES, DIAGONAL), 5)
     assert (best.icache_bytes, best.dcache_bytes, best.slowdown_percent) == (4096, 2048, 4)
-    assert not best.simulated
+    advice = advise(rows_of(LOSSES, DIAGONAL), 5)
+    finding = answer(advice)
+    assert "are estimated to be 4 KB of I-cache and 2 KB of D-cache" in finding.headline
+    assert "--icache 4KB --dcache 2KB" in finding.detail
+    assert "simulated pair within the margin is 4 KB of I-cache and 4 KB" in finding.detail
+    assert "On it, but summed" in pareto_plot(advice).figure.axes[0].get_legend_handles_labels()[1]
 
 
 def test_a_simulated_pair_outranks_the_sum():

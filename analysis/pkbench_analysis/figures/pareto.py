@@ -15,7 +15,7 @@ from pkbench_analysis.style import (
     plain_numbers,
     size_axis,
 )
-from pkbench_analysis.wording import size_text
+from pkbench_analysis.wording import key_title, size_text
 
 
 def pareto_plot(advice: Advice) -> Plot:
@@ -25,8 +25,11 @@ def pareto_plot(advice: Advice) -> Plot:
     best = [advice.best] if advice.best else []
     ring = {"marker": "o", "markersize": 7.5, "markerfacecolor": "none", "color": "black", "ls": ""}
     advised = [f"{size_text(d.icache_bytes)} I + {size_text(d.dcache_bytes)} D" for d in best]
+    front = line_style(0) | {"drawstyle": "steps-post", "zorder": 3}
+    summed = [design for design in advice.front if not design.simulated]
     series: Sequence[tuple[Sequence[Design], str, dict[str, Any]]] = (
-        (advice.front, "Pareto front", line_style(0) | {"drawstyle": "steps-post", "zorder": 3}),
+        (advice.front, "Pareto front", front),
+        (summed, "On it, but summed", line_style(0, hollow=True) | {"linestyle": "", "zorder": 3}),
         (others, "Other designs", {"marker": "x", "markersize": 2.5, "color": "#888888", "ls": ""}),
         (best, f"Advised: {''.join(advised)}", ring | {"markeredgewidth": 0.9, "zorder": 4}),
     )
@@ -47,7 +50,7 @@ def pareto_plot(advice: Advice) -> Plot:
     plain_numbers(axes.yaxis)
     axes.grid(axis="y")
     axes.set_xlabel("I-cache + D-cache size (bytes)")
-    axes.set_ylabel("Time over ideal memory (%)")
+    axes.set_ylabel(key_title("slowdown_percent"))
     figure.legend(loc="outside upper center", ncols=2)
     return Plot(
         "advice-pareto",

@@ -72,7 +72,7 @@ def method(needs: Sequence[Need]) -> list[str]:
         _COLD_START,
     ]
     if any(need.design and not need.design.simulated for need in needs):
-        notes.append("A pair that was not swept is judged by adding its I and D stalls.")
+        notes.append("A pair that was not swept is estimated by adding its I and D stalls.")
     return notes
 
 
@@ -99,7 +99,8 @@ def findings(needs: Sequence[Need], conditions: str) -> Iterator[Finding]:
 def _pair_text(design: Design | None) -> str:
     if design is None:
         return "none of the swept sizes"
-    return f"{size_text(design.icache_bytes)} I and {size_text(design.dcache_bytes)} D"
+    pair = f"{size_text(design.icache_bytes)} I and {size_text(design.dcache_bytes)} D"
+    return pair if design.simulated else f"{pair} (an estimate)"
 
 
 def table(rows: Sequence[Result]) -> Iterator[Table]:
