@@ -102,7 +102,7 @@ def test_every_claim_can_hold_and_can_fail_each_build_on_its_own():
     assert [line["verdict_O2"] for line in lines] == ["fails"] * len(CLAIMS)
     assert (lines[0]["cases_holding_paper"], lines[0]["cases_holding_O2"]) == ("8 of 8", "1 of 8")
     assert "At -O2, 0 of the paper's 22 claims hold" in findings[0].headline
-    assert "inference, 22 of" in findings[1].headline
+    assert "inferred paper build, 22 of" in findings[1].headline
     assert "inference" in " ".join(table.notes)
 
 
@@ -139,3 +139,15 @@ def test_our_counts_stand_beside_the_published_ones():
         "4",
     ]
     assert table.rows[0][:7] == ["dh.1024", 165.901894, None, 6.0, 54.590385, None, None]
+
+
+def test_findings_on_another_machine_or_on_stale_rows_say_so():
+    rows = [
+        row._replace(
+            machine_json=row.machine_json.replace("fifo", "lru"), backend_version=row.workload[0]
+        )
+        for row in as_the_paper_says("O2")
+    ]
+    findings, _, _ = judged(rows)
+    assert "ec-dh.b163 stalls" in findings[-1].headline
+    assert all("LRU" in each.detail and "sweep again" in each.detail for each in findings)

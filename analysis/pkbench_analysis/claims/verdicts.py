@@ -3,17 +3,19 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from pkbench_analysis.caveats import stale_warnings
 from pkbench_analysis.claims import measures
 from pkbench_analysis.claims.catalogue import CLAIMS, Claim, Verdict
 from pkbench_analysis.claims.evidence import NEEDS, Evidence, NotMeasured, by_build, from_paper
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.result import Result, Value
+from pkbench_analysis.slices import describe
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import counted, listing
 
 _BUILDS = {"paper": "Build paper (inferred)", "O2": "Build O2"}
-_IN_BUILD = {"O2": "At -O2", "paper": "In the paper build, an inference"}
+_IN_BUILD = {"O2": "At -O2", "paper": "In the inferred paper build"}
 _HOW = (
     "Unless a claim says otherwise, caches are 1 KB + 1 KB and memory takes 24 cycles. "
     "Value is the worst case, and Cases counts those that hold. "
@@ -67,8 +69,9 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         ]
         for index, claim in enumerate(CLAIMS)
     ]
-    yield from _tallies(ours, found.notes[0])
-    yield from _worked_example(evidence)
+    conditions = " ".join([describe(found.fixed), *stale_warnings(found.rows)])
+    yield from _tallies(ours, conditions)
+    yield from _worked_example(evidence, conditions)
     notes = (_HOW, *found.notes)
     yield Table("claims", "Does the paper hold?", columns, table, notes, found.left_out)
 
@@ -97,7 +100,7 @@ def _tallies(ours: Mapping[str, Sequence[Verdict | None]], conditions: str) -> I
         )
 
 
-def _worked_example(evidence: Mapping[str, Evidence]) -> Iterator[Finding]:
+def _worked_example(evidence: Mapping[str, Evidence], conditions: str) -> Iterator[Finding]:
     """The one workload for which the paper gives numbers."""
     sentences = []
     for build, where in _IN_BUILD.items():
@@ -115,5 +118,5 @@ def _worked_example(evidence: Mapping[str, Evidence]) -> Iterator[Finding]:
             f"needs {needs[0]} of I-cache and {needs[1]} of D-cache."
         )
     if sentences:
-        paper = "The paper has over 75%, 16 KB and 2 KB."
-        yield Finding(sentences[0], " ".join([*sentences[1:], paper]))
+        paper = "The paper has over 75%, 16 KB and 2 KB. Memory takes 24 cycles."
+        yield Finding(sentences[0], " ".join([*sentences[1:], paper, conditions]))
