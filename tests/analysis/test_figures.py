@@ -142,6 +142,14 @@ def test_security_levels_use_kernel_regions_alone(everything):
     assert [type(each) for each in make(paper_rows(), {"": security_levels})] == [Skipped]
 
 
+def test_a_users_curve_is_not_drawn_as_the_nist_curve_of_its_strength():
+    levels = {"ec-dh.p192": 80, "ec-dh.p256": 128, "ec-dh.p255": 128, "ec-dh.bn25": 128}
+    (plot,) = security_levels(
+        [result(name, security_bits=bits, region="kernel") for name, bits in levels.items()]
+    )
+    assert [record["workload"] for record in records(plot)] == ["ec-dh.p192", "ec-dh.p256"]
+
+
 @pytest.mark.parametrize(
     ("key", "settings", "values"),
     [

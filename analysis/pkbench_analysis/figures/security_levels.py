@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -17,11 +16,12 @@ from pkbench_analysis.views import narrowed
 from pkbench_analysis.wording import figures_text, size_text
 
 _SCHEMES = ("DH or DSA", "RSA", "ECC, prime field", "ECC, binary field", "ECC, Koblitz")
-# Operation -> the workloads of each scheme. RSA's private operation signs; its public verifies.
+# Operation -> the workload of each scheme, given the classic, prime-field and binary-field key
+# bits. RSA's private operation signs; its public verifies.
 _OPERATIONS = {
-    "Key agreement": ("dh.*", "", "ec-dh.p???", "ec-dh.b???", "ec-dh.k???"),
-    "Signing": ("dssign.*", "rsad.*", "ec-sign.p???", "ec-sign.b???", "ec-sign.k???"),
-    "Verifying": ("dsverify.*", "rsae.*", "ec-verify.p???", "ec-verify.b???", "ec-verify.k???"),
+    "Key agreement": ("dh.{0}", "", "ec-dh.p{1}", "ec-dh.b{2}", "ec-dh.k{2}"),
+    "Signing": ("dssign.{0}", "rsad.{0}", "ec-sign.p{1}", "ec-sign.b{2}", "ec-sign.k{2}"),
+    "Verifying": ("dsverify.{0}", "rsae.{0}", "ec-verify.p{1}", "ec-verify.b{2}", "ec-verify.k{2}"),
 }
 # The paper's Table 1: security bits -> classic, prime-field and binary-field key bits.
 _KEY_BITS = {
@@ -36,14 +36,14 @@ _RSA = "RSA signs with its private operation (rsad) and verifies with its public
 
 
 def _places(rows: Sequence[Result]) -> dict[str, tuple[str, str]]:
-    """The operation and scheme of each workload that belongs in the figure."""
-    names = {r.workload for r in rows if r.suite == "public-key" and r.security_bits in _KEY_BITS}
+    """The operation and scheme of each workload that has the key size which its tick names."""
+    present = {(row.workload, row.security_bits) for row in rows if row.suite == "public-key"}
     return {
         name: (operation, scheme)
-        for name in names
-        for operation, patterns in _OPERATIONS.items()
-        for scheme, pattern in zip(_SCHEMES, patterns, strict=True)
-        if fnmatchcase(name, pattern)
+        for level, bits in _KEY_BITS.items()
+        for operation, templates in _OPERATIONS.items()
+        for scheme, template in zip(_SCHEMES, templates, strict=True)
+        if (name := template.format(*bits), level) in present
     }
 
 
