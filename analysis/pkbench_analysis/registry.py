@@ -26,9 +26,17 @@ Exhibit = Plot | Table | Finding
 # A maker gets every selected row, and raises Unsupported if they hold nothing for it.
 Maker = Callable[[Sequence[Result]], Iterable[Exhibit]]
 
-# In the order of the report.
+# In the order of the report: a suite's own answers come before the figures of any workload.
 MAKERS: dict[str, Maker] = {
     "claims": paper_claims,
+    "modern-cache-needs": headline.figure,
+    "modern-cache-curves": knees.figure,
+    "modern-cache-sizes": needs.table,
+    "modern-footprint": footprint.table,
+    "modern-amcl": amcl_paper.table,
+    "modern-signing-spread": spread.times,
+    "modern-signing-caches": spread.caches,
+    "libraries": rank.exhibits,
     "fig3": instruction_mix,
     "fig4": execution_time,
     "fig5": miss_curves,
@@ -43,12 +51,4 @@ MAKERS: dict[str, Maker] = {
     "cache-needs": cache_needs,
     "seeds": seed_spread,
     "gem5-agreement": agreement_exhibits.from_rows,
-    "libraries": rank.exhibits,
-    "modern-cache-needs": headline.figure,
-    "modern-cache-curves": knees.figure,
-    "modern-cache-sizes": needs.table,
-    "modern-footprint": footprint.table,
-    "modern-amcl": amcl_paper.table,
-    "modern-signing-spread": spread.times,
-    "modern-signing-caches": spread.caches,
 }

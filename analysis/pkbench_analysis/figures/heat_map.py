@@ -28,6 +28,8 @@ from pkbench_analysis.wording import count_unit, key_title, scaled_title, short_
 
 # Its lightness falls steadily, so it reads the same in greyscale.
 _COLOURS = "YlGnBu"
+# Past this point of the colour map, white is the easier to read.
+_DARK = 0.57
 
 
 def _is_grid(rows: Sequence[Result]) -> bool:
@@ -126,7 +128,7 @@ def _draw(
                 ha="center",
                 va="center",
                 fontsize=SMALLEST_POINTS,
-                color="white" if math.sqrt(abs(cells[y][x]) / (norm.vmax or 1)) > 0.62 else "black",
+                color="white" if cells[y][x] > _DARK**2 * (norm.vmax or 1) else "black",
                 in_layout=False,
             )
     for axis, sizes, key in zip((axes.xaxis, axes.yaxis), (isizes, dsizes), SIZE_KEYS, strict=True):

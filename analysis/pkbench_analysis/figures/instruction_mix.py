@@ -16,6 +16,7 @@ _CLASSES = {
     "multiply": "Multiply",
     "alu": "ALU and other",
 }
+_ONCE = "A load or store of several registers counts once here."
 
 
 def _percent(name: str, row: Result) -> float:
@@ -25,6 +26,7 @@ def _percent(name: str, row: Result) -> float:
 
 def instruction_mix(rows: Sequence[Result]) -> Iterator[Plot]:
     found = any_machine(rows)
+    unit = [_ONCE] if found.rows[0].mix_unit == "instructions" else []
     for page in pages(found.rows, BARS_PER_PAGE):
         bars = WorkloadBars(page.items, panels=1, panel_inches=1.55)
         (axes,) = bars.axes
@@ -42,6 +44,6 @@ def instruction_mix(rows: Sequence[Result]) -> Iterator[Plot]:
                 [row.workload, row.suite, row.mix_unit, *(share(row) for share in layers.values())]
                 for row in page.items
             ],
-            (*page_notes(found, page.items), *page.notes),
+            (*page_notes(found, page.items), *unit, *page.notes),
             (*found.left_out, *page.left_out),
         )

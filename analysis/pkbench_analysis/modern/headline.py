@@ -65,7 +65,9 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
 def _libraries(needs: Sequence[Need]) -> str:
     """Sizes belong to an implementation, not to its algorithm."""
     names = {name for need in needs for name in json.loads(need.small.libraries)}
-    return listing(sorted(names)) or "none recorded"
+    # A scheme's own files have a pin of their own, inside a library that is named too.
+    schemes = {name for name in names if any(n.small.workload.startswith(name) for n in needs)}
+    return listing(sorted(names - schemes or names)) or "none recorded"
 
 
 def _losses(row: Result) -> tuple[float, float]:

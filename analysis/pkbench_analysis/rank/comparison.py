@@ -26,6 +26,7 @@ _TITLES = {
     "point-mul": "scalar multiply",
 }
 _USUAL_BYTES = 32768
+_GUARDED = ("mbedtls", "openssl")
 
 
 def title(name: str) -> str:
@@ -154,7 +155,14 @@ class Comparison:
     def notes(self) -> tuple[str, ...]:
         """The conditions, with the cache sizes of `caches`."""
         fixed = {**self.source.fixed, **self.caches._asdict()}
-        return Slice(self.source.rows, fixed).notes
+        return (*self.fairness, *Slice(self.source.rows, fixed).notes)
+
+    @property
+    def fairness(self) -> list[str]:
+        """docs/libraries.md lists what each library protects."""
+        guarded = listing([name for name in self.libraries if name in _GUARDED])
+        note = f"Protection differs: some operations of {guarded} are constant-time or blinded."
+        return [note] if guarded else []
 
 
 def compare(rows: Sequence[Result], l1_bytes: int | None = None) -> Comparison:

@@ -44,7 +44,7 @@ def ranks(comparison: Comparison) -> Plot:
         axes.set(title=plot_label(title(group)), xlim=(-0.55, len(operations) - 0.45))
         axes.grid(axis="y")
     _ratio_axis(panels[0], highest, lowest=0.7)
-    panels[0].set_ylabel("Rank (time over the fastest)")
+    panels[0].set_ylabel("Rank (time / fastest time)")
     _legend(figure)
     return Plot(
         "library-ranks-by-operation",
@@ -82,7 +82,7 @@ def ranks_by_cache(comparison: Comparison) -> Plot:
         above.set_title(plot_label(title(group.name)))
         below.set_xlabel("Size of each L1 cache (bytes)")
     panels[0, 0].set_ylabel("Overall rank")
-    panels[1, 0].set_ylabel("Time over ideal memory's")
+    panels[1, 0].set_ylabel("Time / ideal-memory time")
     _legend(figure)
     return Plot(
         "library-ranks-by-cache",
@@ -93,6 +93,7 @@ def ranks_by_cache(comparison: Comparison) -> Plot:
         (
             METHOD,
             "In the shaded sizes the order differs from that with the largest caches.",
+            *comparison.fairness,
             *comparison.source.notes,
         ),
     )
@@ -122,7 +123,7 @@ def ranks_by_operand(comparison: Comparison) -> Plot:
         axes.set_title(plot_label(title(operation)))
         axes.set_xlabel("Operand bits" if cases[0].size.isdecimal() else "Curve")
         if index % across == 0:
-            axes.set_ylabel("Time over the fastest")
+            axes.set_ylabel("Time / fastest time")
         _ratio_axis(axes, max(max(each.values()) for each in relative))
     _legend(figure)
     return Plot(
