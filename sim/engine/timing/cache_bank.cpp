@@ -40,7 +40,7 @@ private:
         u16* const lines = lines_.data();
         const u32 shift = line_shift_;
         const u32 all = all_;
-        auto recency = start(accesses.size());
+        auto recency = start(accesses);
         Miss* miss = misses_.data();
 #pragma GCC unroll 2
         for (const Access& access : accesses) {
@@ -77,9 +77,9 @@ private:
         return miss;
     }
 
-    auto start(std::size_t accesses) {
+    auto start(std::span<const Access> accesses) {
         if constexpr (std::is_same_v<Replacer, Lru>) {
-            return replacer_.reserve(accesses, lines_.data());
+            return replacer_.append(accesses, line_shift_, lines_.data());
         } else {
             return Untouched{};
         }

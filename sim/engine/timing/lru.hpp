@@ -20,20 +20,15 @@ public:
     // The hot state, apart so that it can stay in registers.
     struct Writer {
         u32* places;
-        u32* lines;
         u8* live;
-        u32 end;
+        u32 next;
 
-        void touch(u32 line) {
-            live[std::exchange(places[line], end)] = 0;
-            live[end] = mark_of(line);
-            lines[end++] = line;
-        }
+        void touch(u32 line) { live[std::exchange(places[line], next++)] = 0; }
     };
 
-    // Makes room for `accesses` more, which must all be given to the writer. `held` has, for each
-    // line, a bit for each cache that holds it.
-    Writer reserve(std::size_t accesses, const u16* held);
+    // Logs the accesses, which must then each be given to the writer. No search gets as far as one
+    // that has not been. `held` has, for each line, a bit for each cache that holds it.
+    Writer append(std::span<const Access> accesses, u32 line_shift, const u16* held);
 
     u32 replace(u32 cache, u32 line) {
         const u32 set_mask = set_masks_[cache];
@@ -71,7 +66,8 @@ private:
 
     Ways ways_;
     u32 none_;
-    u32 all_; // a bit for each cache
+    u32 all_;        // a bit for each cache
+    u32 logged_ = 0; // and for each that searches the log
     std::array<u32, kBankCaches> set_masks_{};
     std::array<std::array<Set, kLoggedSets>, kBankCaches> sets_{};
 
