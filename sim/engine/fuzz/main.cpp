@@ -105,7 +105,9 @@ std::string run(u32 seed) {
 } // namespace
 } // namespace pkbench::fuzz
 
-extern "C" const char* __asan_default_options() { return "handle_abort=1:quarantine_size_mb=32"; }
+extern "C" const char* __asan_default_options() {
+    return "handle_abort=1:quarantine_size_mb=32:malloc_context_size=2";
+}
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1:abort_on_error=1"; }
 
 int main(int argc, char** argv) {

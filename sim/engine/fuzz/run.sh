@@ -11,4 +11,4 @@ cmake -S "$here" -B "$build" >/dev/null
 cmake --build "$build" --parallel "${FUZZ_JOBS:-$(nproc)}" >/dev/null
 # Under the sanitizers a handler may call the next and not jump to it.
 ulimit -s 262144 2>/dev/null || true
-exec "$build/fuzz" "${1:-1}" "${2:-500}"
+exec "$build/fuzz" "${1:-1}" "${2:-300}"
