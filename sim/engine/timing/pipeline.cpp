@@ -1,9 +1,8 @@
 #include "timing/pipeline.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <tuple>
-
-#include <algorithm>
 
 namespace pkbench::timing {
 namespace {
@@ -15,7 +14,7 @@ constexpr i32 kPredictToIssue = 2;
 // Whether `load` reads what `store`, just before it, has left in the store buffer.
 bool forwards(const arm::Instruction& store, const arm::Instruction& load) {
     const auto place = [](const arm::Instruction& in) {
-        return std::tie(in.rn, in.rm, in.immediate, in.operand, in.immediate, in.subtract, in.width,
+        return std::tie(in.rn, in.rm, in.immediate, in.operand, in.subtract, in.width,
                         in.write_back);
     };
     return store.kind == arm::Kind::Store && load.kind == arm::Kind::Load && !store.write_back &&
