@@ -271,3 +271,15 @@ def test_a_killed_or_failed_step_leaves_no_entry_and_its_remains_are_cleared(ind
     folder = cache.entry("kind", "x", lambda folder: (folder / "whole").touch())
     assert [path.name for path in folder.iterdir()] == ["whole"]
     assert [path for path in folder.parent.iterdir() if path.is_dir()] == [folder]
+
+
+def test_a_read_only_folder_is_copied_writable_and_is_named_if_it_fails(suite, monkeypatch):
+    source = suite / "unpacked/c/used.c"
+    source.parent.mkdir(parents=True)
+    source.write_text("#error not the library\n")
+    source.chmod(0o444)
+    monkeypatch.setenv("TINY_DIR", str(suite / "unpacked"))
+    with pytest.raises(RunError, match="from the sources in TINY_DIR"):
+        built(suite)
+    (copy,) = suite.parent.glob("the cache/sources/local-*/used.c")
+    assert copy.stat().st_mode & 0o777 == 0o644

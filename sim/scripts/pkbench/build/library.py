@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -125,7 +126,10 @@ def _entry(pin: Pin, key: str, make: Callable[[Path], None]) -> Path:
         try:
             return cache.entry("libraries", name, make)
         except RunError as error:
-            _failed[place] = f"cannot build the library {pin.name}: {error}"
+            # Clusters' module systems set such variables too, to an installed library.
+            variable = pin.download.env
+            origin = f" from the sources in {variable}" if os.environ.get(variable) else ""
+            _failed[place] = f"cannot build the library {pin.name}{origin}: {error}"
     raise RunError(_failed[place])
 
 

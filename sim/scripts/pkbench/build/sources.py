@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import tarfile
 import tempfile
 from dataclasses import dataclass
@@ -106,6 +107,8 @@ def _from_folder(pin: Pin, folder: Path) -> SourceTree:
         for name, path in files.items():
             (tree / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, tree / name)
+            # Overlays and recipes write to copies of these, and the user's may be read-only.
+            (tree / name).chmod(path.stat().st_mode | stat.S_IWUSR)
 
     key = cache.key_of(hashes)
     version = pin.file.version if hashes.items() <= pin.checksums.items() else f"local-{key[:12]}"
