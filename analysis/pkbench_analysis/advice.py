@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.result import SIZE_KEYS, Result, Value
-from pkbench_analysis.sizing import Design, designs, pareto_front, smallest_within
+from pkbench_analysis.sizing import MARGIN_PERCENT, Design, designs, pareto_front, smallest_within
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.views import caches, caches_text, narrowed, one_by_one
 from pkbench_analysis.wording import listing, size_text
 
-USUAL_MARGIN_PERCENT = 5.0
 SUMMED = (
     "A summed design is an estimate, not simulated as a pair: its time adds the I-cache stalls at "
     "that I size to the D-cache stalls at that D size."
@@ -156,7 +155,7 @@ def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     found = narrowed(whole, lambda row: len(whole.by_workload[row.workload]) > 1)
     if not found.rows:
         raise Unsupported("needs a workload at two or more cache sizes")
-    needs = {n: smallest_within(own, USUAL_MARGIN_PERCENT) for n, own in found.by_workload.items()}
+    needs = {n: smallest_within(own, MARGIN_PERCENT) for n, own in found.by_workload.items()}
     ranges = {name: _ranges(list(map(caches, own))) for name, own in found.by_workload.items()}
     usual = Counter(ranges.values()).most_common(1)[0][0]
     others = [f"{name} ({own})" for name, own in ranges.items() if own != usual]
@@ -168,7 +167,7 @@ def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         notes.append(SUMMED)
     yield Table(
         "cache-needs",
-        f"Smallest caches that keep each workload within {USUAL_MARGIN_PERCENT:g}% of ideal memory",
+        f"Smallest caches that keep each workload within {MARGIN_PERCENT:g}% of ideal memory",
         [
             Column("workload", "Workload"),
             Column("icache_bytes", "I-cache (bytes)", ","),
@@ -181,5 +180,5 @@ def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         found.left_out,
     )
     if designs(found.rows):
-        together = answer(advise(found.rows, USUAL_MARGIN_PERCENT))
+        together = answer(advise(found.rows, MARGIN_PERCENT))
         yield Finding(together.headline, " ".join([together.detail, *found.notes]))

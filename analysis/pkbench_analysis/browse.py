@@ -77,7 +77,11 @@ def results_table(
     if len(head) < len(rows):
         title = f"The first {len(head):,} of {title}"
     return Table(
-        "results", title, columns, list(zip(*cells, strict=True)), (describe(fixed), *caveats(rows))
+        "results",
+        title,
+        columns,
+        list(zip(*cells, strict=True)),
+        (describe(fixed, rows), *caveats(rows)),
     )
 
 

@@ -73,6 +73,7 @@ def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> None:
         r"\usepackage{mathptmx,graphicx,booktabs}",
         r"\extrafloats{200}",
         r"\begin{document}",
+        r"\noindent The figures and tables of this folder follow, at their printed size.",
     ]
     for exhibit in exhibits:
         if isinstance(exhibit, Table):
@@ -85,4 +86,4 @@ def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> None:
             rf"\caption{{{escaping.latex_caption(exhibit.title)}}}\label{{fig:{exhibit.name}}}",
             rf"\end{{{environment}}}",
         ]
-    write_file(folder / "proof.tex", "\n".join([*lines, r"\null\end{document}", ""]).encode())
+    write_file(folder / "proof.tex", "\n".join([*lines, r"\end{document}", ""]).encode())

@@ -8,6 +8,9 @@ from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.result import SIZE_KEYS, Result
 from pkbench_analysis.slices import partition
 
+# What "within reach of ideal memory" means, unless the user gives a margin.
+MARGIN_PERCENT = 5
+
 
 @dataclass(frozen=True)
 class Design:

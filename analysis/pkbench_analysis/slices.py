@@ -9,7 +9,7 @@ from typing import Any
 
 from pkbench_analysis.caveats import caveats
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.result import PREBUILT, Result, Value
+from pkbench_analysis.result import PREBUILT, SIZE_KEYS, Result, Value
 from pkbench_analysis.wording import counted, listing, natural_key, size_text, value_text
 
 RUN_KEYS = ("backend", "region", "build", "seed")
@@ -89,7 +89,7 @@ class Slice:
     @property
     def notes(self) -> tuple[str, ...]:
         """The conditions and caveats that belong under any figure or table of these rows."""
-        return (describe(self.fixed), *caveats(self.rows))
+        return (describe(self.fixed, self.rows), *caveats(self.rows))
 
 
 def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]:
@@ -177,7 +177,18 @@ def value_order(value: Value) -> tuple[float, str]:
     return (value, "") if isinstance(value, int | float) else (float("inf"), str(value))
 
 
-def describe(fixed: Mapping[str, Value]) -> str:
+def _ways_text(ways: int | str, fixed: Mapping[str, Value], rows: Sequence[Result]) -> str:
+    if isinstance(ways, str):
+        return "fully associative"
+    capped = any(
+        min(row.icache_ways, row.dcache_ways) < ways
+        and all(fixed.get(key, row.value(key)) == row.value(key) for key in SIZE_KEYS)
+        for row in rows
+    )
+    return f"{ways}-way" + " (fully associative where there are fewer lines)" * capped
+
+
+def describe(fixed: Mapping[str, Value], rows: Sequence[Result]) -> str:
     """One sentence of the conditions. Lesser keys show unless they have the shipped value."""
     phrases: dict[str, Callable[[Any], str]] = {
         "build": lambda value: "Finished binary" if value == PREBUILT else f"Build {value}",
@@ -186,7 +197,7 @@ def describe(fixed: Mapping[str, Value]) -> str:
         "machine_name": lambda value: f"machine {value}",
         "icache_bytes": lambda value: f"{size_text(value)} I-cache",
         "dcache_bytes": lambda value: f"{size_text(value)} D-cache",
-        "l1.ways": lambda value: "fully associative" if value == "full" else f"{value}-way",
+        "l1.ways": lambda value: _ways_text(value, fixed, rows),
         "replacement": lambda value: value if value == "random" else value.upper(),
         "line_bytes": lambda value: f"{value} B lines",
         "mem_latency": lambda value: f"{value}-cycle memory",

@@ -146,3 +146,8 @@ def test_caveats(rows, expected):
 def test_ordinary_rows_have_no_caveat():
     signing = result("c", tags={"kernel": "ec-sign"}, region="kernel")
     assert caveats.caveats([result("a"), signing, result("a", seed=2, argv='["2"]')]) == ()
+
+
+def test_a_cache_of_eight_lines_is_not_called_32_way():
+    assert "32-way, FIFO" in one_slice([result(l1=1024)]).notes[0]
+    assert "32-way (fully associative where" in one_slice([result(l1=256)]).notes[0]

@@ -19,6 +19,10 @@ _STATIC = {
     "data_bytes": ("Data (KB)", 1024),
 }
 _PAIRING = "The paper's bf, rj and pgp are set beside our encryptions."
+_UNLIKE = (
+    "The compiler and C library differ from the paper's. "
+    "It calls its text and data sizes dynamic; ours are read from the binary."
+)
 
 
 def _count(source: Evidence, name: str, key: str, divisor: int) -> float | None:
@@ -77,6 +81,6 @@ def counts_beside_paper(rows: Sequence[Result]) -> Iterator[Table]:
             ]
             for name in published.counts
         ],
-        (*found.notes, _PAIRING, "The compiler and C library differ from the paper's."),
+        (*found.notes, _PAIRING, _UNLIKE),
         found.left_out,
     )

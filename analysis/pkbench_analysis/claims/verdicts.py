@@ -69,7 +69,7 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         ]
         for index, claim in enumerate(CLAIMS)
     ]
-    conditions = " ".join([describe(found.fixed), *stale_warnings(found.rows)])
+    conditions = " ".join([describe(found.fixed, found.rows), *stale_warnings(found.rows)])
     yield from _tallies(ours, conditions)
     yield from _worked_example(evidence, conditions)
     notes = (_HOW, *found.notes)

@@ -14,7 +14,6 @@ from pkbench_analysis.escaping import plot_label
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.modern import operations
 from pkbench_analysis.modern.needs import (
-    MARGIN_PERCENT,
     SMALL_BYTES,
     Need,
     at_equal_security,
@@ -23,6 +22,7 @@ from pkbench_analysis.modern.needs import (
 )
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import Result, Value
+from pkbench_analysis.sizing import MARGIN_PERCENT
 from pkbench_analysis.wording import listing, size_text
 
 _FAMILY_GAP = 0.3

@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 from pkbench_analysis import style
 from pkbench_analysis.escaping import plot_label
 from pkbench_analysis.modern import operations
-from pkbench_analysis.modern.needs import MARGIN_PERCENT, Need, at_equal_security
+from pkbench_analysis.modern.needs import Need, at_equal_security
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import Result
+from pkbench_analysis.sizing import MARGIN_PERCENT
 
 _CACHES = {"icache": "I-cache", "dcache": "D-cache"}
 _LOWEST_PERCENT = 0.1

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pkbench_analysis.finding import Finding
 from pkbench_analysis.modern import operations
 from pkbench_analysis.result import SIZE_KEYS, Result, Value
-from pkbench_analysis.sizing import Design, smallest_within
+from pkbench_analysis.sizing import MARGIN_PERCENT, Design, smallest_within
 from pkbench_analysis.slices import Slice, one_slice
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import size_text
 
-MARGIN_PERCENT = 5
 SMALL_BYTES = 1024
 _USUAL_SECURITY_BITS = 128
 _NEEDS = f"the modern suite's kernel region at {size_text(SMALL_BYTES)} and other cache sizes"

@@ -9,9 +9,10 @@ from matplotlib.figure import Figure
 from pkbench_analysis import style
 from pkbench_analysis.escaping import plot_label
 from pkbench_analysis.modern import operations
-from pkbench_analysis.modern.needs import MARGIN_PERCENT, SMALL_BYTES, Need, method, needs_of
+from pkbench_analysis.modern.needs import SMALL_BYTES, Need, method, needs_of
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.sizing import MARGIN_PERCENT
 from pkbench_analysis.slices import Slice, one_slice, partition
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import size_text

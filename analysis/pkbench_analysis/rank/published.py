@@ -106,5 +106,5 @@ def _beside_crympix(comparison: Comparison) -> Iterator[Table]:
                 Column("crympix", "Crympix paper", ".2f"),
             ],
             rows,
-            ("That paper timed MIRACL 4.8 and GMP 4.1.4 on a Pentium M.", *comparison.notes),
+            ("That paper timed MIRACL 4.8 and GMP 4.1.4 on a 1.4 GHz Centrino.", *comparison.notes),
         )

@@ -15,6 +15,7 @@ from pkbench_analysis.report.provenance import provenance
 from pkbench_analysis.result import Result
 from pkbench_analysis.table import Table
 
+NAME = "report.html"
 FORMATS = ("svg", "csv")
 
 

@@ -8,10 +8,11 @@ import typer
 from pkbench.cli import selecting
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
-from pkbench_analysis.advice import USUAL_MARGIN_PERCENT, advise, answer, pareto_table
+from pkbench_analysis.advice import advise, answer, pareto_table
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.figures.pareto import pareto_plot
 from pkbench_analysis.plot import save_plot
+from pkbench_analysis.sizing import MARGIN_PERCENT
 from pkbench_analysis.table import save_table
 
 
@@ -23,7 +24,7 @@ def command(
     where: selecting.Where = None,
     within: Annotated[
         str, typer.Option(metavar="PERCENT", help="The time allowed over that of ideal memory.")
-    ] = f"{USUAL_MARGIN_PERCENT:g}%",
+    ] = f"{MARGIN_PERCENT:g}%",
     out: selecting.Folder = None,
 ) -> None:
     """Find the smallest I- and D-cache that keep every chosen workload close to ideal memory."""

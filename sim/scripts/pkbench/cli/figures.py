@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from pkbench.cli import report, selecting
+from pkbench.cli import selecting
 from pkbench.cli.terminal import print_notes
 from pkbench.errors import PkbenchError
 from pkbench.userfile import suggestion
@@ -15,6 +15,7 @@ from pkbench_analysis import exhibits
 from pkbench_analysis.figures.heat_map import heat_map
 from pkbench_analysis.figures.sweeps import sweep_plots
 from pkbench_analysis.finding import Finding
+from pkbench_analysis.output import write_file
 from pkbench_analysis.plot import Drawing
 from pkbench_analysis.registry import MAKERS, Maker
 from pkbench_analysis.report import page
@@ -87,9 +88,13 @@ def command(
         exhibits.save_findings(findings, folder)
     if makers == MAKERS and {"pdf", "tex"} <= set(suffixes):
         exhibits.save_proof(saved, folder)
+    report = (out or db.parent) / page.NAME
+    if with_report:
+        write_file(report, page.report_html(rows, db, made).encode())
+    # Every file comes before any output, as a closed pipe ends the command.
     _tell(saved, skipped, folder)
     if with_report:
-        report.write_report((out or db.parent) / report.PAGE_NAME, rows, db, made)
+        print(f"Report: {report.resolve()}")
 
 
 def _chosen(typed: Sequence[str] | None, known: Iterable[str], noun: str) -> list[str]:

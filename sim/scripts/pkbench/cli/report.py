@@ -1,6 +1,5 @@
 """`pkbench report`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -8,13 +7,10 @@ import typer
 
 from pkbench.cli import selecting
 from pkbench.errors import PkbenchError
-from pkbench_analysis.exhibits import Made, draw
+from pkbench_analysis.exhibits import draw
 from pkbench_analysis.output import write_file
 from pkbench_analysis.registry import MAKERS
-from pkbench_analysis.report.page import FORMATS, report_html
-from pkbench_analysis.result import Result
-
-PAGE_NAME = "report.html"
+from pkbench_analysis.report.page import FORMATS, NAME, report_html
 
 
 def command(
@@ -31,13 +27,9 @@ def command(
     ] = None,
 ) -> None:
     """Write one HTML page that opens offline: findings, figures, results and provenance."""
-    page = out or db.parent / PAGE_NAME
+    page = out or db.parent / NAME
     if page.is_dir():
-        raise PkbenchError(f"{page} is a folder; --out takes a file, such as {page / PAGE_NAME}")
+        raise PkbenchError(f"{page} is a folder; --out takes a file, such as {page / NAME}")
     rows = selecting.rows_of(db, patterns, build, backend, where)
-    write_report(page, rows, db, draw(rows, MAKERS, FORMATS))
-
-
-def write_report(page: Path, rows: Sequence[Result], db: Path, made: Sequence[Made]) -> None:
-    write_file(page, report_html(rows, db, made).encode())
+    write_file(page, report_html(rows, db, draw(rows, MAKERS, FORMATS)).encode())
     print(f"Report: {page.resolve()}")
