@@ -222,6 +222,7 @@ def test_what_cannot_be_built_is_refused_before_any_work(tmp_path):
         ({"check": "mibench.shaa"}, "did you mean mibench.sha"),
         ({"libraries": (LibraryUse("miracle"),)}, "did you mean miracl"),
         ({"cflags": ("-mfloat-abi=hard",)}, "no floating-point unit"),
+        ({"cflags": ("-Wall", "-c")}, "drop -c"),
         ({"profiles": {"paper": "O9"}}, "unknown build 'O9'"),
         ({"sources": (), "elf": tmp_path / "main.c"}, "ELF"),
     ]:

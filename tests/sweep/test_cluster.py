@@ -181,3 +181,9 @@ def test_an_unreachable_scheduler_is_one_message(db, suite, monkeypatch):
     assert done.status == 2 and done.err.count("\n") == 1
     assert f"cannot reach a Dask scheduler at {address}" in done.err
     assert not db.exists()
+
+
+def test_a_port_that_cannot_exist_is_refused_without_connecting(db, suite, monkeypatch):
+    monkeypatch.setattr("pkbench.sweep.cluster._connect", lambda _: pytest.fail("it connected"))
+    flags = ("--manifest", suite(a=1), "--db", db, "--scheduler", "127.0.0.1:65536")
+    assert "is not a scheduler's address" in pkbench("sweep", *flags).err

@@ -46,6 +46,7 @@ def test_the_default_grid_is_the_papers():
         (["--set", "memory.latency=10..100:10", "--l1", "48KB", "--set", "l1.ways=3"], 10),
         (["--build", "o2,paper", "--build", "O2", "--seed", "1..3,3"], 2 * 3 * 16),
         (["--region", "Whole,kernel"], 2 * 16),
+        (["--set", "l1.random_seed=1..4", "--l1", "256,512"], 4 * 2 * 2),
     ],
 )
 def test_flags_cross_and_repeats_count_once(flags, points):
@@ -82,7 +83,7 @@ def test_a_default_never_hides_a_machine_files_value(tmp_path):
         (["--latency", "10..100:7"], "do not land on its end"),
         (["--latency", "-24"], "not -24"),
         (["--latency", "1,000"], "write 1000"),
-        (["--latency", "0..99999999999:1"], "at most 50,000 machines"),
+        (["--latency", "0..99999999999:1"], "50,000 values at most"),
         (["--latency", "1..9000:1", "--set", "tlb.entries=1..4000:1"], "may have 50,000"),
         (["--latency", "1..5000:1", "--seed", "1..100"], "may have 2,000,000"),
         (["--seed", "1..20000"], "may have 10,000"),
@@ -234,3 +235,14 @@ def test_a_dry_run_finds_a_missing_file(tmp_path):
 def test_a_key_that_fell_under_the_sweep_table_is_told_where_to_go(tmp_path):
     with pytest.raises(PkbenchError, match="move it above"):
         load_experiment(str(experiment(tmp_path, '[sweep]\nsizes = "1KB"\nBuilds = ["O0"]')))
+
+
+@pytest.mark.parametrize("sizes", ["32,768", "1KB,256,32,768"])
+def test_a_size_with_its_thousands_marked_is_not_two_sizes(sizes):
+    done = pkbench("sweep", "--dry-run", "--l1", sizes)
+    assert (done.status, "commas part the values" in done.err) == (2, True)
+
+
+def test_a_manifest_in_an_experiments_place_is_told_its_flag(tmp_path):
+    with pytest.raises(PkbenchError, match="goes after --manifest"):
+        load_experiment(str(experiment(tmp_path, 'suite = "mine"')))

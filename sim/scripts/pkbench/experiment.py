@@ -58,8 +58,7 @@ def read_seeds(typed: object) -> tuple[int, ...]:
     """Seeds, as `3`, `1,2,3` or `1..5`. Unlike a range of sizes, a range of seeds counts by one."""
     items = typed if isinstance(typed, list) else [typed]
     words = read_words([str(item) for item in items])
-    stepped = [f"{word}:1" if ".." in word and ":" not in word else word for word in words]
-    seeds = [str(value) for value in grid.read_values("seed", stepped)]
+    seeds = [str(value) for value in grid.read_values("seed", words)]
     for seed in seeds:
         if not re.fullmatch("[0-9]{1,10}", seed) or int(seed) > MAX_SEED:
             raise PkbenchError(f"a seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
@@ -112,12 +111,15 @@ def load_experiment(name_or_path: str) -> Experiment:
             f"{name_or_path!r} is neither an experiment nor a file; "
             f"{userfile.suggestion(name_or_path, shipped)} (workloads go after -w)"
         )
-    file = userfile.load_toml(path, _File)
+    table = userfile.read_toml(path)
     try:
+        if any(userfile.fold(key) in ("suite", "defaults", "matrix") for key in table):
+            raise PkbenchError("this looks like a manifest, which goes after --manifest")
+        file = userfile.validate(table, _File)
         if not file.model_fields_set:
             raise PkbenchError("the file sets nothing")
         outer = file.over(Part())
-        parts = tuple(table.over(outer) for table in file.part) or (outer,)
+        parts = tuple(part.over(outer) for part in file.part) or (outer,)
     except PkbenchError as error:
         raise PkbenchError(f"{path}: {error}") from error
     return Experiment(

@@ -29,12 +29,12 @@ def read_values(key: str, typed: object) -> tuple[object, ...]:
         if not isinstance(item, str):
             values.append(item)
             continue
-        if re.search(r"[0-9],0[0-9]", item):
+        if _groups_digits(key, item):
             raise PkbenchError(f"{key}: commas part the values of {item!r}; write 1000, not 1,000")
         for word in filter(None, (word.strip() for word in item.split(","))):
             values += _read_range(key, word) if ".." in word else [word.strip("\"'")]
             if len(values) > MAX_MACHINES:
-                raise PkbenchError(f"{key}: a sweep may have at most {MAX_MACHINES:,} machines")
+                raise PkbenchError(f"{key}: a sweep may give it {MAX_MACHINES:,} values at most")
     if not values:
         raise PkbenchError(f"{key} has no value")
     return tuple(values)
@@ -120,10 +120,19 @@ def _is_size(key: str) -> bool:
     return key == SIZES or key.endswith("_bytes")
 
 
+def _groups_digits(key: str, text: str) -> bool:
+    """Whether a comma marks thousands, as in 1,000. Caches of 32B and 768B both exist."""
+    sizes = re.findall(r"(?<![0-9])(?=([0-9]{1,3}),([0-9]{3})(?![0-9]))", text)
+    is_one_size = _is_size(key) and any(int(high + low).bit_count() == 1 for high, low in sizes)
+    return is_one_size or bool(re.search(r"[0-9],0[0-9]", text))
+
+
 def _read_range(key: str, text: str) -> Sequence[int]:
-    """`A..B` doubles, and `A..B:STEP` adds. Either must land on B."""
+    """`A..B` doubles, or for seeds counts by one, and `A..B:STEP` adds. It must land on B."""
     parse = parse_size if _is_size(key) else parse_count
     ends, colon, step_text = text.partition(":")
+    if key.endswith("seed") and not colon:
+        colon, step_text = ":", "1"
     try:
         first, last = (parse(end) for end in ends.split("..", 1))
         step = parse(step_text) if colon else 0

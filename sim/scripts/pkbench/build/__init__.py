@@ -18,6 +18,12 @@ from pkbench.userfile import read_bytes
 
 __all__ = ["PREBUILT", "build", "builds_for", "check", "prepare"]
 
+_UNUSABLE_FLAGS = {
+    "-mfloat-abi=hard": "the core has no floating-point unit",
+    "-mbig-endian": "the core is little-endian",
+    **dict.fromkeys(("-c", "-S", "-E"), "the flags go to the linker too"),
+}
+
 
 def prepare(workloads: Iterable[Workload], builds: Sequence[str] = ()) -> None:
     """Refuse what cannot be built before any work starts, then download the libraries."""
@@ -40,8 +46,8 @@ def check(workloads: Iterable[Workload]) -> list[Pin]:
             if workload.elf:
                 _finished_binary(workload.elf)
                 continue
-            if "-mfloat-abi=hard" in workload.cflags:
-                raise PkbenchError("the core has no floating-point unit; drop -mfloat-abi=hard")
+            if flag := next(filter(_UNUSABLE_FLAGS.get, workload.cflags), None):
+                raise PkbenchError(f"{_UNUSABLE_FLAGS[flag]}; drop {flag}")
             if (key := repr((workload.libraries, workload.folder))) not in pins:
                 pins[key] = library.pins_of(workload.libraries, workload.folder)
         except PkbenchError as error:

@@ -21,6 +21,7 @@ from pkbench.sweep.pool import TICK_SECONDS, Events, attempt
 from pkbench.sweep.tasks import Task, accept
 
 CONNECT_SECONDS = 10
+_MAX_PORT = 65535
 _EXAMPLE = "tcp://127.0.0.1:8786"
 _SAME_EVERYWHERE = "install the same pkbench on the client, the scheduler and every worker"
 
@@ -33,7 +34,8 @@ class Cluster:
 
     def __init__(self, address: str, backend: str, say: Callable[[str], None]) -> None:
         self._address = address = address.strip()
-        if not re.fullmatch(r"([a-z]+://)?[^/\s]+:[0-9]+/?", address):
+        match = re.fullmatch(r"(?:[a-z]+://)?[^/\s]+:([0-9]{1,5})/?", address)
+        if not match or not 0 < int(match[1]) <= _MAX_PORT:
             raise PkbenchError(f"{address!r} is not a scheduler's address, like {_EXAMPLE}")
         self._backend = backend
         self._say = say
