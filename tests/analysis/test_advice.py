@@ -49,7 +49,8 @@ def test_a_pair_that_was_not_swept_is_summed_and_says_so():
     assert "are estimated to be 4 KB of I-cache and 2 KB of D-cache" in finding.headline
     assert "--icache 4KB --dcache 2KB" in finding.detail
     assert "simulated pair within the margin is 4 KB of I-cache and 4 KB" in finding.detail
-    assert "On it, but summed" in pareto_plot(advice).figure.axes[0].get_legend_handles_labels()[1]
+    _, labels = pareto_plot(advice).figure.axes[0].get_legend_handles_labels()
+    assert "On the front, summed" in labels
 
 
 def test_a_simulated_pair_outranks_the_sum():

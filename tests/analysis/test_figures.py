@@ -167,6 +167,19 @@ def test_any_metric_against_any_key(key, settings, values):
     assert faults(plot) == []
 
 
+def test_no_two_lines_of_a_panel_look_alike():
+    rows = [result(f"w{n}", suite="own", l1=size) for n in range(10) for size in (512, 1024)]
+    (plot,) = miss_curves(rows)
+    looks = {(line.get_marker(), line.get_linestyle()) for line in plot.figure.axes[0].lines}
+    assert len(looks) == 10
+
+
+def test_a_long_sweep_has_round_ticks():
+    (plot,) = sweep_plots([result(latency=n) for n in range(1, 250, 7)], "mem_latency", ["cpi"])
+    labels = [label.get_text() for label in plot.figure.axes[0].get_xticklabels()]
+    assert labels == ["0", "50", "100", "150", "200"]
+
+
 def test_more_workloads_than_fit_go_on_to_a_second_figure_and_then_stop_aloud():
     plots = list(instruction_mix([result(f"w{n}", suite="own") for n in range(150)]))
     assert [len(plot.rows) for plot in plots] == [50, 50]

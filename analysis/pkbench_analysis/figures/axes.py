@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
@@ -11,6 +11,9 @@ from pkbench_analysis.escaping import plot_label
 from pkbench_analysis.result import SIZE_KEYS, Value
 from pkbench_analysis.style import plain_numbers, text_inches
 from pkbench_analysis.wording import count_unit, key_title, scaled_title
+
+# Room between tick labels: the least if every swept value then has one, and otherwise.
+_TIGHT_INCHES, _ROOMY_INCHES = 0.012, 0.06
 
 
 def metric_axis(
@@ -37,7 +40,7 @@ def metric_axis(
 
 
 def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> dict[Value, float]:
-    """Label as many of the swept values as fit, and return where each one stands."""
+    """Label the swept values, or fewer if they do not fit, and return where each one stands."""
     numbers = [x for x in values if isinstance(x, int | float)]
     in_kb = key in ("l1", *SIZE_KEYS)
     labels = [
@@ -52,13 +55,14 @@ def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> 
     span = places[-1] - places[0] or 1
     margin = 0.04 * span if numbers else 0.5
     scale = inches / (span + 2 * margin)
-    ticks: dict[float, str] = {}
-    edge = -math.inf
-    for place, label in zip(places, labels, strict=True):
-        half = text_inches(label, 7.5) / 2
-        if place * scale - half >= edge or not numbers:
-            ticks[place] = label
-            edge = place * scale + half + 0.012
+    ticks = dict(zip(places, labels, strict=True))
+    if numbers and len(_spaced(ticks, scale, _TIGHT_INCHES)) < len(ticks):
+        if places == numbers:
+            rounds = MaxNLocator(5, steps=[1, 2, 5], integer=True).tick_values(
+                places[0], places[-1]
+            )
+            ticks = {x: f"{x:.0f}" for x in rounds if places[0] - margin <= x <= places[-1]}
+        ticks = _spaced(ticks, scale, _ROOMY_INCHES)
     crowded = not numbers and max(text_inches(label, 7.5) for label in labels) > 0.9 * scale
     axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * crowded)
     axes.xaxis.set_minor_locator(NullLocator())
@@ -66,3 +70,15 @@ def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> 
     unit = " (KB)" if in_kb else " (bytes)" if key == "line_bytes" else ""
     axes.set_xlabel(key_title(key) + unit)
     return dict(zip(values, places, strict=True))
+
+
+def _spaced(ticks: Mapping[float, str], scale: float, gap_inches: float) -> dict[float, str]:
+    """From the left, the ticks whose labels clear the one before. `scale` is inches a unit."""
+    kept = {}
+    edge = -math.inf
+    for place, label in ticks.items():
+        half = text_inches(label, 7.5) / 2
+        if place * scale - half >= edge:
+            kept[place] = label
+            edge = place * scale + half + gap_inches
+    return kept

@@ -23,8 +23,8 @@ from pkbench_analysis.views import narrowed, page_notes
 _BUILDS = {"O2": "ARM, -O2", "thumb": "Thumb, -O2", "Os": "ARM, -Os"}
 _COLUMNS = ("icache_misses", "icache_mpki", "instructions", "text_bytes")
 _WHY = (
-    "Thumb runs more instructions, above all where it has to call for a 64-bit product, so all "
-    "misses are per 1000 instructions of ARM at -O2. "
+    "Thumb has no long multiply and runs more instructions, so all misses are per 1000 "
+    "instructions of ARM at -O2. "
     "Titles give Thumb's code size and instructions relative to that build."
 )
 

@@ -18,6 +18,7 @@ from pkbench_analysis.result import Result, Value, values_of
 from pkbench_analysis.slices import Slice, value_order
 from pkbench_analysis.style import (
     COLUMN_WIDTH,
+    MARKERS,
     PAGE_WIDTH,
     line_style,
     new_figure,
@@ -122,7 +123,7 @@ def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
             for index, family in enumerate(families)
         ]
     # Every other line is dashed with open markers, so that a twin under it shows through.
-    styles = [line_style(index, hollow=index % 2 == 1) for index in range(len(workloads))]
+    styles = [line_style(n, hollow=n % len(MARKERS) % 2 == 1) for n in range(len(workloads))]
     return [
         s if s["linestyle"] == "-" else s | {"markerfacecolor": "none", "markersize": 4}
         for s in styles

@@ -29,7 +29,11 @@ def pareto_plot(advice: Advice) -> Plot:
     summed = [design for design in advice.front if not design.simulated]
     series: Sequence[tuple[Sequence[Design], str, dict[str, Any]]] = (
         (advice.front, "Pareto front", front),
-        (summed, "On it, but summed", line_style(0, hollow=True) | {"linestyle": "", "zorder": 3}),
+        (
+            summed,
+            "On the front, summed",
+            line_style(0, hollow=True) | {"linestyle": "", "zorder": 3},
+        ),
         (others, "Other designs", {"marker": "x", "markersize": 2.5, "color": "#888888", "ls": ""}),
         (best, f"Advised: {''.join(advised)}", ring | {"markeredgewidth": 0.9, "zorder": 4}),
     )
