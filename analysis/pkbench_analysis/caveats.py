@@ -40,9 +40,6 @@ def caveats(rows: Sequence[Result]) -> tuple[str, ...]:
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")
-    own_level = sorted({f"{row.workload} ({level})" for row in runs if (level := _own_level(row))})
-    if own_level:
-        notes.append(f"Built at another level: {listing(own_level, 3)}.")
     return (*notes, *stale_warnings(runs))
 
 
@@ -74,9 +71,3 @@ def stale_warnings(rows: Sequence[Result]) -> list[str]:
 
 def _one_of_each_run(rows: Sequence[Result]) -> list[Result]:
     return list(dict(zip(map(_RUN, rows), rows, strict=True)).values())
-
-
-def _own_level(row: Result) -> str | None:
-    """The optimisation flag with which a workload's own flags override its build's."""
-    levels = [flag for flag in row.cflags.split() if flag.startswith("-O")]
-    return levels[-1] if levels and levels[-1] != levels[0] else None

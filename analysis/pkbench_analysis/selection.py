@@ -11,6 +11,7 @@ from typing import Any
 
 from pkbench_analysis.database import read_results, read_workloads
 from pkbench_analysis.errors import AnalysisError
+from pkbench_analysis.patterns import split_patterns
 from pkbench_analysis.result import COLUMN_OF_KEY, DERIVED, Result, Value
 from pkbench_analysis.wording import listing, natural_key, value_text
 
@@ -100,7 +101,7 @@ def _suggestion(typed: str, known: Iterable[str]) -> str:
 
 def _matching_workloads(present: Sequence[tuple[str, str]], patterns: Sequence[str]) -> set[str]:
     chosen: set[str] = set()
-    for typed in patterns:
+    for typed in split_patterns(patterns, {name.lower() for pair in present for name in pair}):
         pattern = typed.strip().lower()
         matched = {
             workload

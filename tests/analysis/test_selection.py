@@ -35,6 +35,7 @@ def chosen(tmp_path_factory):
     [
         ({"patterns": ["*dh.*"]}, [0, 1, 2]),
         ({"patterns": [" MiBench-Like ", "ec-*"]}, [2, 3]),
+        ({"patterns": ["sha, ec-*"]}, [2, 3]),
         ({"patterns": ["É[1]"]}, [4]),
         ({"build": "PAPER"}, [1]),
         ({"backend": "gem5"}, [3]),
@@ -136,7 +137,6 @@ def test_a_finished_binary_joins_any_build_and_is_marked():
         ([{}, {"workload": "b", "compiler": "gcc 14"}], "2 versions of the compiler"),
         ([{"libraries": '{"m": "1"}'}, {"workload": "b", "libraries": '{"m": "2"}'}], "of m;"),
         ([{"tags": {"kernel": "ec-sign"}}], "include hashing"),
-        ([{"cflags": "-O2 -O0"}], "dh.1024 (-O0)"),
     ],
 )
 def test_caveats(rows, expected):

@@ -11,6 +11,7 @@ from pkbench.catalog.workload import InputFile, LibraryUse, Workload
 from pkbench.errors import PkbenchError
 from pkbench.paths import BENCHMARKS
 from pkbench.userfile import suggestion
+from pkbench_analysis.patterns import split_patterns
 
 __all__ = ["InputFile", "LibraryUse", "Workload", "load_manifest", "select", "shipped"]
 
@@ -34,7 +35,7 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
     if not patterns:
         return own or list(known.values())
     chosen: dict[str, Workload] = {}
-    for pattern in (piece for text in patterns for piece in _pieces(text, known)):
+    for pattern in split_patterns(patterns, known):
         found = {name: workload for name, workload in known.items() if _matches(workload, pattern)}
         if not found:
             suites = {workload.info.suite: None for workload in known.values()}
@@ -42,12 +43,6 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
             raise PkbenchError(f"no workload or suite matches {pattern!r}; {hint}")
         chosen |= found
     return list(chosen.values())
-
-
-def _pieces(text: str, names: Container[str]) -> list[str]:
-    """Commas part patterns as they part other flags' values, but not in a name or in `[...]`."""
-    pieces = [piece for piece in re.split(r",(?![^\[]*\])", text) if piece.strip()]
-    return pieces if pieces and text.strip().lower() not in names else [text]
 
 
 def _check_suites(own: Iterable[Workload]) -> None:
