@@ -13,6 +13,7 @@ FORMATTED_C = $(shell find sim/engine benchmarks tests -name '*.[ch]' -o -name '
 
 .PHONY: help setup paper modern libraries test test-install lint fuzz bench
 .PHONY: reference reference-paper reference-modern reference-libraries
+.PHONY: reference-agreement reference-gem5
 .NOTPARALLEL:
 
 help:
@@ -25,6 +26,7 @@ help:
 	@echo "make fuzz          a short seeded fuzzing run of the engine, under ASan and UBSan"
 	@echo "make bench         the engine's speed beside qemu-arm's"
 	@echo "make reference     remake the figures and CSV in results/reference"
+	@echo "make reference-gem5  measure the validation points again; needs GEM5"
 	@echo "make setup         only the tools and $(PKBENCH); EXTRAS=cluster adds Dask"
 
 setup:
@@ -66,7 +68,7 @@ bench:
 	$(BIN)/python -m pkbench.bench
 
 # Each starts from an empty database, so that no point of an older experiment or machine is drawn.
-reference: reference-paper reference-modern reference-libraries
+reference: reference-paper reference-modern reference-libraries reference-agreement
 
 reference-paper:
 	@$(SETUP)
@@ -91,3 +93,18 @@ reference-libraries:
 	rm -f results/$@.db
 	$(PKBENCH) sweep libraries --db results/$@.db $(SWEEP_FLAGS)
 	$(PKBENCH) figures --db results/$@.db --out results/reference/libraries --format png,csv,md
+
+reference-agreement:
+	@$(SETUP)
+	$(PKBENCH) validate --against results/reference/gem5.csv --out results/reference/gem5
+	rm results/reference/gem5/*.tex results/reference/gem5/*.svg
+
+# Its database is kept, so that only the points whose binary or machine has changed are run again.
+reference-gem5:
+	@$(SETUP) test
+	for backend in gem5 fast; do for name in validation validation-held-out; do \
+		$(PKBENCH) sweep $$name --backend $$backend --db results/$@.db $(SWEEP_FLAGS) || exit; \
+		done; done
+	PYTHONPATH=tests $(BIN)/python -m support.gem5_rules
+	$(PKBENCH) validate --db results/$@.db --save results/reference/gem5.csv
+	$(MAKE) reference-agreement

@@ -18,6 +18,7 @@ from pkbench_analysis.agreement import (
 from pkbench_analysis.caveats import row_caveats
 from pkbench_analysis.plot import Plot
 from pkbench_analysis.result import COLUMN_OF_KEY, Result, Value
+from pkbench_analysis.slices import USUAL_MACHINE
 from pkbench_analysis.table import Column, Table
 from pkbench_analysis.wording import natural_key, value_text
 
@@ -26,6 +27,7 @@ _SIGN = (
     "An error is the engine's value less gem5's. I-misses are compared where there are over "
     f"{LEAST_ICACHE_MPKI} in 1000 instructions."
 )
+_MARGIN = 1.6
 _SHOWN_KEYS = ("icache_bytes", "dcache_bytes", "mem_latency")
 
 # Title, value and whether the axes are logarithmic.
@@ -72,14 +74,7 @@ def compare_rows(
 
 
 def from_rows(rows: Sequence[Result]) -> Iterator[Table | Plot]:
-    machines = [row.machine for row in rows if row.backend == "gem5"]
-    # Any key on which the machines differ is spelt out for all of them.
-    shared = {
-        key: value
-        for key, value in (machines[0].items() if machines else ())
-        if all(machine.get(key) == value for machine in machines)
-    }
-    return exhibits(*compare_rows(rows, shared))
+    return exhibits(*compare_rows(rows, USUAL_MACHINE))
 
 
 def exhibits(
@@ -197,14 +192,16 @@ def _scatter(groups: Mapping[str, Sequence[Pair]], notes: Sequence[str]) -> Plot
 
 def _square(axes: Axes, values: Sequence[float], logarithmic: bool) -> None:
     """Gives both axes one range and one set of ticks, with the diagonal behind the points."""
-    ticks = [0.0, 25.0, 50.0, 75.0, 100.0]
+    ends, ticks = (0.0, 100.0), [0.0, 25.0, 50.0, 75.0, 100.0]
     if logarithmic:
-        low, high = floor(log10(min(values))), floor(log10(max(values))) + 1
-        ticks = [10.0**power for power in range(low, high + 1)]
+        ends = (min(values) / _MARGIN, max(values) * _MARGIN)
+        powers = range(floor(log10(ends[0])), floor(log10(ends[1])) + 1)
+        steps = (1, 2, 5) if len(powers) < 3 else (1,)
+        ticks = [step * 10.0**power for power in powers for step in steps]
+        ticks = [tick for tick in ticks if ends[0] <= tick <= ends[1]]
         axes.set(xscale="log", yscale="log")
-    ends = (ticks[0], ticks[-1])
     axes.plot(ends, ends, color="#888888", linewidth=0.5, zorder=1)
     labelled = ticks[:: 1 + len(ticks) // 6]
-    axes.set(xlim=ends, ylim=ends, xticks=labelled, yticks=labelled)
+    axes.set(xticks=labelled, yticks=labelled, xlim=ends, ylim=ends)
     for axis in (axes.xaxis, axes.yaxis):
         style.plain_numbers(axis)
