@@ -1,7 +1,6 @@
 """The workloads that pkbench knows: those of the shipped suites and of users' manifests."""
 
-import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
