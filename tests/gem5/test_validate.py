@@ -98,6 +98,8 @@ def test_saved_measurements_read_back_however_they_were_saved_again(tmp_path):
     header, line = saved.read_text().splitlines()
     saved.write_text(f"\ufeff{header.upper()}\r\n\r\n{line.replace(',', ' , ')}\r\n,,\r\n")
     assert reference.read(saved) == [measurement]
+    saved.write_text(f"{header},remarks\n{line},mine\n".replace(",", ";"))
+    assert reference.read(saved) == [measurement]
     saved.write_text(f"{header}\n{line.replace(str(measurement.cycles), 'nan')}\n")
     with pytest.raises(PkbenchError, match=r"line 2: cycles"):
         reference.read(saved)

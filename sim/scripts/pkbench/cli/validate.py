@@ -17,7 +17,7 @@ from pkbench.experiment import load_experiment
 from pkbench.machine import Machine, load_machine, machine_keys
 from pkbench_analysis import agreement_exhibits
 from pkbench_analysis.agreement import Pair, verdicts
-from pkbench_analysis.caveats import STAND_IN, STAND_IN_SUITE
+from pkbench_analysis.caveats import PGP, STAND_IN, STAND_IN_SUITE
 from pkbench_analysis.database import read_results
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.output import write_file
@@ -129,7 +129,9 @@ def _with_file(
     if not pairs:
         raise PkbenchError(f"there is nothing to compare with {path}: validate {left_out[0]}")
     notes = [f"gem5 {version}." for version in sorted({each.backend_version for each in chosen})]
-    notes += [STAND_IN] * any(each.built.workload.suite == STAND_IN_SUITE for each in replays)
+    workloads = [each.built.workload for each in replays]
+    stand_ins = {each.family for each in workloads if each.suite == STAND_IN_SUITE}
+    notes += [STAND_IN] * bool(stand_ins) + [PGP] * ("pgp" in stand_ins)
     return pairs, notes, left_out
 
 

@@ -85,7 +85,10 @@ def to_csv(measurements: Iterable[Measurement]) -> bytes:
 
 
 def read(path: Path) -> list[Measurement]:
-    reader = csv.reader(io.StringIO(userfile.read_text(path)), skipinitialspace=True)
+    text = userfile.read_text(path)
+    # A spreadsheet may save it again with its own separator.
+    separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     header: list[str] = []
     measurements = []
     try:
@@ -100,7 +103,9 @@ def read(path: Path) -> list[Measurement]:
             elif len(cells) != len(header):
                 raise PkbenchError(f"it has {len(cells)} values for {len(header)} columns")
             else:
-                named = {key: cell for key, cell in zip(header, cells, strict=True) if cell}
+                known = Measurement.model_fields
+                pairs = zip(header, cells, strict=True)
+                named = {key: cell for key, cell in pairs if cell and key in known}
                 measurements.append(userfile.validate({"machine": ""} | named, Measurement))
     except (PkbenchError, csv.Error) as error:
         raise PkbenchError(f"{path}, line {reader.line_num}: {error}") from error
