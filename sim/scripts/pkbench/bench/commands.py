@@ -13,7 +13,7 @@ from pkbench.bench.measure import TRIES, Measurement, wall_seconds
 from pkbench.errors import RunError
 from pkbench.paths import cache_dir
 
-_MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures",), ("report",))
+_MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures", "--report"))
 
 
 def start_up() -> Iterator[Measurement]:
