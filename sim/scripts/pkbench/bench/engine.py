@@ -55,7 +55,8 @@ def checked(name: str, profile: str) -> tuple[Program, int]:
 
 def beside_qemu() -> Iterator[Table | Measurement]:
     sweeps = (machines(), machines("lru"), machines(latencies=(24, 48, 96, 192), crossed=True))
-    labels, rows = [], []
+    labels: list[str] = []
+    rows: list[list[float]] = []
     for name, profile in WORKLOADS:
         program, instructions = checked(name, profile)
         runs: list[Callable[[], object]] = [partial(qemu.run, program)]
@@ -63,7 +64,7 @@ def beside_qemu() -> Iterator[Table | Measurement]:
         # Taking turns spreads a slow spell of the host over all of them.
         tries = [[cpu_seconds(run) for run in runs] for _ in range(TRIES)]
         labels.append(f"{name}, {profile}")
-        rows.append([instructions / 1e6, *map(min, zip(*tries, strict=True))])
+        rows.append([instructions / 1e6, *(min(each) for each in zip(*tries, strict=True))])
     millions, on_qemu, fifo, lru, grid = total = [sum(each) for each in zip(*rows, strict=True)]
     titles = ("qemu-arm", "16 points, FIFO", "16 points, LRU", "256 points")
     yield Table(
