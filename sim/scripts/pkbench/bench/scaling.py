@@ -42,14 +42,22 @@ def ten_times_as_long() -> Iterator[Measurement]:
     ]
     fresh = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
-        (seconds, megabytes), (more_seconds, more_megabytes) = pool.map(_run, jobs)
-    yield Measurement("ten times the instructions: time", more_seconds / seconds, "×", 11)
+        megabytes, more_megabytes = pool.map(_peak_megabytes, jobs)
+    yield Measurement("ten times the instructions: time", _time_ratio(*jobs), "×", 11)
     yield Measurement("ten times the instructions: memory", more_megabytes / megabytes, "×", 1.05)
     yield Measurement("that job's peak memory", more_megabytes, "MB", 200)
 
 
-def _run(job: Job) -> tuple[float, float]:
-    seconds = min(cpu_seconds(lambda: fast.run(job)) for _ in range(TRIES))
+def _time_ratio(short: Job, long: Job) -> float:
+    """The short job runs ten times over, or it alone could fit in a quiet spell of the host."""
+    runs = (lambda: [fast.run(short) for _ in range(10)], lambda: fast.run(long))
+    tries = [[cpu_seconds(run) for run in runs] for _ in range(TRIES)]
+    ten_short, one_long = min(each[0] for each in tries), min(each[1] for each in tries)
+    return 10 * one_long / ten_short
+
+
+def _peak_megabytes(job: Job) -> float:
+    fast.run(job)
     # getrusage would give the parent's peak, which a child inherits.
     (kilobytes,) = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    return seconds, int(kilobytes) / 1024
+    return int(kilobytes) / 1024
