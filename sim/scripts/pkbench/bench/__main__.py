@@ -17,6 +17,7 @@ PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "scaling": scaling.ten_times_as_long,
     "start-up": commands.start_up,
     "paper": commands.make_paper,
+    "database": commands.large_database,
 }
 
 

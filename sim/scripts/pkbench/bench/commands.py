@@ -12,8 +12,14 @@ from pathlib import Path
 from pkbench.bench.measure import TRIES, Measurement, wall_seconds
 from pkbench.errors import RunError
 from pkbench.paths import cache_dir
+from pkbench_analysis.database import read_results
 
 _MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures", "--report"))
+_LARGE_SWEEP = (
+    *("-w", "rsae.*,rsad.1024,dh.1024,ec-dh.b163,ec-dh.p192,rj.enc,sha,pgp.dec"),
+    *("--icache", "256B..32KB", "--dcache", "256B..32KB"),
+    *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
+)
 
 
 def start_up() -> Iterator[Measurement]:
@@ -36,6 +42,20 @@ def make_paper() -> Iterator[Measurement]:
         cores = len(os.sched_getaffinity(0))
         yield Measurement(f"make paper, on {cores} cores", wall_seconds(run), "s", 120)
         yield Measurement("make paper again", wall_seconds(run), "s")
+
+
+def large_database() -> Iterator[Measurement]:
+    with tempfile.TemporaryDirectory() as scratch:
+        database = Path(scratch) / "pkbench.db"
+        _pkbench("sweep", *_LARGE_SWEEP, "--db", str(database))
+        rows = len(read_results(database))
+        for words in (
+            ("show", "--limit", "100"),
+            ("export", "--out", f"{scratch}/results.csv"),
+            ("figures",),
+        ):
+            seconds = wall_seconds(partial(_pkbench, *words, "--db", str(database)))
+            yield Measurement(f"pkbench {words[0]}, on {rows:,} rows", seconds, "s")
 
 
 def _pkbench(*words: str, env: Mapping[str, str] | None = None) -> None:
