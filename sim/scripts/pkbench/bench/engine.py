@@ -8,7 +8,7 @@ from pkbench import build, catalog, checks
 from pkbench.backends import fast
 from pkbench.backends.gem5.simulation import simulate
 from pkbench.bench import qemu
-from pkbench.bench.measure import TRIES, Measurement, cpu_seconds
+from pkbench.bench.measure import Measurement, cpu_seconds, least_cpu_seconds
 from pkbench.job import Job
 from pkbench.machine import Machine, load_machine
 from pkbench.program import Program
@@ -61,10 +61,8 @@ def beside_qemu() -> Iterator[Table | Measurement]:
         program, instructions = checked(name, profile)
         runs: list[Callable[[], object]] = [partial(qemu.run, program)]
         runs += [partial(fast.run, Job(program, points)) for points in sweeps]
-        # Taking turns spreads a slow spell of the host over all of them.
-        tries = [[cpu_seconds(run) for run in runs] for _ in range(TRIES)]
         labels.append(f"{name}, {profile}")
-        rows.append([instructions / 1e6, *(min(each) for each in zip(*tries, strict=True))])
+        rows.append([instructions / 1e6, *least_cpu_seconds(*runs)])
     millions, on_qemu, fifo, lru, grid = total = [sum(each) for each in zip(*rows, strict=True)]
     titles = ("qemu-arm", "16 points, FIFO", "16 points, LRU", "256 points")
     yield Table(
@@ -90,7 +88,7 @@ def beside_gem5() -> Iterator[Measurement]:
         return
     program, instructions = checked(*GEM5_WORKLOAD)
     job = Job(program, machines())
-    ours = min(cpu_seconds(partial(fast.run, job)) for _ in range(TRIES))
+    (ours,) = least_cpu_seconds(partial(fast.run, job))
     theirs = cpu_seconds(lambda: [simulate(job, each, ideal_memory=False) for each in job.machines])
     name = ", ".join(GEM5_WORKLOAD)
     rate = len(job.machines) * instructions / 1e6 / theirs

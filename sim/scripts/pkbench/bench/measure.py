@@ -30,6 +30,12 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return _cpu_clock() - start
 
 
+def least_cpu_seconds(*works: Callable[[], object]) -> list[float]:
+    """Each one's least time. Taking turns spreads a slow spell of the host over all of them."""
+    tries = [[cpu_seconds(work) for work in works] for _ in range(TRIES)]
+    return [min(each) for each in zip(*tries, strict=True)]
+
+
 def wall_seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkbench import build
 from pkbench.backends import fast
 from pkbench.bench.engine import machines
-from pkbench.bench.measure import TRIES, Measurement, cpu_seconds
+from pkbench.bench.measure import Measurement, least_cpu_seconds
 from pkbench.catalog import own
 from pkbench.job import Job
 
@@ -50,9 +50,9 @@ def ten_times_as_long() -> Iterator[Measurement]:
 
 def _time_ratio(short: Job, long: Job) -> float:
     """The short job runs ten times over, or it alone could fit in a quiet spell of the host."""
-    runs = (lambda: [fast.run(short) for _ in range(10)], lambda: fast.run(long))
-    tries = [[cpu_seconds(run) for run in runs] for _ in range(TRIES)]
-    ten_short, one_long = min(each[0] for each in tries), min(each[1] for each in tries)
+    ten_short, one_long = least_cpu_seconds(
+        lambda: [fast.run(short) for _ in range(10)], lambda: fast.run(long)
+    )
     return 10 * one_long / ten_short
 
 
