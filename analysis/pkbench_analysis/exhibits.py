@@ -6,16 +6,16 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from pkbench_analysis import escaping
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.finding import Finding
 from pkbench_analysis.output import write_file
 from pkbench_analysis.parallel import run_all
-from pkbench_analysis.plot import Drawing, Plot
 from pkbench_analysis.registry import Exhibit, Maker
-from pkbench_analysis.result import Result
-from pkbench_analysis.style import PAGE_WIDTH
-from pkbench_analysis.table import Table, save_table
+from pkbench_analysis.render import escaping
+from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.plot import Drawing, Plot
+from pkbench_analysis.render.style import PAGE_WIDTH
+from pkbench_analysis.render.table import Table, save_table
+from pkbench_analysis.rows.result import Result
 
 FORMATS = ("pdf", "svg", "png", "csv", "tex", "md")
 

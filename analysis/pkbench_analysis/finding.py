@@ -1,11 +1,5 @@
-"""An answer in words, for the top of the report."""
+"""Public names, for a figure of your own. They are defined in `render.finding`."""
 
-from dataclasses import dataclass
+from pkbench_analysis.render.finding import Finding
 
-
-@dataclass(frozen=True)
-class Finding:
-    """`headline` is one sentence, and `detail` gives its numbers and conditions. Plain text."""
-
-    headline: str
-    detail: str = ""
+__all__ = ["Finding"]

@@ -2,25 +2,26 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from pkbench_analysis import agreement_exhibits, rank
-from pkbench_analysis.advice import cache_needs
-from pkbench_analysis.claims.counts import counts_beside_paper
-from pkbench_analysis.claims.verdicts import paper_claims
-from pkbench_analysis.figures.code_density import code_density
-from pkbench_analysis.figures.execution_time import execution_time
-from pkbench_analysis.figures.heat_map import heat_map
-from pkbench_analysis.figures.instruction_mix import instruction_mix
-from pkbench_analysis.figures.miss_bars import miss_bars
-from pkbench_analysis.figures.security_levels import security_levels
-from pkbench_analysis.figures.sweeps import every_sweep, miss_curves
-from pkbench_analysis.finding import Finding
-from pkbench_analysis.modern import amcl_paper, footprint, headline, knees, needs, spread
-from pkbench_analysis.plot import Plot
-from pkbench_analysis.result import Result
-from pkbench_analysis.table import Table
-from pkbench_analysis.tables.architecture import architecture
-from pkbench_analysis.tables.programs import program_statistics
-from pkbench_analysis.tables.seeds import seed_spread
+from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.render.table import Table
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.studies import libraries
+from pkbench_analysis.studies.agreement import exhibits as agreement_exhibits
+from pkbench_analysis.studies.modern import amcl_paper, footprint, headline, knees, needs, spread
+from pkbench_analysis.studies.paper.architecture import architecture
+from pkbench_analysis.studies.paper.claims.counts import counts_beside_paper
+from pkbench_analysis.studies.paper.claims.verdicts import paper_claims
+from pkbench_analysis.studies.paper.code_density import code_density
+from pkbench_analysis.studies.paper.execution_time import execution_time
+from pkbench_analysis.studies.paper.instruction_mix import instruction_mix
+from pkbench_analysis.studies.paper.miss_bars import miss_bars
+from pkbench_analysis.studies.paper.programs import program_statistics
+from pkbench_analysis.studies.paper.security_levels import security_levels
+from pkbench_analysis.studies.sizing.advice import cache_needs
+from pkbench_analysis.studies.sweeps.curves import every_sweep, miss_curves
+from pkbench_analysis.studies.sweeps.heat_map import heat_map
+from pkbench_analysis.studies.sweeps.seeds import seed_spread
 
 Exhibit = Plot | Table | Finding
 # A maker gets every selected row, and raises Unsupported if they hold nothing for it.
@@ -36,7 +37,7 @@ MAKERS: dict[str, Maker] = {
     "modern-amcl": amcl_paper.table,
     "modern-signing-spread": spread.times,
     "modern-signing-caches": spread.caches,
-    "libraries": rank.exhibits,
+    "libraries": libraries.exhibits,
     "fig3": instruction_mix,
     "fig4": execution_time,
     "fig5": miss_curves,

@@ -10,7 +10,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
-file(GLOB engine_sources CONFIGURE_DEPENDS *.cpp arm/*.cpp guest/*.cpp profile/*.cpp timing/*.cpp)
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER engine_sources EXCLUDE REGEX "^(bindings|fuzz)/")
 add_library(engine STATIC ${engine_sources})
 target_include_directories(engine PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # A stack protector or control-flow checks, which some distributions turn on, would be paid for at

@@ -12,7 +12,7 @@ from support.guest import from_assembly
 from support.profiling import costs, function, profile_of
 
 from pkbench.profile.figure import misses_over_time
-from pkbench_analysis.legibility import faults
+from pkbench_analysis.render.legibility import faults
 
 TOTALS = (
     *("instructions", "cycles", "icache_misses", "dcache_misses", "writebacks", "tlb_misses"),

@@ -14,10 +14,10 @@ from support.timing_rules import RULES, Rule
 
 from pkbench.backends import gem5
 from pkbench.backends.gem5.counters import counters
-from pkbench.backends.gem5.reference import SHIPPED
 from pkbench.backends.gem5.simulation import simulate
 from pkbench.job import Job
 from pkbench.program import Program
+from pkbench.validate.reference import SHIPPED
 
 FILE = SHIPPED.with_name("gem5-rules.csv")
 ITERATIONS = 2000

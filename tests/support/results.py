@@ -9,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from pkbench.machine import load_machine
-from pkbench_analysis.result import Result
+from pkbench_analysis.rows.result import Result
 
 SIZES = tuple(256 << step for step in range(8))
 

@@ -5,8 +5,8 @@ from support.command import pkbench
 
 from pkbench import catalog
 from pkbench.errors import PkbenchError
-from pkbench.experiment import load_experiment, read_seeds, shipped_experiments
-from pkbench.plan import plan
+from pkbench.sweep.experiment import load_experiment, read_seeds, shipped_experiments
+from pkbench.sweep.plan import plan
 
 
 def planned(*flags):

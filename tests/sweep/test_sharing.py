@@ -1,8 +1,7 @@
 import pytest
 from support.command import measured, pkbench
 
-from pkbench import grid
-from pkbench.machine import load_machine
+from pkbench.machine import grid, load_machine
 from pkbench.sweep import sharing
 
 SIZES = "256B..32KB"

@@ -10,8 +10,8 @@ from support.command import measured, pkbench, query, start
 from pkbench import catalog
 from pkbench.backends import fast
 from pkbench.machine import load_machine
-from pkbench.plan import Request
-from pkbench.sweep import Options, run_points
+from pkbench.sweep.driver import Options, run_points
+from pkbench.sweep.plan import Request
 
 TWO_POINTS = ("--l1", "1KB,8KB", "--latency", "24")
 

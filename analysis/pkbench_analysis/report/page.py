@@ -6,14 +6,14 @@ from pathlib import Path
 
 import jinja2
 
-from pkbench_analysis.browse import MEASUREMENTS, in_order, results_table
-from pkbench_analysis.database import failures_text
 from pkbench_analysis.exhibits import Made, Skipped
-from pkbench_analysis.finding import Finding
-from pkbench_analysis.plot import Drawing
+from pkbench_analysis.render.browse import MEASUREMENTS, in_order, results_table
+from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.plot import Drawing
+from pkbench_analysis.render.table import Table
 from pkbench_analysis.report.provenance import provenance
-from pkbench_analysis.result import Result
-from pkbench_analysis.table import Table
+from pkbench_analysis.rows.database import failures_text
+from pkbench_analysis.rows.result import Result
 
 NAME = "report.html"
 FORMATS = ("svg", "csv")

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
 
-from pkbench_analysis.database import read_open_failures, read_sweeps
-from pkbench_analysis.result import Result, Value, machine_values
-from pkbench_analysis.slices import value_order
-from pkbench_analysis.table import Column, Table
-from pkbench_analysis.wording import listing, value_text
+from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.database import read_open_failures, read_sweeps
+from pkbench_analysis.rows.result import Result, Value, machine_values
+from pkbench_analysis.rows.slices import value_order
+from pkbench_analysis.rows.wording import listing, value_text
 
 
 def provenance(rows: Sequence[Result], database: Path) -> list[Table]:

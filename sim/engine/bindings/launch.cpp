@@ -21,14 +21,14 @@ nb::object text_from(const std::string& name) {
     return bytes_from(name).attr("decode")("utf-8", "surrogateescape");
 }
 
-guest::Range range_from(nb::handle range) {
+os::Range range_from(nb::handle range) {
     return {nb::cast<u32>(range.attr("start")), nb::cast<u32>(range.attr("stop"))};
 }
 
 } // namespace
 
-guest::Launch launch_from(nb::handle image, nb::handle job) {
-    guest::Launch launch;
+os::Launch launch_from(nb::handle image, nb::handle job) {
+    os::Launch launch;
     for (const nb::handle segment : image.attr("segments")) {
         launch.segments.push_back(
             {nb::cast<u32>(segment.attr("address")), nb::cast<u32>(segment.attr("size")),
@@ -52,7 +52,7 @@ guest::Launch launch_from(nb::handle image, nb::handle job) {
     return launch;
 }
 
-nb::dict to_python(const guest::Output& output) {
+nb::dict to_python(const os::Output& output) {
     nb::dict files;
     for (const auto& [name, content] : output.files) {
         files[text_from(name)] = bytes_from(content);

@@ -3,12 +3,12 @@
 
 #include <nanobind/nanobind.h>
 
-#include "guest/launch.hpp"
+#include "os/launch.hpp"
 
 namespace pkbench::bindings {
 
-guest::Launch launch_from(nanobind::handle image, nanobind::handle job);
+os::Launch launch_from(nanobind::handle image, nanobind::handle job);
 // The fields of pkbench.job.Output.
-nanobind::dict to_python(const guest::Output& output);
+nanobind::dict to_python(const os::Output& output);
 
 } // namespace pkbench::bindings

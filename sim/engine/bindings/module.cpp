@@ -7,7 +7,7 @@
 #include "base/fault.hpp"
 #include "bindings/launch.hpp"
 #include "bindings/profile.hpp"
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 #include "source_hash.hpp"
 
 namespace nb = nanobind;

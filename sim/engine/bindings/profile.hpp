@@ -3,7 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "profile/profile.hpp"
+#include "observers/profiler/profile.hpp"
 
 namespace pkbench::bindings {
 

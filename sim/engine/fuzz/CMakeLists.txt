@@ -4,8 +4,8 @@ project(pkbench_fuzz LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ../*.cpp ../arm/*.cpp ../guest/*.cpp ../profile/*.cpp
-     ../timing/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../*.cpp)
+list(FILTER sources EXCLUDE REGEX "/bindings/[^/]*$")
 add_executable(fuzz ${sources})
 target_include_directories(fuzz PRIVATE ..)
 target_precompile_headers(fuzz PRIVATE <algorithm> <array> <deque> <functional> <map> <memory>

@@ -7,7 +7,7 @@
 
 #include "base/fault.hpp"
 #include "fuzz/programs.hpp"
-#include "simulation.hpp"
+#include "simulation/simulation.hpp"
 
 namespace pkbench::fuzz {
 namespace {

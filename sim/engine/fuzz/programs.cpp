@@ -2,14 +2,14 @@
 
 #include <string_view>
 
-#include "arm/instruction.hpp"
-#include "guest/linux_numbers.hpp"
-#include "guest/memory.hpp"
+#include "isa/arm/instruction.hpp"
+#include "os/linux_numbers.hpp"
+#include "exec/memory.hpp"
 
 namespace pkbench::fuzz {
 namespace {
 
-using guest::operator""_call;
+using os::operator""_call;
 
 constexpr u32 kData = 0x100000;
 constexpr u32 kDataBytes = 0x20000;
@@ -67,7 +67,7 @@ constexpr auto kLinuxCalls = std::to_array<Call>({
     {"rt_sigprocmask"_call, "sbb"},
     {"kill"_call, "sl"},
     {"futex"_call, "b1s"},
-    {guest::kSetTlsCall, "b"},
+    {os::kSetTlsCall, "b"},
 });
 constexpr auto kSemihostingCalls = std::to_array<Call>({
     {0x01, "nss"},
@@ -101,7 +101,7 @@ public:
         data_.resize(kBlocks - kData);
     }
 
-    guest::Launch write(std::vector<u32>& markers) {
+    os::Launch write(std::vector<u32>& markers) {
         set(0, dice_.pick({1, 3, 40, 400}));
         set(1, kCounter);
         emit(0xe5810000); // str r0, [r1]
@@ -119,7 +119,7 @@ public:
         emit(0xca000000 | bits(top - here() - 8, 25, 2)); // bgt top
         linux_call({"exit"_call, "s"});
 
-        guest::Launch launch;
+        os::Launch launch;
         launch.segments = {
             {kCode, here() - kCode, code_, Memory::kRead | Memory::kWrite | Memory::kExecute},
             {kData, kDataBytes, data_.substr(0, kDataBytes), Memory::kRead | Memory::kWrite}};
@@ -272,8 +272,8 @@ private:
     std::string data_;
 };
 
-void damage(guest::Launch& launch, Dice& dice) {
-    guest::Segment& segment = launch.segments[dice.below(launch.segments.size())];
+void damage(os::Launch& launch, Dice& dice) {
+    os::Segment& segment = launch.segments[dice.below(launch.segments.size())];
     switch (dice.below(9)) {
     case 0: segment.address = dice.edge(); break;
     case 1: segment.size = dice.edge(); break;
@@ -289,8 +289,8 @@ void damage(guest::Launch& launch, Dice& dice) {
 
 } // namespace
 
-guest::Launch random_program(Dice& dice, std::vector<u32>& markers) {
-    guest::Launch launch = Writer(dice).write(markers);
+os::Launch random_program(Dice& dice, std::vector<u32>& markers) {
+    os::Launch launch = Writer(dice).write(markers);
     launch.argv = {"program", "two words"};
     launch.files = {{"input", std::string(dice.below(20000), 'x')}};
     launch.standard_input = "standard input";

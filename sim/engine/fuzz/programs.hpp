@@ -2,13 +2,13 @@
 #pragma once
 
 #include "fuzz/dice.hpp"
-#include "guest/launch.hpp"
+#include "os/launch.hpp"
 
 namespace pkbench::fuzz {
 
 constexpr u32 kCode = 0x10000;
 
 // `markers` gets the addresses of some of its instructions.
-guest::Launch random_program(Dice& dice, std::vector<u32>& markers);
+os::Launch random_program(Dice& dice, std::vector<u32>& markers);
 
 } // namespace pkbench::fuzz

@@ -9,7 +9,7 @@ from pkbench.bench.measure import Measurement
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
 from pkbench.userfile import suggestion
-from pkbench_analysis.table import Table
+from pkbench_analysis.render.table import Table
 
 PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "qemu": engine.beside_qemu,

@@ -12,7 +12,7 @@ from pathlib import Path
 from pkbench.bench.measure import TRIES, Measurement, wall_seconds
 from pkbench.errors import RunError
 from pkbench.paths import cache_dir
-from pkbench_analysis.database import read_results
+from pkbench_analysis.rows.database import read_results
 
 _MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures", "--report"))
 _LARGE_SWEEP = (

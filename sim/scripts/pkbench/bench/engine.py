@@ -12,7 +12,7 @@ from pkbench.bench.measure import Measurement, cpu_seconds, least_cpu_seconds
 from pkbench.job import Job
 from pkbench.machine import Machine, load_machine
 from pkbench.program import Program
-from pkbench_analysis.table import Column, Table
+from pkbench_analysis.render.table import Column, Table
 
 # A long workload of each family at both of the paper's builds, and the MiBench-like ciphers.
 WORKLOADS = (

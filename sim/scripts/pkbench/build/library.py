@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pkbench import plugins
 from pkbench.build import cache, sources, static_sizes, toolchain
 from pkbench.build.pin import Pin, load_pin
 from pkbench.build.recipe import RecipeContext
+from pkbench.catalog.functions import resolve
 from pkbench.catalog.manifest import library_use
 from pkbench.catalog.workload import LibraryUse
 from pkbench.errors import PkbenchError, RunError
@@ -64,7 +64,7 @@ def prepare(pin: Pin) -> None:
             f"run: sudo apt-get install {' '.join(missing)}"
         )
     if pin.file.recipe:
-        plugins.resolve(_RECIPES, pin.file.recipe)
+        resolve(_RECIPES, pin.file.recipe)
     sources.obtain(pin)
 
 
@@ -88,7 +88,7 @@ def usage_flags(libraries: Sequence[Library]) -> list[str]:
 def _compile(pin: Pin, suite_folder: Path, flags: tuple[str, ...]) -> Library:
     required = compile_all(map(library_use, pin.file.requires), suite_folder, flags)
     source = sources.obtain(pin)
-    recipe = plugins.resolve(_RECIPES, pin.file.recipe) if pin.file.recipe else None
+    recipe = resolve(_RECIPES, pin.file.recipe) if pin.file.recipe else None
 
     def make(folder: Path) -> None:
         tree = folder / "tree"

@@ -10,7 +10,7 @@ from pkbench.catalog.workload import InputFile, LibraryUse, Workload
 from pkbench.errors import PkbenchError
 from pkbench.paths import BENCHMARKS
 from pkbench.userfile import suggestion
-from pkbench_analysis.patterns import split_patterns
+from pkbench_analysis.rows.patterns import split_patterns
 
 __all__ = ["InputFile", "LibraryUse", "Workload", "load_manifest", "select", "shipped"]
 

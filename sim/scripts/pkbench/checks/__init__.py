@@ -7,7 +7,7 @@ A manifest's `check = "module.function"` names a function of this package that t
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pkbench import plugins
+from pkbench.catalog import functions
 from pkbench.catalog.workload import MAX_INPUT_BYTES, Workload
 from pkbench.errors import RunError
 from pkbench.job import Output
@@ -18,7 +18,7 @@ Check = Callable[[Program, Output, Mapping[str, Any]], None]
 
 
 def resolve(name: str) -> Check:
-    return plugins.resolve(__name__, name)
+    return functions.resolve(__name__, name)
 
 
 def check(workload: Workload, program: Program, output: Output) -> None:

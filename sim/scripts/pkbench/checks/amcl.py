@@ -11,8 +11,8 @@ from cryptography.hazmat.primitives.asymmetric.utils import encode_dss_signature
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from cryptography.hazmat.primitives.hashes import SHA256
 
-from pkbench.curves import ecdsa, named
-from pkbench.curves.pairing import PAIRING_CURVES
+from pkbench.crypto.curves import ecdsa, named
+from pkbench.crypto.curves.pairing import PAIRING_CURVES
 from pkbench.errors import RunError
 from pkbench.inputs.amcl import SCALAR_BYTES
 from pkbench.inputs.fields import answers, expect, expect_verdicts, operands

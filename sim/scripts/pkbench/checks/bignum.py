@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pkbench.curves import named
+from pkbench.crypto.curves import named
 from pkbench.errors import RunError
 from pkbench.inputs.bignum import FILE_NAME, measured_operands
 from pkbench.job import Output

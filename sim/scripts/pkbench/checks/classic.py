@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pkbench import classic
 from pkbench.checks.records import digest_of, expect_file, expect_record, expect_verdict, secrets_of
-from pkbench.curves import record
+from pkbench.crypto import classic
+from pkbench.crypto.curves import record
 from pkbench.job import Output
 from pkbench.program import Program
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from pkbench.checks.records import digest_of, expect_file, expect_record, expect_verdict, secrets_of
-from pkbench.curves import Curve, Point, ecdsa, eces, record
-from pkbench.curves.record import coordinates
+from pkbench.crypto.curves import Curve, Point, ecdsa, eces, record
+from pkbench.crypto.curves.record import coordinates
 from pkbench.job import Output
 from pkbench.program import Program
 

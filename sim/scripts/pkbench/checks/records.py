@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
-from pkbench.curves import record
+from pkbench.crypto.curves import record
 from pkbench.errors import RunError
 from pkbench.inputs.secrets import Secrets
 from pkbench.job import Output

@@ -8,12 +8,12 @@ import typer
 from pkbench.cli import selecting
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
-from pkbench_analysis.advice import advise, answer, pareto_table
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.figures.pareto import pareto_plot
-from pkbench_analysis.plot import save_plot
-from pkbench_analysis.sizing import MARGIN_PERCENT
-from pkbench_analysis.table import save_table
+from pkbench_analysis.render.plot import save_plot
+from pkbench_analysis.render.table import save_table
+from pkbench_analysis.studies.sizing.advice import advise, answer, pareto_table
+from pkbench_analysis.studies.sizing.designs import MARGIN_PERCENT
+from pkbench_analysis.studies.sizing.pareto import pareto_plot
 
 
 def command(

@@ -11,7 +11,7 @@ from pkbench import build
 from pkbench.cli import options
 from pkbench.cli.options import flag
 from pkbench.errors import PkbenchError
-from pkbench.experiment import MAX_SEED
+from pkbench.sweep.experiment import MAX_SEED
 
 _STDIN_NAME = "stdin"
 

@@ -8,10 +8,10 @@ import typer
 
 from pkbench.cli import selecting
 from pkbench.errors import PkbenchError
-from pkbench_analysis import export
-from pkbench_analysis.browse import in_order
 from pkbench_analysis.output import write_file
-from pkbench_analysis.wording import counted
+from pkbench_analysis.render import export
+from pkbench_analysis.render.browse import in_order
+from pkbench_analysis.rows.wording import counted
 
 _WRITERS = {"csv": export.to_csv, "json": export.to_json}
 

@@ -12,17 +12,17 @@ from pkbench.cli.terminal import print_notes
 from pkbench.errors import PkbenchError
 from pkbench.userfile import suggestion
 from pkbench_analysis import exhibits
-from pkbench_analysis.figures.heat_map import heat_map
-from pkbench_analysis.figures.sweeps import sweep_plots
-from pkbench_analysis.finding import Finding
 from pkbench_analysis.output import write_file
-from pkbench_analysis.plot import Drawing
 from pkbench_analysis.registry import MAKERS, Maker
+from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.plot import Drawing
+from pkbench_analysis.render.table import Table
 from pkbench_analysis.report import page
-from pkbench_analysis.result import Result
-from pkbench_analysis.selection import resolve_key
-from pkbench_analysis.table import Table
-from pkbench_analysis.wording import listing
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.selection import resolve_key
+from pkbench_analysis.rows.wording import listing
+from pkbench_analysis.studies.sweeps.curves import sweep_plots
+from pkbench_analysis.studies.sweeps.heat_map import heat_map
 
 
 def command(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pkbench import keys
+from pkbench.crypto import keys
 from pkbench.errors import PkbenchError
 
 

@@ -27,7 +27,7 @@ def run(arguments: Sequence[str]) -> None:
     parser.add_argument("--experiments", action="store_true", help="list the experiments instead")
     asked = parser.parse_intermixed_args(arguments)
     if asked.experiments:
-        from pkbench.experiment import load_experiment, shipped_experiments
+        from pkbench.sweep.experiment import load_experiment, shipped_experiments
 
         rows = [[name, load_experiment(name).description] for name in shipped_experiments()]
         _print([["experiment", "description"], *rows])

@@ -9,10 +9,11 @@ from typing import Annotated
 
 import typer
 
-from pkbench import catalog, grid
+from pkbench import catalog
 from pkbench.catalog import Workload, own
 from pkbench.errors import PkbenchError
 from pkbench.job import Limits
+from pkbench.machine import grid
 from pkbench.sizes import format_size, parse_count, parse_size
 
 _DEFAULT = Limits()
@@ -110,7 +111,7 @@ def named_workloads(
     """The workloads that patterns name, or on a curve of the user's, the kernels that they name."""
     if curve is None:
         return catalog.select(patterns, manifests) if patterns else []
-    from pkbench.curves.workloads import for_curve_file
+    from pkbench.catalog.curves import for_curve_file
 
     found = for_curve_file(curve, patterns, manifests)
     for note in found.notes:

@@ -9,22 +9,22 @@ from typing import Annotated, TypeVar
 
 import typer
 
-from pkbench import build, checks, grid, userfile
+from pkbench import build, checks, userfile
 from pkbench.cli import options
 from pkbench.cli.options import Texts, flag
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError, RunError
-from pkbench.experiment import read_regions, read_seeds, read_words
 from pkbench.job import Job
-from pkbench.machine import Machine, by_machine_key, load_machine
+from pkbench.machine import Machine, by_machine_key, grid, load_machine
 from pkbench.profile import tables
 from pkbench.profile.callgrind import callgrind_bytes
 from pkbench.profile.conditions import conditions
 from pkbench.profile.measure import measure
 from pkbench.profile.model import COUNTS, Profile
 from pkbench.program import Built
+from pkbench.sweep.experiment import read_regions, read_seeds, read_words
 from pkbench_analysis.output import write_file
-from pkbench_analysis.table import save_table
+from pkbench_analysis.render.table import save_table
 
 # The size at which the paper breaks down execution time.
 DEFAULT_SIZE = "1 KB"
@@ -138,6 +138,6 @@ def _folder(built: Built) -> Path:
 def _save_figure(profile: Profile, notes: Sequence[str], folder: Path) -> None:
     # matplotlib takes most of a second to import, which `--help` and bad input should not pay.
     from pkbench.profile.figure import misses_over_time
-    from pkbench_analysis.plot import save_plot
+    from pkbench_analysis.render.plot import save_plot
 
     save_plot(misses_over_time(profile, notes), folder)

@@ -33,19 +33,19 @@ def command(
     rows come from `pkbench sweep libraries`.
     """
     # matplotlib is slow to import, and --help does not need it.
-    from pkbench_analysis import rank
-    from pkbench_analysis.plot import Plot, save_plot
-    from pkbench_analysis.table import save_table
+    from pkbench_analysis.render.plot import Plot, save_plot
+    from pkbench_analysis.render.table import save_table
+    from pkbench_analysis.studies import libraries
 
     l1_bytes = None if l1 is None else parse_size(l1)
     rows = selecting.rows_of(db, patterns, build, backend, where)
     out = out or db.parent / "rank"
     try:
-        comparison = rank.compare(rows, l1_bytes)
+        comparison = libraries.compare(rows, l1_bytes)
     except Unsupported as error:
         raise PkbenchError(f"ranking {error}") from None
-    tables = list(rank.rank_tables(comparison))
-    for exhibit in (*tables, *rank.details(comparison)):
+    tables = list(libraries.rank_tables(comparison))
+    for exhibit in (*tables, *libraries.details(comparison)):
         if isinstance(exhibit, Plot):
             save_plot(exhibit, out)
         else:

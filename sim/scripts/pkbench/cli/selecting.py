@@ -10,9 +10,9 @@ import typer
 from pkbench.cli.terminal import print_failures
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
-from pkbench_analysis.result import Result
-from pkbench_analysis.selection import Condition, Selection, canonical_key, load, resolve_key
-from pkbench_analysis.wording import is_size
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.selection import Condition, Selection, canonical_key, load, resolve_key
+from pkbench_analysis.rows.wording import is_size
 
 DEFAULT_DATABASE = Path("results/pkbench.db")
 

@@ -8,11 +8,11 @@ import typer
 
 from pkbench.cli import selecting
 from pkbench.cli.terminal import print_notes, print_table, table_text
-from pkbench_analysis.browse import in_order, results_table
 from pkbench_analysis.output import write_file
-from pkbench_analysis.selection import resolve_key
-from pkbench_analysis.slices import value_order
-from pkbench_analysis.table import table_bytes
+from pkbench_analysis.render.browse import in_order, results_table
+from pkbench_analysis.render.table import table_bytes
+from pkbench_analysis.rows.selection import resolve_key
+from pkbench_analysis.rows.slices import value_order
 
 _ROWS_ON_A_TERMINAL = 100
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from pkbench import build, catalog, grid, plan
+from pkbench import build, catalog
 from pkbench.backends import backend_name, gem5
 from pkbench.catalog import Workload
 from pkbench.cli import EXIT_RUN_FAILED, options
@@ -17,7 +17,12 @@ from pkbench.cli.options import Texts, flag
 from pkbench.cli.selecting import DEFAULT_DATABASE, Database, Patterns
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
-from pkbench.experiment import (
+from pkbench.machine import grid, load_machine
+from pkbench.store import read_measures
+from pkbench.store.database import refuse_unless_ours
+from pkbench.sweep import gem5_jobs, host, plan, summary, unused
+from pkbench.sweep.driver import Options, Report, run_points
+from pkbench.sweep.experiment import (
     Experiment,
     Part,
     load_experiment,
@@ -25,13 +30,9 @@ from pkbench.experiment import (
     read_seeds,
     read_words,
 )
-from pkbench.machine import load_machine
-from pkbench.store import read_measures
-from pkbench.store.database import refuse_unless_ours
-from pkbench.sweep import Options, Report, gem5_jobs, host, run_points, summary, unused
 from pkbench.sweep.progress import duration, say
 from pkbench.sweep.tasks import guess_instructions
-from pkbench_analysis.wording import counted
+from pkbench_analysis.rows.wording import counted
 
 MAX_WORKERS = 1024
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from pkbench_analysis.database import failures_text
-from pkbench_analysis.escaping import one_line
-from pkbench_analysis.table import Column, Table
+from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.database import failures_text
+from pkbench_analysis.rows.wording import one_line
 
 
 def print_table(table: Table) -> None:

@@ -9,23 +9,23 @@ from typing import Annotated
 
 import typer
 
-from pkbench.backends.gem5 import reference
 from pkbench.cli import EXIT_RUN_FAILED, selecting
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
-from pkbench.experiment import load_experiment
 from pkbench.machine import Machine, load_machine, machine_keys
-from pkbench_analysis import agreement_exhibits
-from pkbench_analysis.agreement import Pair, verdicts
-from pkbench_analysis.caveats import PGP, STAND_IN, STAND_IN_SUITE
-from pkbench_analysis.database import read_results
+from pkbench.sweep.experiment import load_experiment
+from pkbench.validate import reference
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.output import write_file
-from pkbench_analysis.plot import Plot, save_plot
-from pkbench_analysis.result import Result
-from pkbench_analysis.selection import load
-from pkbench_analysis.table import save_table
-from pkbench_analysis.wording import counted, listing
+from pkbench_analysis.render.plot import Plot, save_plot
+from pkbench_analysis.render.table import save_table
+from pkbench_analysis.rows.caveats import PGP, STAND_IN, STAND_IN_SUITE
+from pkbench_analysis.rows.database import read_results
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.selection import load
+from pkbench_analysis.rows.wording import counted, listing
+from pkbench_analysis.studies.agreement import exhibits as agreement_exhibits
+from pkbench_analysis.studies.agreement.errors import Pair, verdicts
 
 _Comparison = tuple[list[Pair], list[str], list[str]]
 

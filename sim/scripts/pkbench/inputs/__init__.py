@@ -7,7 +7,7 @@ A manifest's `make = "module.function"` names a function of this package that ta
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pkbench import plugins
+from pkbench.catalog import functions
 from pkbench.catalog.workload import MAX_INPUT_BYTES, InputFile
 from pkbench.errors import RunError
 from pkbench.userfile import read_bytes
@@ -16,7 +16,7 @@ Maker = Callable[[Mapping[str, Any], int], bytes]
 
 
 def resolve(name: str) -> Maker:
-    return plugins.resolve(__name__, name)
+    return functions.resolve(__name__, name)
 
 
 def content(file: InputFile, params: Mapping[str, Any], seed: int) -> bytes:

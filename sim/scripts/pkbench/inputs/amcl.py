@@ -6,8 +6,8 @@ from typing import Any
 
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
-from pkbench.curves import ecdsa, named, record
-from pkbench.curves.pairing import PAIRING_CURVES
+from pkbench.crypto.curves import ecdsa, named, record
+from pkbench.crypto.curves.pairing import PAIRING_CURVES
 from pkbench.inputs.fields import pack
 from pkbench.inputs.secrets import Secrets
 from pkbench.inputs.stream import RandomStream

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pkbench.curves import BinaryCurve, Curve, PrimeCurve, named
+from pkbench.crypto.curves import BinaryCurve, Curve, PrimeCurve, named
 from pkbench.inputs.stream import RandomStream
 
 FILE_NAME = "operands.bin"

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from pkbench import classic
-from pkbench.curves import record
+from pkbench.crypto import classic
+from pkbench.crypto.curves import record
 from pkbench.inputs import text
 from pkbench.inputs.secrets import Secrets
 from pkbench.paths import PARAMS

@@ -7,8 +7,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from pkbench import keys
-from pkbench.curves import Curve, Point, ecdsa, eces, named, record
+from pkbench.crypto import keys
+from pkbench.crypto.curves import Curve, Point, ecdsa, eces, named, record
 from pkbench.inputs import text
 from pkbench.inputs.secrets import Secrets
 from pkbench.paths import PARAMS

@@ -15,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from cryptography.hazmat.primitives.ciphers import Cipher
 from cryptography.hazmat.primitives.hashes import MD5
 
-from pkbench.curves import record
+from pkbench.crypto.curves import record
 from pkbench.inputs import text
 from pkbench.inputs.stream import RandomStream
 from pkbench.paths import PARAMS

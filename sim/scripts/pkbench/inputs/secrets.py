@@ -1,6 +1,6 @@
 """The secrets that a public-key kernel draws from its seed (benchmarks/public-key/support)."""
 
-from pkbench.curves import Curve
+from pkbench.crypto.curves import Curve
 from pkbench.inputs.stream import RandomStream
 
 

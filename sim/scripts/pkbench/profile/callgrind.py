@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pkbench.profile.model import COUNTS, Cost, Profile
-from pkbench_analysis.escaping import one_line
+from pkbench_analysis.rows.wording import one_line
 
 
 def callgrind_bytes(profile: Profile, workload: str, notes: Sequence[str]) -> bytes:

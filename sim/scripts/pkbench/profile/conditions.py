@@ -1,12 +1,11 @@
 """What a profile was measured on, in words, to go wherever its numbers go."""
 
-from pkbench import grid
 from pkbench.job import Region
-from pkbench.machine import Machine, load_machine
+from pkbench.machine import Machine, grid, load_machine
 from pkbench.program import Built
-from pkbench_analysis import caveats
-from pkbench_analysis.escaping import plot_label
-from pkbench_analysis.wording import size_text
+from pkbench_analysis.render.escaping import plot_label
+from pkbench_analysis.rows import caveats
+from pkbench_analysis.rows.wording import size_text
 
 _ALWAYS_STATED = (grid.ICACHE, grid.DCACHE, grid.LATENCY, "l1.replacement")
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import astuple, fields
 
 from pkbench.profile.model import CACHES, Interval, Profile
-from pkbench_analysis.plot import Plot
-from pkbench_analysis.style import COLOURS, COLUMN_WIDTH, new_figure, plain_numbers
-from pkbench_analysis.wording import count_unit, counted
+from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.render.style import COLOURS, COLUMN_WIDTH, new_figure, plain_numbers
+from pkbench_analysis.rows.wording import count_unit, counted
 
 
 def misses_over_time(profile: Profile, notes: Sequence[str]) -> Plot:

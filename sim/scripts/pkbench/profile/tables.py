@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from pkbench.profile.model import AREAS, CACHES, COUNTS, MISS_KINDS, Function, Profile, sum_of
-from pkbench_analysis.escaping import plot_labels
-from pkbench_analysis.result import Value
-from pkbench_analysis.table import Column, Table
-from pkbench_analysis.wording import counted
+from pkbench_analysis.render.escaping import plot_labels
+from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.result import Value
+from pkbench_analysis.rows.wording import counted
 
 _STALLS = {
     "stall_icache": "I-cache",

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pkbench.errors import PkbenchError
-from pkbench_analysis.database import APPLICATION_ID
+from pkbench_analysis.rows.database import APPLICATION_ID
 
 LOCK_WAIT_SECONDS = 600.0
 

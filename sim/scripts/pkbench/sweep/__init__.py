@@ -1,5 +1,1 @@
-"""Building, simulating, checking and storing many points at once."""
-
-from pkbench.sweep.driver import Options, Report, run_points
-
-__all__ = ["Options", "Report", "run_points"]
+"""Planning, building, simulating, checking and storing many points at once."""

@@ -9,23 +9,23 @@ from pathlib import Path
 
 from rich.console import Console
 
-from pkbench import build, plan
+from pkbench import build
 from pkbench.backends import backend_name, gem5, load_backend
 from pkbench.build.cache import file_hash
 from pkbench.errors import RunError
 from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import Machine
-from pkbench.plan import Request
 from pkbench.program import Built
 from pkbench.store import Simulator, Store
 from pkbench.store.database import refuse_unless_ours
 from pkbench.store.records import Failure, program_columns
-from pkbench.sweep import gem5_jobs, host, pool, unused
+from pkbench.sweep import gem5_jobs, host, plan, pool, unused
 from pkbench.sweep.cluster import Cluster
+from pkbench.sweep.plan import Request
 from pkbench.sweep.progress import Bar, duration, say
 from pkbench.sweep.sharing import guest_bytes, share_executions
 from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions
-from pkbench_analysis.wording import counted, listing
+from pkbench_analysis.rows.wording import counted, listing
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pkbench.sizes import format_size
 from pkbench.sweep import host, pool
 from pkbench.sweep.progress import duration, say
 from pkbench.sweep.tasks import Subject, Task
-from pkbench_analysis.wording import counted
+from pkbench_analysis.rows.wording import counted
 
 
 def screen(

@@ -19,7 +19,14 @@ from pkbench.sweep.pool import TICK_SECONDS, attempt, death_notice
 from pkbench.version import installed_version
 
 _PACKAGE = Path(__file__).parents[1]
-_SOURCES = ("job.py", "machine.py", "program.py", "elf*.py", "backends/**/*.py", "sweep/remote.py")
+_SOURCES = (
+    "job.py",
+    "program.py",
+    "machine/*.py",
+    "elf/*.py",
+    "backends/**/*.py",
+    "sweep/remote.py",
+)
 
 
 def code_version() -> str:

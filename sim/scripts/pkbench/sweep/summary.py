@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from rich.console import Console
 
-from pkbench import grid, plan
-from pkbench.machine import Machine, load_machine
+from pkbench.machine import Machine, grid, load_machine
 from pkbench.store.records import Failure, Measures
+from pkbench.sweep import plan
 from pkbench.sweep.progress import say
-from pkbench_analysis.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
-from pkbench_analysis.table import Column, Table
-from pkbench_analysis.wording import counted
+from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
+from pkbench_analysis.rows.wording import counted
 
 MAX_LINES = 64
 _MAX_REASONS = 10

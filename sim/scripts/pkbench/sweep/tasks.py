@@ -6,9 +6,9 @@ from pkbench import checks
 from pkbench.build.profiles import flags_for
 from pkbench.errors import RunError
 from pkbench.job import Job, Outcome
-from pkbench.plan import Request
 from pkbench.program import Built
 from pkbench.store.records import Columns
+from pkbench.sweep.plan import Request
 
 # Unoptimised builds of the shipped workloads run three to seven times the instructions.
 _UNOPTIMISED_FACTOR = 4

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pkbench import catalog, grid, plan
-from pkbench.machine import load_machine, machine_keys
+from pkbench import catalog
+from pkbench.machine import grid, load_machine, machine_keys
 from pkbench.program import Program
+from pkbench.sweep import plan
 from pkbench.sweep.tasks import Subject
-from pkbench_analysis.wording import listing
+from pkbench_analysis.rows.wording import listing
 
 
 def machine_values(requests: Sequence[plan.Request], path: Path | None) -> Iterator[str]:

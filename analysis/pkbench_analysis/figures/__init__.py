@@ -1,1 +1,0 @@
-"""One module for each figure, and the layouts that they share."""

@@ -1,0 +1,1 @@
+"""Plots, tables and exports, and their file formats."""

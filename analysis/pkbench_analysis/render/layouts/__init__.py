@@ -1,0 +1,1 @@
+"""The layouts that several figures share."""

@@ -1,0 +1,143 @@
+"""The layout of figures with one upright bar for each workload."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
+
+from pkbench_analysis.render.escaping import plot_label, plot_labels
+from pkbench_analysis.render.layouts.pages import group_title
+from pkbench_analysis.render.style import (
+    COLUMN_WIDTH,
+    PAGE_WIDTH,
+    SMALLEST_POINTS,
+    bar_style,
+    new_figure,
+    text_inches,
+)
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.wording import short_number
+
+BARS_PER_PAGE = 56
+_BARS_PER_COLUMN = 20
+_GROUP_GAP = 0.7
+_BAR_WIDTH = 0.76
+
+
+class WorkloadBars:
+    """Panels, one above another, over a shared axis of workloads in titled groups."""
+
+    def __init__(self, workloads: Sequence[Result], panels: int, panel_inches: float) -> None:
+        self.names = [row.workload for row in workloads]
+        groups = [(title, len(list(rows))) for title, rows in groupby(workloads, group_title)]
+        gap = min(_GROUP_GAP, 3 / len(groups))
+        self.places = [
+            index + gap * number
+            for index, number in enumerate(n for n, (_, k) in enumerate(groups) for _ in range(k))
+        ]
+        width = COLUMN_WIDTH if len(workloads) <= _BARS_PER_COLUMN else PAGE_WIDTH
+        labels = plot_labels(self.names)
+        label_inches = max(text_inches(label, SMALLEST_POINTS) for label in labels)
+        # Padding keeps a few bars from growing absurdly wide.
+        padding = 0.7 + max(0, 5 - len(workloads)) / 2
+        slot_inches = (width - 0.55) / (self.places[-1] + 2 * padding)
+        self._turn = 0 if max(label_inches, 0.35) < slot_inches else 90
+        below = label_inches if self._turn else 0.1
+        self.figure = new_figure(width, panels * panel_inches + below + 0.45)
+        self.axes: list[Axes] = list(self.figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
+        for axes in self.axes:
+            axes.set_xlim(-padding, self.places[-1] + padding)
+            axes.tick_params(axis="x", length=0)
+            axes.grid(axis="y")
+        self.axes[-1].set_xticks(self.places, labels, rotation=self._turn, fontsize=SMALLEST_POINTS)
+        self._title_groups(groups, slot_inches)
+
+    def _title_groups(self, groups: Sequence[tuple[str, int]], slot_inches: float) -> None:
+        first = 0
+        for title, count in groups:
+            middle = (self.places[first] + self.places[first + count - 1]) / 2
+            first += count
+            forms = (plot_label(title), plot_label(title.removesuffix("-field ECC")))
+            fitting = [form for form in forms if text_inches(form) <= count * slot_inches]
+            if fitting and len(groups) > 1:
+                self.axes[0].annotate(
+                    fitting[0],
+                    (middle, 1),
+                    (0, 3),
+                    xycoords=("data", "axes fraction"),
+                    textcoords="offset points",
+                    ha="center",
+                )
+
+    def stack(
+        self,
+        axes: Axes,
+        rows: Mapping[str, Result],
+        layers: Mapping[int, Callable[[Result], float]],
+        *,
+        totals: bool = False,
+    ) -> None:
+        """Stack `layers`, keyed by fill, for each workload. One without a row is marked missing."""
+        placed = list(zip(self.places, self.names, strict=True))
+        present = [(place, rows[name]) for place, name in placed if name in rows]
+        top = draw_stacks(axes, present, layers) * (1.24 if totals else 1.04) or 1
+        axes.set_ylim(0, top)
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
+        for place, name in placed:
+            total = sum(measure(rows[name]) for measure in layers.values()) if name in rows else 0
+            if totals or name not in rows:
+                axes.text(
+                    place,
+                    total + 0.025 * top,
+                    short_number(total) if name in rows else "missing",
+                    rotation=self._turn,
+                    ha="center",
+                    va="bottom",
+                    fontsize=SMALLEST_POINTS,
+                    style="normal" if name in rows else "italic",
+                    in_layout=False,
+                )
+
+
+def draw_stacks(
+    axes: Axes,
+    placed: Sequence[tuple[float, Result]],
+    layers: Mapping[int, Callable[[Result], float]],
+    *,
+    upright: bool = True,
+) -> float:
+    """Draw a stacked bar at each place, and return the longest.
+
+    A layer is one path, which draws many times faster than `Axes.bar`'s patch for each bar.
+    """
+    ends = [0.0] * len(placed)
+    for fill, measure in layers.items():
+        boxes = []
+        for index, (place, row) in enumerate(placed):
+            start, ends[index] = ends[index], ends[index] + measure(row)
+            low, high = place - _BAR_WIDTH / 2, place + _BAR_WIDTH / 2
+            corners = [(low, start), (high, start), (high, ends[index]), (low, ends[index])]
+            outline = [corner if upright else corner[::-1] for corner in (*corners, corners[0])]
+            boxes.append(Path(outline, closed=True))
+        layer = PathPatch(Path.make_compound_path(*boxes), snap=False, **bar_style(fill))
+        axes.add_artist(layer).set_in_layout(False)
+    return max(ends, default=0)
+
+
+def fill_legend(figure: Figure, labels: Mapping[int, str]) -> None:
+    """A key to `bar_style`'s fills, above the figure."""
+    needed = sum(text_inches(label) + 0.3 for label in labels.values())
+    figure.legend(
+        [Patch(**bar_style(fill)) for fill in labels],
+        list(labels.values()),
+        loc="outside upper center",
+        ncols=len(labels) if needed <= figure.get_figwidth() else -(-len(labels) // 2),
+        handlelength=1.4,
+        handleheight=0.9,
+        columnspacing=1.0,
+        borderaxespad=0.1,
+    )

@@ -1,0 +1,209 @@
+"""The layout of figures with one line for each workload: metrics against a swept key."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+
+from pkbench_analysis.render.escaping import plot_label, plot_labels
+from pkbench_analysis.render.layouts.axes import metric_axis, swept_axis
+from pkbench_analysis.render.layouts.pages import even_chunks, group_title, pages
+from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.render.style import (
+    COLUMN_WIDTH,
+    MARKERS,
+    PAGE_WIDTH,
+    line_style,
+    new_figure,
+    text_inches,
+)
+from pkbench_analysis.rows.result import Result, Value, values_of
+from pkbench_analysis.rows.slices import Slice, value_order
+from pkbench_analysis.rows.views import page_notes
+
+_LINES_PER_PANEL = 10
+_BANDS_PER_PAGE = 4
+_MOST_MARKERS = 16
+_PANEL_INCHES = 1.42
+_LEGEND_ROW_INCHES = 0.125
+_FIELDS = ("binary-field", "prime-field")
+
+# Workload -> value of the swept key -> its row, or None for a missing point.
+Series = Mapping[str, Mapping[Value, Result | None]]
+
+
+@dataclass(frozen=True)
+class _Group:
+    title: str
+    workloads: Sequence[Result]
+    labels: Sequence[str]
+
+    def legend_columns(self, inches: float) -> int:
+        entry = max(text_inches(label, 7.5) for label in self.labels) + 0.36
+        rows = math.ceil(len(self.labels) / max(1, int(inches / entry)))
+        return math.ceil(len(self.labels) / rows)
+
+    def legend_rows(self, inches: float) -> int:
+        return math.ceil(len(self.labels) / self.legend_columns(inches))
+
+
+def curve_plots(
+    found: Slice, key: str, metrics: Sequence[str], name: str, title: str
+) -> Iterator[Plot]:
+    """`found` holds one row for each workload and value of `key`."""
+    series = _series(found, key)
+    groups = _groups(found.workloads)
+    across = 2 if len(metrics) <= 2 and len(groups) > 1 else 1
+    long_labels = any(len(label) > 16 for group in groups for label in group.labels)
+    for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels)):
+        shown = [row for group in page.items for row in group.workloads]
+        table = [
+            [row.workload, row.suite, x, *values_of(point, metrics)]
+            for row in shown
+            for x, point in series[row.workload].items()
+        ]
+        gaps = ["A point that is not drawn is missing, not zero."] * any(None in r for r in table)
+        yield Plot(
+            name + page.suffix,
+            title,
+            _draw(page.items, series, key, metrics, across),
+            ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics],
+            table,
+            (*page_notes(found, shown), *gaps, *page.notes),
+            (*found.left_out, *page.left_out),
+        )
+
+
+def _series(found: Slice, key: str) -> Series:
+    """A workload's line breaks at each value that half of the workloads have and it lacks."""
+    own = {name: {row.value(key): row for row in rows} for name, rows in found.by_workload.items()}
+    have = Counter(x for points in own.values() for x in points)
+    usual = {x for x, count in have.items() if 2 * count >= len(own)}
+    return {
+        name: {x: points.get(x) for x in sorted(usual | set(points), key=value_order)}
+        for name, points in own.items()
+    }
+
+
+def _groups(workloads: Sequence[Result]) -> list[_Group]:
+    if len(workloads) <= _LINES_PER_PANEL:
+        return [_Group("", workloads, plot_labels([row.workload for row in workloads]))]
+    titled: dict[str, list[Result]] = {}
+    for row in workloads:
+        on_curve = row.suite == "public-key" and row.family in _FIELDS
+        title = row.workload.rpartition(".")[0] if on_curve else ""
+        titled.setdefault(title or group_title(row), []).append(row)
+    return [
+        _titled_group(title, chunk)
+        for title, members in titled.items()
+        for chunk in even_chunks(members, _LINES_PER_PANEL)
+    ]
+
+
+def _titled_group(title: str, workloads: Sequence[Result]) -> _Group:
+    """What all the names share goes in the title."""
+    labels = [row.workload.removeprefix(f"{title}.") for row in workloads]
+    bits = workloads[0].workload.rpartition(".")[2]
+    if workloads[0].family == "classic" and all(name.endswith(f".{bits}") for name in labels):
+        title, labels = f"{title}, {bits} bits", [name.removesuffix(f".{bits}") for name in labels]
+    return _Group(plot_label(title), workloads, plot_labels(labels))
+
+
+def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
+    """Among curves alone, binary fields are solid and prime fields hollow, in like order."""
+    families = [row.family for row in workloads]
+    if set(families) == set(_FIELDS) and max(Counter(families).values()) <= 7:
+        return [
+            line_style(families[:index].count(family), hollow=family == _FIELDS[1])
+            for index, family in enumerate(families)
+        ]
+    # Every other line is dashed with open markers, so that a twin under it shows through.
+    styles = [line_style(n, hollow=n % len(MARKERS) % 2 == 1) for n in range(len(workloads))]
+    return [
+        s if s["linestyle"] == "-" else s | {"markerfacecolor": "none", "markersize": 4}
+        for s in styles
+    ]
+
+
+def _draw(
+    groups: Sequence[_Group], series: Series, key: str, metrics: Sequence[str], across: int
+) -> Figure:
+    width = COLUMN_WIDTH if across * len(metrics) <= 2 and across == 1 else PAGE_WIDTH
+    group_inches = width / across
+    bands = [groups[start : start + across] for start in range(0, len(groups), across)]
+    panel_inches = _PANEL_INCHES * (1.25 if len(bands) == 1 else 1)
+    legend_rows = [max(group.legend_rows(group_inches) for group in band) for band in bands]
+    titled = bool(groups[0].title)
+    inches = [panel_inches + _LEGEND_ROW_INCHES * (rows + titled) for rows in legend_rows]
+    figure = new_figure(width, sum(inches))
+    grid = figure.add_gridspec(len(bands), across, height_ratios=inches)
+    values = sorted({x for own in series.values() for x in own}, key=value_order)
+    for index, group in enumerate(groups):
+        part = figure.add_subfigure(grid[divmod(index, across)])
+        styles = _styles(group.workloads)
+        panels = part.subplots(1, len(metrics), squeeze=False, gridspec_kw={"wspace": 0.05})[0]
+        for axes, metric in zip(panels, metrics, strict=True):
+            places = swept_axis(axes, key, values, group_inches / len(metrics) - 0.42)
+            lines = [series[row.workload] for row in group.workloads]
+            suite = group.workloads[0].suite
+            peers = [r for g in groups for r in g.workloads if r.suite == suite or g is group]
+            heights = [_heights(series[row.workload], metric) for row in peers]
+            divisor = metric_axis(axes, metric, heights, may_be_log=key != "l1")
+            _draw_lines(axes, lines, styles, places, metric, divisor)
+        _legend(part, group, group.legend_columns(group_inches), legend_rows[index // across])
+    return figure
+
+
+def _legend(part: SubFigure, group: _Group, columns: int, rows: int) -> None:
+    """Blank entries fill it to `rows`, so that the panels of a band line up."""
+    handles = [Line2D([], [], **style) for style in _styles(group.workloads)]
+    entries = list(zip(handles, group.labels, strict=True))
+    entries += [(Line2D([], [], linestyle=""), " ")] * (columns * rows - len(entries))
+    # A legend fills its columns first; this order makes it read along its rows.
+    ordered = [entry for column in range(columns) for entry in entries[column::columns]]
+    part.legend(
+        *zip(*ordered, strict=True),
+        title=group.title or None,
+        title_fontproperties={"weight": "bold", "size": 8},
+        loc="outside upper center",
+        ncols=columns,
+        handlelength=1.9,
+        handletextpad=0.35,
+        columnspacing=0.9,
+        labelspacing=0.15,
+        borderaxespad=0.1,
+    )
+
+
+def _heights(line: Mapping[Value, Result | None], metric: str) -> list[float]:
+    values = (point.value(metric) if point else None for point in line.values())
+    return [value if isinstance(value, int | float) else math.nan for value in values]
+
+
+def _draw_lines(
+    axes: Axes,
+    lines: Sequence[Mapping[Value, Result | None]],
+    styles: Sequence[Mapping[str, Any]],
+    places: Mapping[Value, float],
+    metric: str,
+    divisor: int,
+) -> None:
+    # Policies and builds have no order, so their points stand side by side, unjoined.
+    unordered = all(isinstance(x, str) for x in places)
+    for index, (line, style) in enumerate(zip(lines, styles, strict=True)):
+        shift = 0.6 * ((index + 0.5) / len(lines) - 0.5) if unordered else 0
+        look = {**style, "linestyle": ""} if unordered else style
+        heights = [height / divisor for height in _heights(line, metric)]
+        # Markers at every point of a long sweep would bury the lines. A lone point needs its own.
+        step = math.ceil(len(line) / _MOST_MARKERS) if math.isfinite(sum(heights)) else 1
+        across = [places[x] + shift for x in line]
+        axes.plot(across, heights, clip_on=False, markevery=(index % step, step), **look)
+    if unordered:
+        axes.set_xticks([place + 0.5 for place in places.values()][:-1], minor=True)
+        axes.tick_params(axis="x", which="both", length=0)
+        axes.grid(axis="x", which="minor")

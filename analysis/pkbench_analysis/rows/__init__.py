@@ -1,0 +1,1 @@
+"""Reading and selecting stored rows, and the guard against mixing unlike ones."""

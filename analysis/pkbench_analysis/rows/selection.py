@@ -1,0 +1,145 @@
+"""Choosing rows, as `-w`, `--build`, `--backend` and `--where` do."""
+
+import difflib
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pkbench_analysis.errors import AnalysisError
+from pkbench_analysis.rows.database import read_results, read_workloads
+from pkbench_analysis.rows.patterns import split_patterns
+from pkbench_analysis.rows.result import COLUMN_OF_KEY, DERIVED, Result, Value
+from pkbench_analysis.rows.wording import listing, natural_key, value_text
+
+_ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_ALIASES = COLUMN_OF_KEY | {
+    "latency": "mem_latency",
+    "icache": "icache_bytes",
+    "dcache": "dcache_bytes",
+    "ways": "l1.ways",
+    "machine": "machine_name",
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`key` is, is not (`!=`) or compares (`<`, `<=`, `>`, `>=`) with one of `values`."""
+
+    key: str
+    values: tuple[str, ...]
+    relation: str = "="
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Rows that match any of `patterns`, by workload or suite, and all of `conditions`."""
+
+    patterns: tuple[str, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+
+
+def load(
+    path: Path, selection: Selection | None = None, *, superseded: bool = False
+) -> list[Result]:
+    """The selected rows of a database. Selecting none is an error that says why."""
+    selection = selection or Selection()
+    names = None
+    if selection.patterns and (present := read_workloads(path, superseded=superseded)):
+        names = _matching_workloads(present, selection.patterns)
+    rows = read_results(path, names, superseded=superseded)
+    if not rows:
+        raise AnalysisError(f"{path} holds no results yet; run `pkbench sweep`")
+    return _meeting(rows, selection.conditions)
+
+
+def _meeting(rows: list[Result], conditions: Sequence[Condition]) -> list[Result]:
+    keys = [resolve_key(condition.key, rows) for condition in conditions]
+    for key, condition in zip(keys, conditions, strict=True):
+        holds = cache(_test(condition))
+        kept = [row for row in rows if holds(row.value(key))]
+        if not kept:
+            present = sorted({value_text(key, row.value(key)) for row in rows}, key=natural_key)
+            raise AnalysisError(
+                f"no selected row has {key} {condition.relation} {','.join(condition.values)}; "
+                f"they have {listing(present, 12)}"
+            )
+        rows = kept
+    return rows
+
+
+def canonical_key(typed: str) -> str:
+    """The name that `Result.value` takes for a column or machine key as a user typed it."""
+    key = typed.strip().lower()
+    return _ALIASES.get(key, key)
+
+
+def resolve_key(typed: str, rows: Sequence[Result]) -> str:
+    """The canonical key, which these rows must have."""
+    key = canonical_key(typed)
+    known = {*Result._fields, *DERIVED, *rows[0].machine}
+    if key in known or key.startswith("tags."):
+        return key
+    raise AnalysisError(
+        f"there is no column or machine key {typed!r}"
+        + (_suggestion(key, known | set(_ALIASES)) or "; docs/figures.md lists them")
+    )
+
+
+def _suggestion(typed: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(typed, sorted(known), n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
+
+
+def _matching_workloads(present: Sequence[tuple[str, str]], patterns: Sequence[str]) -> set[str]:
+    chosen: set[str] = set()
+    for typed in split_patterns(patterns, {name.lower() for pair in present for name in pair}):
+        pattern = typed.strip().lower()
+        matched = {
+            workload
+            for workload, suite in present
+            if any(
+                name == pattern or fnmatchcase(name, pattern)
+                for name in (workload.lower(), suite.lower())
+            )
+        }
+        if not matched:
+            names = {name for pair in present for name in pair}
+            raise AnalysisError(
+                f"no workload or suite in the database matches {typed!r}"
+                + _suggestion(pattern, names)
+            )
+        chosen |= matched
+    return chosen
+
+
+def _number(text: str) -> float | None:
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        return None
+
+
+def _test(condition: Condition) -> Callable[[Value], bool]:
+    words = {text.strip().lower() for text in condition.values}
+    numbers = {number for word in words if (number := _number(word)) is not None}
+    if condition.relation in _ORDERINGS:
+        if len(words) != 1 or not numbers:
+            raise AnalysisError(f"{condition.key} {condition.relation} needs one number")
+        compare, bound = _ORDERINGS[condition.relation], numbers.pop()
+        return lambda value: isinstance(value, int | float) and compare(value, bound)
+
+    def equals(value: Value) -> bool:
+        if value is None:
+            return "null" in words
+        return value.lower() in words if isinstance(value, str) else value in numbers
+
+    return equals if condition.relation == "=" else lambda value: not equals(value)

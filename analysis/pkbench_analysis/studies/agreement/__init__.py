@@ -1,0 +1,1 @@
+"""The built-in engine's agreement with gem5."""

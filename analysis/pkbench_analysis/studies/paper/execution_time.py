@@ -1,0 +1,82 @@
+"""The paper's Figure 4: time in small caches by cause, whole and per instruction."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+
+from matplotlib.figure import Figure
+
+from pkbench_analysis.render.layouts.bars import BARS_PER_PAGE, WorkloadBars, fill_legend
+from pkbench_analysis.render.layouts.pages import pages
+from pkbench_analysis.render.layouts.time_bars import Points, time_bars
+from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.rows.result import Result, Value
+from pkbench_analysis.rows.views import at_small_caches, caches, caches_text, page_notes
+
+# Column -> (fill, label), from the foot of a bar. Memory stalls come last, as in the paper.
+_CAUSES = {
+    "instructions": (4, "Issue"),
+    "stall_core": (3, "Core stalls"),
+    "stall_branch": (2, "Branch stalls"),
+    "stall_tlb": (5, "TLB stalls"),
+    "stall_icache": (0, "I-cache stalls"),
+    "stall_dcache": (1, "D-cache stalls"),
+}
+_PAPER_LATENCIES = (24, 96)
+
+
+def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
+    whole, small = at_small_caches(rows, vary=("mem_latency",))
+    swept = {row.mem_latency for row in small.rows}
+    latencies = _PAPER_LATENCIES if swept >= {*_PAPER_LATENCIES} else {min(swept), max(swept)}
+    points = {
+        latency: {row.workload: row for row in small.rows if row.mem_latency == latency}
+        for latency in sorted(latencies)
+    }
+    causes = [key for key in _CAUSES if all(row.value(key) is not None for row in small.rows)]
+    unsplit = ["Core stalls include branch stalls, and there is no TLB."] * (len(causes) < 6)
+    kinds = (
+        ("fig4-execution-time", "Execution time", time_bars, ["cycles", *_CAUSES]),
+        ("cpi-stack", "Cycles per instruction", _cpi_figure, ["cpi", *_CAUSES]),
+    )
+    for name, subject, draw, columns in kinds:
+        for page in pages(whole.workloads, BARS_PER_PAGE):
+            figure = draw(page.items, points, {key: _CAUSES[key][0] for key in causes})
+            fill_legend(figure, dict(_CAUSES[key] for key in causes))
+            yield Plot(
+                name + page.suffix,
+                f"{subject} by cause with {caches_text(caches(small.rows[0]))}",
+                figure,
+                ["workload", "suite", "mem_latency", *map(partial(_heading, columns), columns)],
+                [
+                    [row.workload, row.suite, latency, *_numbers(own.get(row.workload), columns)]
+                    for row in page.items
+                    for latency, own in points.items()
+                ],
+                (*page_notes(small, page.items), *unsplit, *page.notes),
+                (*small.left_out, *page.left_out),
+            )
+
+
+def _heading(columns: Sequence[str], key: str) -> str:
+    return f"{key.replace('instructions', 'issue')}_cpi" if columns[0] == "cpi" != key else key
+
+
+def _numbers(row: Result | None, columns: Sequence[str]) -> list[Value]:
+    if row is None:
+        return [None] * len(columns)
+    if columns[0] != "cpi":
+        return [row.value(key) for key in columns]
+    return [row.cpi, *(None if row.value(k) is None else _cpi(k, row) for k in columns[1:])]
+
+
+def _cpi(key: str, row: Result) -> float:
+    return float(getattr(row, key) / row.instructions)
+
+
+def _cpi_figure(workloads: Sequence[Result], points: Points, fills: Mapping[str, int]) -> Figure:
+    bars = WorkloadBars(workloads, panels=len(points), panel_inches=1.25)
+    for axes, (latency, own) in zip(bars.axes, points.items(), strict=True):
+        bars.stack(axes, own, {fill: partial(_cpi, key) for key, fill in fills.items()})
+        axes.set_ylabel(f"Cycles per instruction,\n{latency}-cycle memory")
+    bars.figure.align_ylabels()
+    return bars.figure

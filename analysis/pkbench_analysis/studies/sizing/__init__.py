@@ -1,0 +1,1 @@
+"""How much cache a set of workloads needs."""

@@ -1,0 +1,1 @@
+"""Any metric against whatever was swept."""

@@ -1,0 +1,52 @@
+#include "core/predictor.hpp"
+
+#include <algorithm>
+
+namespace pkbench::timing {
+namespace {
+
+constexpr u32 kCountUp = 0x3321;
+constexpr u32 kCountDown = 0x2100;
+
+} // namespace
+
+Predictor::Predictor(const CoreConfig& config)
+    : counters_(config.counters), btb_(config.btb_entries, &absent_), ways_(config.btb_ways) {}
+
+void Predictor::meet(std::span<const Exit> exits) {
+    for (const Exit& exit : exits.subspan(sites_.size())) {
+        Site& site = sites_.emplace_back(Site{&always_taken_, &absent_, &unread_, kCountUp, 0});
+        if (exit.flow == Flow::Sequential || !exit.predictable) {
+            continue;
+        }
+        const u32 word = exit.branch >> 2;
+        site.entry = &entries_[exit.branch];
+        site.entry->set = word % static_cast<u32>(btb_.size() / ways_);
+        if (exit.conditional) {
+            site.counter = &counters_[word % counters_.size()];
+            site.next_counter = exit.taken ? kCountUp : kCountDown;
+        }
+        if (exit.taken) {
+            site.last_taken = &site.entry->last_taken;
+            site.learns = ~0U;
+        }
+    }
+}
+
+void Predictor::forget_exits() {
+    sites_.clear();
+    std::erase_if(entries_, [](const auto& each) { return each.second.target == 0; });
+}
+
+// An empty way points to the absent entry, which was never taken.
+void Predictor::learn(Entry& entry, u32 target) {
+    const std::span<Entry*> set(&btb_[std::size_t{entry.set} * ways_], ways_);
+    Entry** way = &*std::ranges::min_element(set, {}, [&](const Entry* each) {
+        return each == &entry ? -1 : static_cast<i64>(each->last_taken);
+    });
+    (*way)->target = 0;
+    entry.target = target;
+    *way = target == 0 ? &absent_ : &entry;
+}
+
+} // namespace pkbench::timing

@@ -1,0 +1,75 @@
+// A bimodal predictor with a branch target buffer.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "core/config.hpp"
+#include "trace/batch.hpp"
+
+namespace pkbench::timing {
+
+struct Prediction {
+    bool redirect = false; // fetching went the wrong way
+    u32 wrong_target = 0;  // where it jumped to in error, or 0 if it ran straight on
+};
+
+// A prediction in one word: 0 if it was right, or else its wrong target with bit 0 set.
+using Guess = u32;
+constexpr Prediction prediction_of(Guess guess) { return {guess != 0, guess & ~1U}; }
+
+// Every exit takes the same path through resolve(), with stand-ins for what it does not use: a host
+// branch on the guest's would be mispredicted as often as the guest's is.
+class Predictor {
+public:
+    explicit Predictor(const CoreConfig& config);
+    Predictor(const Predictor&) = delete;
+    Predictor& operator=(const Predictor&) = delete;
+
+    // Must see each exit before a visit names it.
+    void meet(std::span<const Exit> exits);
+    void forget_exits();
+
+    // Predicts the visit's branch, then learns where it went.
+    Guess resolve(Visit visit) {
+        const Site& site = sites_[visit.exit];
+        const u32 counter = *site.counter;
+        const u32 predicted = site.entry->target & (0 - (counter >> 1));
+        *site.counter = static_cast<u16>((site.next_counter >> (4 * counter)) & 3);
+        *site.last_taken = ++clock_;
+        if (((site.entry->target ^ visit.target) & site.learns) != 0) [[unlikely]] {
+            learn(*site.entry, visit.target);
+        }
+        return (predicted | 1) & (0 - static_cast<u32>(predicted != visit.target));
+    }
+
+private:
+    // Each branch has one, whether or not the BTB holds it now.
+    struct Entry {
+        u32 set = 0;
+        u32 target = 0; // 0 while the BTB does not hold it
+        u64 last_taken = 0;
+    };
+    struct Site {
+        u16* counter;
+        Entry* entry;
+        u64* last_taken;
+        u32 next_counter; // a hex digit for each present value
+        u32 learns;       // all ones if the BTB is told of this exit
+    };
+
+    void learn(Entry& entry, u32 target);
+
+    std::vector<u16> counters_;
+    std::vector<Entry*> btb_;
+    u32 ways_;
+    std::unordered_map<u32, Entry> entries_;
+    std::vector<Site> sites_;
+    u64 clock_ = 0;
+
+    u16 always_taken_ = 3;
+    Entry absent_;
+    u64 unread_ = 0;
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,84 @@
+// Remembers how each block is timed, so that the pipeline's rules run once, not at every visit.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "trace/counters.hpp"
+#include "core/xscale/fetch.hpp"
+
+namespace pkbench::timing {
+
+// A block's timing, given how it was left, what was predicted and the pipeline's state on entry.
+struct Step {
+    static constexpr u32 kChunk = 4;
+    static constexpr u32 kMaxTouches = 1024; // far more than the longest block and wrong path
+
+    u64 visits = 0;
+    u32 cycles = 0;
+    u32 instructions = 0;
+    u32 touch_count = 0;
+    u32 next_state = 0;
+    // The fetches that reach a new line, tagged with their time, and padded to whole chunks.
+    std::vector<Access> touches;
+    std::vector<InstructionTiming> timings;
+
+    std::vector<u32> touch_owners; // the instruction that each touch is charged to
+    const Block* block = nullptr;
+    bool mispredicted = false;
+};
+
+// What one visit of a step adds through one of its instructions, if its condition passes.
+Counters counters_of(const Step& step, u32 index);
+
+class Steps {
+public:
+    // What a visit needs of its step, in one line of the host's cache.
+    struct alignas(64) Entry {
+        u64 key = ~u64{0};
+        u32 state = 0;
+        u32 next_state = 0;
+        Step* step = nullptr;
+        u32 cycles = 0;
+        u16 instructions = 0;
+        u16 touch_count = 0;
+        std::array<Access, Step::kChunk> touches{};
+    };
+
+    // Fetches are merged within `line_bytes`, and dropped outside the memory window.
+    Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes);
+
+    // States are numbered; 0 is the state at the start, and after forget().
+    const Entry& find(u32 exit, const std::span<const Exit>& exits, Guess guess, u32 state) {
+        const u64 key = u64{exit} << 32 | guess;
+        const auto hash = static_cast<u32>((key * 0x9e3779b97f4a7c15) >> 48);
+        Entry& entry = recent_[(hash + state) % kRecent];
+        if (entry.key != key || entry.state != state) [[unlikely]] {
+            refill(entry, key, exits, state);
+        }
+        return entry;
+    }
+
+    [[nodiscard]] std::size_t size() const { return steps_.size(); }
+    [[nodiscard]] Counters totals() const;
+    // Drops every step, but not their totals. `state` becomes state 0.
+    void forget(u32 state);
+
+private:
+    static constexpr u32 kRecent = 1U << 13;
+
+    void refill(Entry& entry, u64 key, std::span<const Exit> exits, u32 state);
+    Step& recall(u64 key, const Exit& exit, Prediction prediction, u32 state);
+    u32 number_of(const PipelineState& state);
+
+    CoreConfig config_;
+    u32 line_bytes_;
+    u64 window_bytes_;
+    std::vector<Entry> recent_;
+    std::map<std::tuple<u64, u32>, Step> steps_;
+    std::vector<PipelineState> states_;
+    std::map<PipelineState, u32> state_numbers_;
+    Counters forgotten_;
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,239 @@
+#include "core/xscale/pipeline.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+namespace pkbench::timing {
+namespace {
+
+constexpr i32 kAluCycles = 2;   // its result is forwarded after one, but not to the shifter
+constexpr i32 kFetchCycles = 2; // from an address to the prediction of the instruction there
+constexpr i32 kPredictToIssue = 2;
+
+// Whether `load` reads what `store`, just before it, has left in the store buffer.
+bool forwards(const arm::Instruction& store, const arm::Instruction& load) {
+    const auto place = [](const arm::Instruction& in) {
+        return std::tie(in.rn, in.rm, in.immediate, in.operand, in.subtract, in.width,
+                        in.write_back);
+    };
+    return store.kind == arm::Kind::Store && load.kind == arm::Kind::Load && !store.write_back &&
+           place(store) == place(load);
+}
+
+class Pipeline {
+public:
+    Pipeline(const PipelineState& state, const CoreConfig& config)
+        : state_(state), load_cycles_(static_cast<i32>(config.load_use_cycles)),
+          multiply_cycles_(static_cast<i32>(config.multiply_cycles)),
+          mispredict_cycles_(static_cast<i32>(config.mispredict_cycles)),
+          places_(std::max(config.fetch_ahead, kFrontEndLatches + 1) - kFrontEndLatches) {}
+
+    // The first cycle in which another instruction could issue.
+    [[nodiscard]] i32 now() const { return now_; }
+    // The cycle in which the last instruction was predicted.
+    [[nodiscard]] i32 predicted() const { return predicted_; }
+
+    // Returns the cycle in which its first micro-op issues. They go down the pipeline in twos.
+    i32 run(const arm::Instruction& in, bool forwarded) {
+        predicted_ = state_.predict;
+        i32 decoded = predicted_;
+        i32 first = 0;
+        const std::vector<MicroOp> ops = micro_ops_of(in);
+        for (std::size_t index = 0; index < ops.size(); index += 2) {
+            decoded = std::max(decoded + 1, state_.place_free[0]);
+            const i32 earliest = std::max(now_, decoded + 1);
+            i32 issued = issue(ops[index], earliest, forwarded);
+            first = index == 0 ? issued : first;
+            if (index + 1 < ops.size()) {
+                const bool both_store = ops[index + 1].work == Work::Store;
+                issued = issue(ops[index + 1], issued + (both_store ? 1 : 0), false);
+            }
+            issued = std::min(issued, std::max(earliest, discard_from_));
+            std::shift_left(state_.place_free.begin(), state_.place_free.begin() + places_, 1);
+            state_.place_free[places_ - 1] = issued;
+            now_ = issued + 1;
+        }
+        state_.predict = decoded;
+        return first;
+    }
+
+    // The last instruction was rightly predicted to jump.
+    void jump() { resume(std::max(state_.predict, predicted_ + kFetchCycles)); }
+
+    // What follows is a wrong path, which waits for nothing once the last instruction has retired.
+    // Returns the last cycle in which that path is fetched.
+    i32 doom_the_rest() {
+        discard_from_ = state_.retired;
+        return state_.retired + mispredict_cycles_ - kFetchCycles - kPredictToIssue - 1;
+    }
+
+    // Fetching starts again once the last instruction has finished.
+    void flush() {
+        const i32 restart = std::max(now_, state_.retired + mispredict_cycles_);
+        resume(restart - kPredictToIssue);
+    }
+
+    // Ends the block, and gives the state with `now` as its cycle 0.
+    PipelineState rebased() {
+        const auto move = [&](i32& time, i32 floor) { time = std::max(time - now_, floor); };
+        for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
+            move(state_.ready[reg], 0);
+            move(state_.ready_to_shift[reg], 0);
+        }
+        move(state_.retired, 0);
+        move(state_.multiplier_free, 0);
+        move(state_.pair_loader_free, 0);
+        move(state_.memory_held_from, 0);
+        move(state_.memory_held_until, 0);
+        state_.predict -= now_;
+        for (u32 place = 0; place < places_; ++place) {
+            move(state_.place_free[place], state_.predict + 1);
+        }
+        return state_;
+    }
+
+private:
+    void resume(i32 predict) {
+        state_.predict = predict;
+        now_ = std::max(now_, predict + kPredictToIssue);
+    }
+
+    i32 issue(const MicroOp& op, i32 cycle, bool forwarded) {
+        for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
+            cycle = std::max(cycle, bit(op.reads, reg) ? state_.ready[reg] : cycle);
+            cycle = std::max(cycle, bit(op.shifts, reg) ? state_.ready_to_shift[reg] : cycle);
+        }
+        cycle = take_unit(op.work, cycle);
+        const i32 result = finish(op.work, cycle, forwarded);
+        for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
+            if (bit(op.writes, reg)) {
+                state_.ready[reg] = std::max(state_.ready[reg], result);
+                state_.ready_to_shift[reg] = std::min(state_.ready[reg] + 1, state_.retired);
+            }
+        }
+        return cycle;
+    }
+
+    // Returns the first cycle from `cycle` on in which the work's unit accepts it.
+    i32 take_unit(Work work, i32 cycle) {
+        if (work == Work::Multiply) {
+            cycle = std::max(cycle, state_.multiplier_free);
+            state_.multiplier_free = cycle + multiply_cycles_ - 1;
+        } else if (work == Work::LoadPair) {
+            cycle = std::max(cycle, state_.pair_loader_free);
+            state_.pair_loader_free = cycle + 2;
+        } else if ((work == Work::Load || work == Work::Store) &&
+                   cycle >= state_.memory_held_from) {
+            cycle = std::max(cycle, state_.memory_held_until);
+        }
+        return cycle;
+    }
+
+    // Retires work that issued in `cycle`, and returns when its result can be used.
+    i32 finish(Work work, i32 cycle, bool forwarded) {
+        const auto retire = [&](i32 time) {
+            return state_.retired = std::max(state_.retired, time);
+        };
+        switch (work) {
+        case Work::Alu: retire(cycle + kAluCycles); return cycle + 1;
+        case Work::ShiftByRegister: retire(cycle + kAluCycles); return cycle + 2;
+        case Work::Branch: retire(cycle + 1); return cycle + 1;
+        case Work::Multiply: retire(cycle + multiply_cycles_); return cycle + multiply_cycles_;
+        case Work::LoadPair: return retire(retire(cycle + load_cycles_ - 1) + 1);
+        case Work::Load: return retire(access(cycle) + (forwarded ? 0 : 1));
+        case Work::Store: return retire(access(cycle));
+        }
+        return cycle;
+    }
+
+    // An access goes to the cache only when all before it has retired.
+    i32 access(i32 cycle) {
+        i32 arrives = cycle + load_cycles_ - 1;
+        if (cycle < state_.memory_held_from) {
+            arrives += state_.memory_held_until - state_.memory_held_from;
+        }
+        if (state_.retired > arrives && arrives > cycle) {
+            state_.memory_held_from = arrives;
+            state_.memory_held_until = state_.retired;
+        }
+        return std::max(arrives, state_.retired);
+    }
+
+    PipelineState state_;
+    i32 load_cycles_;
+    i32 multiply_cycles_;
+    i32 mispredict_cycles_;
+    u32 places_;
+    i32 now_ = 0;
+    i32 predicted_ = 0;
+    i32 discard_from_ = std::numeric_limits<i32>::max();
+};
+
+// What is fetched between the last instruction of `pipeline` and the flush that it will cause. The
+// wrong path flows like any other, and each prediction on it makes room for one more fetch.
+std::vector<u32> wrong_path(Pipeline pipeline, const Exit& exit, u32 wrong_target) {
+    const i32 last_fetch = pipeline.doom_the_rest();
+    std::vector<u32> fetched{exit.fall_through};
+    u32 next = exit.fall_through;
+    std::optional<u32> target = wrong_target != 0 ? std::optional(wrong_target) : std::nullopt;
+    while (pipeline.predicted() <= last_fetch) {
+        if (target) {
+            next = *target;
+            fetched.push_back(next);
+            if (pipeline.predicted() == last_fetch) {
+                break;
+            }
+            pipeline.jump();
+        }
+        fetched.push_back(next + 4);
+        const std::optional<arm::Instruction> in = exit.code->fetch(next);
+        if (!in) {
+            break;
+        }
+        pipeline.run(*in, false);
+        next += in->size;
+        // The predictor's state is not known here, but it is sure of an unconditional branch.
+        const bool jumps =
+            in->kind == arm::Kind::Branch && !in->conditional() && in->immediate != next;
+        target = jumps ? std::optional(in->immediate) : std::nullopt;
+    }
+    return fetched;
+}
+
+} // namespace
+
+BlockTiming time_block(const Exit& exit, Prediction prediction, PipelineState& state,
+                       const CoreConfig& config) {
+    Pipeline pipeline(state, config);
+    BlockTiming timed;
+    const arm::Instruction* previous = nullptr;
+    for (const arm::Instruction& in : *exit.block) {
+        const i32 start = pipeline.now();
+        const i32 issue = pipeline.run(in, previous != nullptr && forwards(*previous, in));
+        timed.instructions.push_back({.issue = static_cast<u32>(issue),
+                                      .stall_core = static_cast<u32>(pipeline.now() - start - 1)});
+        previous = &in;
+    }
+    const i32 end = pipeline.now();
+    if (prediction.redirect || exit.block->back().kind == arm::Kind::SupervisorCall) {
+        timed.fetched_in_vain = wrong_path(pipeline, exit, prediction.wrong_target);
+        pipeline.flush();
+    } else if (exit.taken) {
+        // A jump is predicted only when the word after it has been asked for.
+        timed.fetched_in_vain = {exit.fall_through};
+        pipeline.jump();
+    }
+    if (config.fetch_ahead <= kFrontEndLatches &&
+        timed.fetched_in_vain.size() > config.fetch_ahead) {
+        timed.fetched_in_vain.resize(config.fetch_ahead);
+    }
+    // A system call's flush is no fault of the predictor's.
+    InstructionTiming& last = timed.instructions.back();
+    u32& lost = exit.flow == Flow::Sequential ? last.stall_core : last.stall_branch;
+    lost += static_cast<u32>(pipeline.now() - end);
+    state = pipeline.rebased();
+    return timed;
+}
+
+} // namespace pkbench::timing

@@ -1,0 +1,67 @@
+#include "exec/exits.hpp"
+#include "base/fault.hpp"
+
+namespace pkbench::arm {
+namespace {
+
+[[gnu::noinline]] void deepen_stack(Context& context, const Op& op) {
+    const u32 sp = context.cpu.r[kSp];
+    const u32 moved = op.immediate + context.cpu.r[op.rm];
+    if (sp >= context.stack_limit) {
+        context.lowest_sp = sp;
+    } else if (context.stack_limit - sp <= std::min(moved, 0 - moved)) {
+        // Otherwise it was below the limit already, on a stack of the program's own.
+        throw Fault("stack overflow", op.address);
+    }
+}
+
+template <u32 condition>
+void guard(PKBENCH_HANDLER_PARAMETERS) {
+    if (context->cpu.flags.pass<condition>()) {
+        PKBENCH_GO_TO(op + 1);
+    }
+    context->skipped.loads += op->rd;
+    context->skipped.stores += op->rn;
+    context->skipped.multiplies += op->rm;
+    PKBENCH_GO_TO(op + 1 + op->immediate);
+}
+
+} // namespace
+
+Handler guard_handler(u32 condition) {
+    return specialise<kAlways>(condition, [](auto each) -> Handler { return guard<each()>; });
+}
+
+Handler conditional_exit_handler(u32 condition) {
+    return specialise<kAlways>(condition,
+                               [](auto each) -> Handler { return conditional_exit<each()>; });
+}
+
+void watch_stack(PKBENCH_HANDLER_PARAMETERS) {
+    if (context->cpu.r[kSp] < context->lowest_sp) [[unlikely]] {
+        deepen_stack(*context, *op);
+    }
+    PKBENCH_GO_TO(op + 1);
+}
+
+void undefined(const Op* op, Context* /*context*/, Access* /*trace*/, u8* /*memory*/,
+               u32 /*visit_tag*/) {
+    throw Fault("undefined instruction " + hex(op->immediate), op->address);
+}
+
+void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
+    const u32 target = (context->cpu.r[op->rm] & op->immediate) | op->tag;
+    record(*context, *op, target, visit_tag);
+    const Context::Jump& jump = context->jumps[Context::jump_slot(target)];
+    if (jump.address != target || visit_tag >= context->end_tag) [[unlikely]] {
+        PKBENCH_CALL(stop<Stop::Indirect>, op);
+    }
+    PKBENCH_GO_TO(jump.first);
+}
+
+void supervisor_exit(PKBENCH_HANDLER_PARAMETERS) {
+    record(*context, *op, op->tag, visit_tag);
+    PKBENCH_CALL(stop<Stop::SupervisorCall>, op);
+}
+
+} // namespace pkbench::arm

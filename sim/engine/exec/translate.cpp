@@ -1,0 +1,202 @@
+#include "exec/translate.hpp"
+
+#include "exec/exits.hpp"
+
+namespace pkbench::arm {
+namespace {
+
+// As on gem5, the BTB holds neither returns, there being no return stack, nor the loads of pc that
+// are split into micro-ops.
+bool predictable(const Instruction& in) {
+    const bool moves = in.kind == Kind::DataProcessing && in.opcode == Opcode::Mov;
+    const bool returns = in.rm == kLr && !in.link && (moves || in.kind == Kind::BranchExchange);
+    return !returns && !in.write_back && in.kind != Kind::LoadMultiple;
+}
+
+u32 address_after(const Instruction& in) { return in.address + in.size + (in.thumb ? 1 : 0); }
+
+class Translator {
+public:
+    Translator(const Block& block, std::vector<Exit>& exits) : block_(block), exits_(exits) {}
+
+    std::vector<Op> run() {
+        for (index_ = 0; index_ < block_.size(); ++index_) {
+            instruction(block_[index_]);
+        }
+        const Instruction& last = block_.back();
+        if (last.conditional() || !(last.branches() || last.kind == Kind::SupervisorCall)) {
+            exit(direct_exit, false);
+        }
+        for (std::size_t at = 0; at + 1 < ops_.size(); ++at) {
+            if (const Handler pair = pair_handler(ops_[at].handler, ops_[at + 1].handler)) {
+                ops_[at].handler = pair;
+            }
+        }
+        return std::move(ops_);
+    }
+
+private:
+    void instruction(const Instruction& in) {
+        if (!in.conditional()) {
+            body(in);
+        } else if (in.kind == Kind::Branch && !in.link) {
+            exit(conditional_exit_handler(in.condition), true);
+        } else if (const Handler handler = predicated_handler(in)) {
+            provide_pc(in);
+            emit(handler, in);
+        } else {
+            guarded(in);
+        }
+    }
+
+    void guarded(const Instruction& in) {
+        const std::size_t at = ops_.size();
+        ops_.push_back({.handler = guard_handler(in.condition),
+                        .rd = static_cast<u8>(in.loads()),
+                        .rn = static_cast<u8>(in.stores()),
+                        .rm = static_cast<u8>(in.multiplies())});
+        body(in);
+        ops_[at].immediate = static_cast<u32>(ops_.size() - at - 1);
+    }
+
+    void body(const Instruction& in) {
+        switch (in.kind) {
+        case Kind::Undefined: emit(undefined, in).immediate = in.encoding; return;
+        case Kind::SupervisorCall: exit(supervisor_exit, false); return;
+        case Kind::Branch:
+            link(in);
+            exit(direct_exit, true);
+            return;
+        case Kind::BranchExchange: branch_exchange(in); return;
+        default: break;
+        }
+        if (in.loads() + in.stores() > 0) {
+            transfer(in);
+        } else {
+            provide_pc(in);
+            emit(arithmetic_handler(in), in);
+        }
+        watch_if_stack_may_grow(in);
+        if (in.kind == Kind::DataProcessing && in.rd == kPc) {
+            // In ARMv5 a load into the PC can change state, but arithmetic cannot.
+            jump(kPc, in.thumb ? ~0U : ~3U, in.thumb);
+        } else if (in.branches()) {
+            jump(kPc, ~0U, false);
+        }
+    }
+
+    void transfer(Instruction in) {
+        if (in.operand == Operand::Immediate && in.subtract) {
+            in.immediate = 0 - in.immediate;
+        }
+        if (in.operand == Operand::Immediate && in.rn == kPc) {
+            in.rn = kZero;
+            in.immediate += in.pc_value;
+        }
+        provide_pc(in);
+        Op& op = emit(transfer_handler(in), in);
+        op.tag = Access::tag_of(index_, in.stores() > 0);
+        if (in.register_list != 0) {
+            const int bytes = 4 * std::popcount(in.register_list);
+            const int change = in.subtract ? -bytes : bytes;
+            op.immediate = in.register_list;
+            op.rs = static_cast<u8>(std::min(change, 0) + (in.before != in.subtract ? 4 : 0));
+            op.rm = static_cast<u8>(in.write_back ? change : 0);
+        }
+    }
+
+    void branch_exchange(const Instruction& in) {
+        provide_pc(in);
+        u8 target = in.rm;
+        if (in.link && target == kLr) {
+            move(kPc, kLr, 0);
+            target = kPc;
+        }
+        link(in);
+        jump(target, ~0U, false);
+    }
+
+    // Setting the SP outright may be a change of stack, so it is never an overflow. But it is also
+    // how Thumb code makes room for an array of variable length.
+    void watch_if_stack_may_grow(const Instruction& in) {
+        const bool arithmetic = in.kind == Kind::DataProcessing && in.rd == kSp;
+        const bool adds_constant = in.opcode == Opcode::Add && in.rm == kZero;
+        if (in.rn == kSp && (arithmetic ? !adds_constant : in.write_back && in.subtract)) {
+            const u32 listed = 4 * static_cast<u32>(std::popcount(in.register_list));
+            emit(watch_stack, in).immediate = in.rm == kZero ? in.immediate + listed : 0;
+        } else if (arithmetic && in.opcode == Opcode::Mov) {
+            Op& watch = emit(watch_stack, in);
+            watch.rm = kZero;
+            watch.immediate = 0;
+        }
+    }
+
+    void provide_pc(const Instruction& in) {
+        if (bit(in.reads(), kPc)) {
+            move(kPc, kZero, in.pc_value);
+        }
+    }
+
+    void link(const Instruction& in) {
+        if (in.link) {
+            move(kLr, kZero, address_after(in));
+        }
+    }
+
+    void move(u8 to, u8 from, u32 plus) {
+        Instruction add;
+        add.kind = Kind::DataProcessing;
+        add.opcode = Opcode::Add;
+        add.rd = to;
+        add.rn = from;
+        add.immediate = plus;
+        emit(arithmetic_handler(add), add);
+    }
+
+    void jump(u8 target, u32 mask, bool thumb) {
+        Op& op = exit(indirect_exit, true);
+        op.rm = target;
+        op.immediate = mask;
+        op.tag = thumb ? 1 : 0;
+    }
+
+    Op& emit(Handler handler, const Instruction& in) {
+        ops_.push_back({handler, in.immediate, in.address, in.rd, in.rn, in.rm, in.rs});
+        return ops_.back();
+    }
+
+    Op& exit(Handler handler, bool taken) {
+        const Instruction& last = block_.back();
+        Flow flow = Flow::Sequential;
+        if (last.branches()) {
+            flow = last.kind == Kind::Branch ? Flow::Direct : Flow::Indirect;
+        }
+        const bool to_next = flow == Flow::Direct && last.immediate == address_after(last);
+        ops_.push_back({.handler = handler,
+                        .address = static_cast<u32>(exits_.size()),
+                        .tag = taken && !to_next && flow == Flow::Direct ? last.immediate : 0});
+        exits_.push_back({.block = &block_,
+                          .code = nullptr,
+                          .branch = last.address,
+                          .fall_through = address_after(last),
+                          .target = flow == Flow::Direct ? last.immediate : 0,
+                          .flow = flow,
+                          .taken = taken && !to_next,
+                          .conditional = last.conditional(),
+                          .predictable = predictable(last)});
+        return ops_.back();
+    }
+
+    const Block& block_;
+    std::vector<Exit>& exits_;
+    std::vector<Op> ops_;
+    u32 index_ = 0;
+};
+
+} // namespace
+
+std::vector<Op> translate(const Block& block, std::vector<Exit>& exits) {
+    return Translator(block, exits).run();
+}
+
+} // namespace pkbench::arm

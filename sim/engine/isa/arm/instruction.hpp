@@ -1,0 +1,148 @@
+// A decoded instruction. Thumb instructions decode to their ARM equivalents.
+#pragma once
+
+#include <bit>
+
+#include "isa/arm/cpu.hpp"
+
+namespace pkbench::arm {
+
+enum class Kind : u8 {
+    Undefined,
+    DataProcessing,     // rd = rn <opcode> operand
+    Multiply,           // rd = rm * rs + rn
+    MultiplyLong,       // rd:rn = rm * rs (+ rd:rn)
+    MultiplyHalves,     // SMULxy, SMLAxy
+    MultiplyWordHalf,   // SMULWy, SMLAWy
+    MultiplyHalvesLong, // SMLALxy
+    Saturating,         // QADD, QSUB, QDADD, QDSUB
+    CountLeadingZeros,
+    ReadStatus,
+    WriteStatus,
+    Load,
+    Store,
+    LoadMultiple,
+    StoreMultiple,
+    Swap,
+    Preload,
+    Branch,         // B, BL, BLX <label>: to `immediate`
+    BranchExchange, // BX, BLX <register>: to rm
+    SupervisorCall,
+};
+
+enum class Opcode : u8 {
+    And,
+    Eor,
+    Sub,
+    Rsb,
+    Add,
+    Adc,
+    Sbc,
+    Rsc,
+    Tst,
+    Teq,
+    Cmp,
+    Cmn,
+    Orr,
+    Mov,
+    Bic,
+    Mvn
+};
+
+// The shifter operand, which is also the offset of a load or store. The shifts by an immediate
+// are by `immediate`, from 1 to 32; those by a register are by rs.
+enum class Operand : u8 {
+    Immediate,
+    RotatedImmediate, // as Immediate, but its top bit is the shifter's carry
+    Register,
+    Lsl,
+    Lsr,
+    Asr,
+    Ror,
+    Rrx,
+    LslRegister,
+    LsrRegister,
+    AsrRegister,
+    RorRegister,
+};
+
+enum class Width : u8 { Word, Byte, Half, SignedByte, SignedHalf, Double };
+enum class Indexing : u8 { Offset, PreIndexed, PostIndexed };
+
+constexpr u8 kAlways = 14;
+
+constexpr bool is_comparison(Opcode opcode) {
+    return opcode >= Opcode::Tst && opcode <= Opcode::Cmn;
+}
+
+struct Instruction {
+    u32 address = 0;
+    u32 encoding = 0;
+    u32 pc_value = 0; // what r15 reads as
+    u8 size = 4;
+    bool thumb = false;
+
+    Kind kind = Kind::Undefined;
+    u8 condition = kAlways;
+    u8 rd = kZero; // a register that the instruction does not use is kZero
+    u8 rn = kZero;
+    u8 rm = kZero;
+    u8 rs = kZero;
+    u32 immediate = 0; // for a branch, its target, with bit 0 set if that is Thumb code
+    Operand operand = Operand::Immediate;
+
+    Opcode opcode = Opcode::Mov;
+    bool set_flags = false;
+
+    bool accumulate = false;
+    bool is_signed = false;
+    bool top_of_rm = false; // the x and y of SMLAxy
+    bool top_of_rs = false;
+    bool doubles = false; // QDADD, QDSUB
+
+    Width width = Width::Word;
+    Indexing indexing = Indexing::Offset;
+    bool subtract = false;   // the offset goes down, or QSUB
+    u16 register_list = 0;   // LDM, STM
+    bool before = false;     // LDM, STM: IB and DB
+    bool write_back = false; // of rn, by any load or store
+    bool link = false;
+
+    [[nodiscard]] bool conditional() const { return condition != kAlways; }
+    [[nodiscard]] bool multiplies() const {
+        return kind >= Kind::Multiply && kind <= Kind::MultiplyHalvesLong;
+    }
+    [[nodiscard]] bool long_result() const {
+        return kind == Kind::MultiplyLong || kind == Kind::MultiplyHalvesLong;
+    }
+    [[nodiscard]] bool branches() const { return bit(writes(), kPc); }
+
+    // Registers transferred from and to memory.
+    [[nodiscard]] u32 loads() const { return transfers(Kind::Load, Kind::LoadMultiple); }
+    [[nodiscard]] u32 stores() const { return transfers(Kind::Store, Kind::StoreMultiple); }
+
+    // Masks of r0 to r15.
+    [[nodiscard]] u32 reads() const;
+    [[nodiscard]] u32 writes() const;
+
+private:
+    [[nodiscard]] u32 transfers(Kind single, Kind multiple) const {
+        if (kind == multiple) {
+            return static_cast<u32>(std::popcount(register_list));
+        }
+        if (kind == single) {
+            return width == Width::Double ? 2 : 1;
+        }
+        return kind == Kind::Swap ? 1 : 0;
+    }
+};
+
+// What the manual calls unpredictable decodes as Undefined, so that it fails the run.
+Instruction decode_arm(u32 address, u32 word);
+// `following` is the next halfword: the two halves of BL and BLX are one instruction.
+Instruction decode_thumb(u32 address, u32 half, u32 following);
+
+// Sets the operand to rm, shifted as the two-bit type and five-bit amount fields say.
+void set_shifted_operand(Instruction& instruction, u32 type, u32 amount);
+
+} // namespace pkbench::arm

@@ -1,0 +1,80 @@
+// Exact LRU replacement for a whole bank, from one log of accesses.
+//
+// Only a line's latest entry in the log is live. A set holds the lines of its last live entries, so
+// its victim is the first of them, and the search for that only ever moves forward. Each set passes
+// over the whole log, so a cache with many sets compares its ways' places in the log instead.
+#pragma once
+
+#include <cstring>
+#include <utility>
+
+#include "base/lazy_array.hpp"
+#include "memory/banks/ways.hpp"
+
+namespace pkbench::timing {
+
+class Lru {
+public:
+    Lru(std::span<const Geometry> caches, u32 none, u32 seed);
+
+    // The hot state, apart so that it can stay in registers.
+    struct Writer {
+        u32* places;
+        u8* live;
+        u32 next;
+
+        void touch(u32 line) { live[std::exchange(places[line], next++)] = 0; }
+    };
+
+    // Logs the accesses, which must then each be given to the writer. No search gets as far as one
+    // that has not been. `held` has, for each line, a bit for each cache that holds it.
+    Writer append(std::span<const Access> accesses, u32 line_shift, const u16* held);
+
+    u32 replace(u32 cache, u32 line) {
+        const u32 set_mask = set_masks_[cache];
+        if (set_mask >= kLoggedSets) [[unlikely]] {
+            return replace_by_comparing(cache, line);
+        }
+        Set& set = sets_[cache][line & set_mask];
+        if (set.empty_ways != 0) [[unlikely]] {
+            --set.empty_ways;
+            return none_;
+        }
+        for (u32 place = set.oldest;; place += sizeof(u64)) {
+            u64 marks = 0;
+            std::memcpy(&marks, &live_[place], sizeof marks);
+            if ((marks & set.marks) != 0) {
+                place += static_cast<u32>(std::countr_zero(marks & set.marks)) / 8;
+                set.oldest = place + 1;
+                return lines_[place];
+            }
+        }
+    }
+
+private:
+    static constexpr u32 kLoggedSets = 8;
+    static constexpr u8 mark_of(u32 line) { return static_cast<u8>(1U << (line % kLoggedSets)); }
+
+    struct Set {
+        u64 marks = 0;  // of this set's lines, in every byte
+        u32 oldest = 0; // no line that the set holds is before this place
+        u32 empty_ways = 0;
+    };
+
+    u32 replace_by_comparing(u32 cache, u32 line);
+    void compact(const u16* held);
+
+    Ways ways_;
+    u32 none_;
+    u32 all_;        // a bit for each cache
+    u32 logged_ = 0; // and for each that searches the log
+    std::array<u32, kBankCaches> set_masks_{};
+    std::array<std::array<Set, kLoggedSets>, kBankCaches> sets_{};
+
+    u32 end_ = 1;
+    LazyArray<u32> places_; // of each line's live entry; place 0 is never live
+    std::vector<u32> lines_;
+    std::vector<u8> live_;
+};
+
+} // namespace pkbench::timing

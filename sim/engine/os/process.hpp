@@ -1,0 +1,39 @@
+// The guest's operating system, as the simulation sees it. What goes wrong here is a Fault.
+#pragma once
+
+#include "isa/arm/instruction.hpp"
+#include "os/linux.hpp"
+#include "os/semihosting.hpp"
+
+namespace pkbench::os {
+
+class Process {
+public:
+    // `launch` must outlive it.
+    explicit Process(const Launch& launch);
+
+    Memory& memory() { return system_.space.memory(); }
+    [[nodiscard]] const arm::Cpu& initial_cpu() const { return initial_cpu_; }
+    [[nodiscard]] Range stack() const { return stack_; }
+    // False if the program has moved to a stack that we know nothing of.
+    [[nodiscard]] bool is_on_stack(u32 sp) const { return stack_.start <= sp && sp <= stack_.end; }
+    // How much of the heap has ever been in use, if that can be known.
+    [[nodiscard]] std::optional<u32> peak_heap_bytes() const {
+        return system_.space.peak_heap_bytes();
+    }
+    [[nodiscard]] u64 bytes_handled() const { return system_.space.bytes_handled(); }
+
+    void check_memory_limit(u32 pc) const;
+    void supervisor_call(const arm::Instruction& call, arm::Cpu& cpu);
+    [[nodiscard]] bool exited() const { return system_.exit_status.has_value(); }
+    Output take_output();
+
+private:
+    System system_;
+    Linux linux_;
+    Semihosting semihosting_;
+    arm::Cpu initial_cpu_;
+    Range stack_;
+};
+
+} // namespace pkbench::os

@@ -1,0 +1,147 @@
+#include "os/semihosting.hpp"
+
+#include <array>
+
+#include "base/fault.hpp"
+#include "os/failure.hpp"
+
+namespace pkbench::os {
+namespace {
+
+enum Operation : u8 {
+    Open = 0x01,
+    Close = 0x02,
+    WriteCharacter = 0x03,
+    WriteString = 0x04,
+    Write = 0x05,
+    Read = 0x06,
+    IsError = 0x08,
+    IsTerminal = 0x09,
+    Seek = 0x0a,
+    Length = 0x0c,
+    Remove = 0x0e,
+    Rename = 0x0f,
+    Centiseconds = 0x10,
+    Seconds = 0x11,
+    RunCommand = 0x12,
+    LastError = 0x13,
+    CommandLine = 0x15,
+    HeapInformation = 0x16,
+    Exit = 0x18,
+    ExitWithStatus = 0x20,
+};
+
+constexpr u32 kApplicationExit = 0x20026;
+constexpr u32 kStandardError = 2;
+
+// `mode` counts through fopen's r, rb, r+, r+b, w, wb, w+, w+b, a, ab, a+ and a+b.
+i32 open(FileSystem& files, std::string_view path, u32 mode) {
+    constexpr std::array<u32, 3> kFlags{0, kCreate | kTruncate, kCreate | kAppend};
+    const u32 letter = mode / 4;
+    if (letter >= kFlags.size()) {
+        return kInvalid;
+    }
+    if (path == ":tt") {
+        return files.duplicate(letter, 0);
+    }
+    if (path == ":semihosting-features") {
+        return files.open_constant("SHFB\3"); // an exit status, and a separate standard error
+    }
+    const u32 access = bit(mode, 1) ? kReadAndWrite : letter == 0 ? 0 : kWriteOnly;
+    return files.open(path, kFlags[letter] | access);
+}
+
+// newlib splits the line at spaces, and keeps together what is between either kind of quote.
+std::string quoted(const std::string& argument) {
+    if (!argument.empty() && argument.find(' ') == std::string::npos &&
+        !argument.starts_with('"') && !argument.starts_with('\'')) {
+        return argument;
+    }
+    for (const char quote : {'"', '\''}) {
+        if (argument.find(quote) == std::string::npos) {
+            return quote + argument + quote;
+        }
+    }
+    throw Failure("semihosting cannot pass an argument that has both kinds of quote");
+}
+
+// newlib would run main() with no arguments at all if this call failed.
+void store_command_line(System& system, u32 block) {
+    std::string line;
+    for (const std::string& argument : system.launch.argv) {
+        line += (line.empty() ? "" : " ") + quoted(argument);
+    }
+    const auto [address, size] = system.space.load<std::array<u32, 2>>(block);
+    if (line.size() >= size) {
+        throw Failure("the arguments take " + std::to_string(line.size() + 1) +
+                      " bytes, and the program's start-up code has room for " +
+                      std::to_string(size));
+    }
+    system.space.write(address, line + '\0');
+    system.space.store(block + 4, static_cast<u32>(line.size()));
+}
+
+void store_heap_information(AddressSpace& space, u32 block) {
+    const Range heap = space.map_whole_heap();
+    const Range stack = space.loader_stack();
+    space.store(space.load<u32>(block), std::array{heap.start, heap.end, stack.end, stack.start});
+}
+
+} // namespace
+
+u32 Semihosting::result(i64 value) {
+    if (value < 0) {
+        error_ = static_cast<u32>(-value);
+    }
+    return static_cast<u32>(std::max<i64>(value, -1));
+}
+
+u32 Semihosting::shortfall(i32 moved, u32 wanted) {
+    return result(moved) == ~0U ? wanted : wanted - static_cast<u32>(moved);
+}
+
+u32 Semihosting::call(System& system, u32 operation, u32 block) {
+    AddressSpace& space = system.space;
+    FileSystem& files = system.files;
+    const auto a = [&](u32 index) { return space.load<u32>(block + (4 * index)); };
+    const auto path = [&](u32 index) { return space.read_string(a(index), kMaxPathBytes); };
+    switch (operation) {
+    case Open: return result(open(files, path(0), a(1)));
+    case Close: return result(files.close(a(0)));
+    case Read: {
+        const u32 wanted = a(2); // the read may overwrite its own arguments
+        return shortfall(system.read(a(0), a(1), wanted), wanted);
+    }
+    case Write: return shortfall(system.write(a(0), a(1), a(2)), a(2));
+    // The debugger's console is standard error, as in qemu-arm.
+    case WriteCharacter: system.write(kStandardError, block, 1); return 0;
+    case WriteString: files.write(kStandardError, space.read_string(block, ~0U)); return 0;
+    case Seek: return result(std::min<i64>(files.seek(a(0), a(1), FileSystem::From::Start), 0));
+    case Length: {
+        const auto status = files.status(a(0));
+        if (!status) {
+            return result(kBadDescriptor);
+        }
+        return status->type == FileSystem::Type::Regular ? static_cast<u32>(status->size) : 0;
+    }
+    case IsTerminal: result(kNotATerminal); return 0;
+    case Remove: return result(files.remove(path(0)));
+    case Rename: return result(files.rename(path(0), path(2)));
+    case IsError: return a(0) >> 31;
+    case LastError: return error_;
+
+    case Centiseconds:
+        return static_cast<u32>(system.clock.read_nanoseconds() / (Clock::kSecond / 100));
+    case Seconds: return static_cast<u32>(system.clock.read_nanoseconds() / Clock::kSecond);
+    case CommandLine: store_command_line(system, block); return 0;
+    case HeapInformation: store_heap_information(space, block); return 0;
+    case Exit: system.exit_status = block == kApplicationExit ? 0 : 1; return 0;
+    case ExitWithStatus:
+        system.exit_status = a(0) == kApplicationExit ? static_cast<int>(a(1) & 0xff) : 1;
+        return 0;
+    case RunCommand: throw Failure("unsupported semihosting call SYS_SYSTEM");
+    default: throw Failure("unsupported semihosting call " + hex(operation));
+    }
+}
+
+} // namespace pkbench::os

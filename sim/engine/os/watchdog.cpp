@@ -1,0 +1,75 @@
+#include "os/watchdog.hpp"
+
+#include <utility>
+
+#include "base/fault.hpp"
+
+namespace pkbench::os {
+namespace {
+
+// About how many instructions the engine could have run in the time that each of these takes.
+constexpr u64 kCallCost = 100;
+constexpr u64 kDecodeCost = 100; // for each instruction
+constexpr u64 kForgetCost = 20'000;
+constexpr u64 kRegionCost = 5'000;
+constexpr u64 kRegionCostPerExit = 100;
+constexpr u64 kBytesPerInstruction = 16;
+
+// So that a limit which just fits a short program's instructions fits its start-up too.
+constexpr u64 kFreeOverhead = 20'000'000;
+constexpr u32 kBatchesPerAnchor = 4096;
+
+bool same(const arm::Cpu& a, const arm::Cpu& b) {
+    const auto flags = [](const arm::Flags& f) { return std::array{f.n(), f.z(), f.c, f.v, f.q}; };
+    return a.next == b.next && a.r == b.r && flags(a.flags) == flags(b.flags);
+}
+
+bool is_store(Access access) { return (access.needs() & Access::kDirty) != 0; }
+
+} // namespace
+
+void Watchdog::note_region() { overhead_ += kRegionCost + (kRegionCostPerExit * exits_); }
+
+void Watchdog::forget_code() {
+    overhead_ += kForgetCost;
+    exits_ = 0;
+}
+
+// The same registers twice, with no store and no call between, will repeat for ever.
+bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call) {
+    suspect_ = suspect_ && !made_call && std::ranges::none_of(batch.data, is_store);
+    if (batches_++ % kBatchesPerAnchor == 0) {
+        anchor_ = cpu;
+        suspect_ = false;
+        return false;
+    }
+    return !made_call && same(cpu, anchor_) && std::exchange(suspect_, true);
+}
+
+void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call) {
+    const u32 pc = batch.exits[batch.visits.back().exit].branch;
+    const auto limit = [&] {
+        return "the limit of " + std::to_string(max_instructions_) +
+               " instructions (--max-instructions raises it)";
+    };
+    if (instructions > max_instructions_) {
+        throw Fault("ran past " + limit(), pc);
+    }
+    if (is_stuck(batch, cpu, made_call)) {
+        throw Fault("is in an endless loop, and would run past any limit on instructions", pc);
+    }
+    process_.check_memory_limit(pc);
+
+    for (; exits_ < batch.exits.size(); ++exits_) {
+        overhead_ += kDecodeCost * batch.exits[exits_].block->size();
+    }
+    overhead_ += made_call ? kCallCost : 0;
+    const u64 overhead = overhead_ + (process_.bytes_handled() / kBytesPerInstruction);
+    if (overhead > std::max(max_instructions_, kFreeOverhead)) {
+        throw Fault("its system calls, region markers or changes to its code took more work than " +
+                        limit(),
+                    pc);
+    }
+}
+
+} // namespace pkbench::os

@@ -1,0 +1,34 @@
+// Ends a guest that will not end by itself. It counts work, never time, so its verdict repeats.
+#pragma once
+
+#include "os/process.hpp"
+#include "trace/batch.hpp"
+
+namespace pkbench::os {
+
+class Watchdog {
+public:
+    Watchdog(const Process& process, u64 max_instructions)
+        : process_(process), max_instructions_(max_instructions) {}
+
+    void note_region();
+    void forget_code();
+
+    // After every batch, with the instructions run so far. Throws Fault.
+    void check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call);
+
+private:
+    bool is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call);
+
+    const Process& process_;
+    u64 max_instructions_;
+    // Work that no instruction pays for. It has an allowance as large as the instructions'.
+    u64 overhead_ = 0;
+    std::size_t exits_ = 0; // those that have been charged for
+
+    arm::Cpu anchor_;
+    u32 batches_ = 0;
+    bool suspect_ = false; // the anchor has come round once, and nothing has been stored since
+};
+
+} // namespace pkbench::os

@@ -1,0 +1,1 @@
+"""The host's own cryptography: arithmetic, test keys and curve files."""

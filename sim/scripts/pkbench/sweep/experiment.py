@@ -1,0 +1,133 @@
+"""Experiment files: which workloads to time on which machines."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from pkbench import userfile
+from pkbench.errors import PkbenchError
+from pkbench.job import Region
+from pkbench.machine import grid
+from pkbench.paths import CONFIGS
+
+EXPERIMENTS = CONFIGS / "experiments"
+MAX_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True)
+class Part:
+    """One grid: every workload, under every build and seed, on every machine."""
+
+    workloads: tuple[str, ...] = ()
+    builds: tuple[str, ...] = ("O2",)
+    seeds: tuple[int, ...] = (1,)
+    regions: tuple[Region, ...] = ("whole",)
+    axes: grid.Axes = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str | None
+    parts: tuple[Part, ...]
+    description: str = ""
+    machine: Path | None = None
+    manifests: tuple[Path, ...] = ()
+    backend: str = "fast"
+
+
+def read_words(typed: object) -> list[str]:
+    """The words of a list, or of text with commas between them."""
+    items = typed if isinstance(typed, list) else [typed]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError(f"must be text or a list of text, not {typed!r:.80}")
+    return [word.strip() for item in items for word in str(item).split(",") if word.strip()]
+
+
+def read_regions(typed: object) -> tuple[Region, ...]:
+    regions: dict[str, Region] = {"whole": "whole", "kernel": "kernel"}
+    words = read_words(typed)
+    for word in words:
+        if word.lower() not in regions:
+            raise PkbenchError(f"unknown region {word!r}; {userfile.suggestion(word, regions)}")
+    return tuple(regions[word.lower()] for word in words)
+
+
+def read_seeds(typed: object) -> tuple[int, ...]:
+    """Seeds, as `3`, `1,2,3` or `1..5`. Unlike a range of sizes, a range of seeds counts by one."""
+    items = typed if isinstance(typed, list) else [typed]
+    words = read_words([str(item) for item in items])
+    seeds = [str(value) for value in grid.read_values("seed", words)]
+    for seed in seeds:
+        if not re.fullmatch("[0-9]{1,10}", seed) or int(seed) > MAX_SEED:
+            raise PkbenchError(f"a seed must be a whole number from 0 to {MAX_SEED}, not {seed!r}")
+    return tuple(map(int, seeds))
+
+
+_Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(read_words)]
+
+
+class _PartTable(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    description: str = ""
+    workloads: _Words | None = None
+    builds: _Words | None = None
+    regions: _Words | None = None
+    seeds: Any = None
+    sweep: dict[str, Any] = {}
+
+    def over(self, outer: Part) -> Part:
+        for key in self.sweep:
+            if userfile.fold(key) in _File.model_fields:
+                raise PkbenchError(f"{key} is not a machine key; move it above the sweep table")
+        return Part(
+            workloads=self.workloads or outer.workloads,
+            builds=self.builds or outer.builds,
+            seeds=outer.seeds if self.seeds is None else read_seeds(self.seeds),
+            regions=read_regions(list(self.regions)) if self.regions else outer.regions,
+            axes=grid.overlay(outer.axes, grid.read_table(self.sweep)),
+        )
+
+
+class _File(_PartTable):
+    machine: str | None = None
+    manifests: tuple[str, ...] = ()
+    backend: Literal["fast", "gem5"] = "fast"
+    part: tuple[_PartTable, ...] = ()
+
+
+def shipped_experiments() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(EXPERIMENTS.glob("*.toml"))}
+
+
+def load_experiment(name_or_path: str) -> Experiment:
+    """A shipped experiment by name, or a file. Its paths are relative to the file."""
+    shipped = shipped_experiments()
+    path = shipped.get(name_or_path.strip().lower().replace("_", "-"), Path(name_or_path))
+    if not path.exists() and path.suffix != ".toml" and len(path.parts) == 1:
+        raise PkbenchError(
+            f"{name_or_path!r} is neither an experiment nor a file; "
+            f"{userfile.suggestion(name_or_path, shipped)} (workloads go after -w)"
+        )
+    table = userfile.read_toml(path)
+    try:
+        if any(userfile.fold(key) in ("suite", "defaults", "matrix") for key in table):
+            raise PkbenchError("this looks like a manifest, which goes after --manifest")
+        file = userfile.validate(table, _File)
+        if not file.model_fields_set:
+            raise PkbenchError("the file sets nothing")
+        outer = file.over(Part())
+        parts = tuple(part.over(outer) for part in file.part) or (outer,)
+    except PkbenchError as error:
+        raise PkbenchError(f"{path}: {error}") from error
+    return Experiment(
+        name=path.stem,
+        parts=parts,
+        description=file.description,
+        machine=path.parent / Path(file.machine).expanduser() if file.machine else None,
+        manifests=tuple(path.parent / Path(name).expanduser() for name in file.manifests),
+        backend=file.backend,
+    )

@@ -1,0 +1,119 @@
+"""Turning an experiment into requests: one for each execution that the fast backend needs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from pkbench import build, catalog
+from pkbench.catalog import Workload
+from pkbench.errors import PkbenchError
+from pkbench.job import Region
+from pkbench.machine import Machine, grid, load_machine
+from pkbench.sweep.experiment import Experiment, Part
+
+MAX_POINTS = 2_000_000
+MAX_PROGRAMS = 10_000
+
+_DEFAULT_SIZES = tuple(256 << doublings for doublings in range(8))
+_DEFAULT_LATENCIES = (24, 96)
+
+
+@dataclass(frozen=True)
+class Request:
+    """One program, and the machines to time it on. Each machine makes a point."""
+
+    workload: Workload
+    build: str
+    seed: int
+    machines: tuple[Machine, ...]
+    region: Region = "whole"
+
+
+def default_axes(machine: Machine, given: grid.Axes) -> grid.Axes:
+    """The paper's sizes and latencies, for a sweep with no experiment.
+
+    A default never hides the user's own value: it applies only where the machine is on its grid.
+    """
+    axes: dict[str, tuple[object, ...]] = {}
+    size = machine.l1.icache_bytes
+    sizes_given = given.keys() & {grid.SIZES, grid.ICACHE, grid.DCACHE}
+    if not sizes_given and size == machine.l1.dcache_bytes and size in _DEFAULT_SIZES:
+        axes[grid.SIZES] = _DEFAULT_SIZES
+    if machine.memory.latency in _DEFAULT_LATENCIES:
+        axes[grid.LATENCY] = _DEFAULT_LATENCIES
+    return grid.overlay(axes, given)
+
+
+def plan(experiment: Experiment, chosen: Sequence[Workload] = ()) -> list[Request]:
+    """The experiment's requests, or those of `chosen` workloads in place of its own.
+
+    A chosen workload stays in the parts that name it, and joins the first if none does.
+    """
+    base = load_machine(experiment.machine)
+    requests: list[Request] = []
+    points = 0
+    for part, workloads in _assign(experiment, chosen):
+        pairs = [(w, name) for w in workloads for name in build.builds_for(w, part.builds)]
+        seeds, regions = dict.fromkeys(part.seeds), dict.fromkeys(part.regions)
+        executions = len(pairs) * len(seeds) * len(regions)
+        _refuse_past(len(requests) + executions, MAX_PROGRAMS, "programs")
+        points += executions * grid.count(part.axes)
+        _refuse_past(points, MAX_POINTS, "points")
+        machines = grid.cross(base, part.axes)
+        requests += [
+            Request(workload, name, seed, machines, region)
+            for workload, name in pairs
+            for seed in seeds
+            for region in regions
+        ]
+    return merge(requests)
+
+
+def merge(requests: Iterable[Request]) -> list[Request]:
+    """The same points, each once, with those that can share an execution together."""
+    merged: dict[tuple[str, str, int, Region], Request] = {}
+    for request in requests:
+        key = (request.workload.info.name, request.build, request.seed, request.region)
+        if first := merged.get(key):
+            if first.workload != request.workload:
+                raise PkbenchError(f"two different workloads are named {key[0]}")
+            request = replace(first, machines=first.machines + request.machines)
+        merged[key] = request
+    # Most requests share one tuple of machines, which need be searched for repeats only once.
+    shared = {id(request.machines): request.machines for request in merged.values()}
+    distinct = {
+        key: tuple({m.id: m for m in machines}.values()) for key, machines in shared.items()
+    }
+    return [replace(r, machines=distinct[id(r.machines)]) for r in merged.values() if r.machines]
+
+
+def distinct_workloads(requests: Iterable[Request]) -> list[Workload]:
+    return list({request.workload.info.name: request.workload for request in requests}.values())
+
+
+def distinct_machines(requests: Iterable[Request]) -> list[Machine]:
+    shared = {id(request.machines): request.machines for request in requests}
+    return list(dict.fromkeys(machine for machines in shared.values() for machine in machines))
+
+
+def _assign(
+    experiment: Experiment, chosen: Sequence[Workload]
+) -> list[tuple[Part, list[Workload]]]:
+    parts = experiment.parts
+    if chosen and len(parts) == 1:
+        return [(parts[0], list(chosen))]
+    if not chosen and not all(part.workloads for part in parts):
+        raise PkbenchError(f"{experiment.name} names no workloads; add `workloads`, or give -w")
+    own = [catalog.select(p.workloads, experiment.manifests) if p.workloads else [] for p in parts]
+    if chosen:
+        names = [{workload.info.name for workload in workloads} for workloads in own]
+        names[0] |= {workload.info.name for workload in chosen}.difference(*names)
+        own = [[w for w in chosen if w.info.name in named or not named] for named in names]
+    return list(zip(parts, own, strict=True))
+
+
+def _refuse_past(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise PkbenchError(
+            f"that makes {count:,} {what}, and a sweep may have {limit:,}; "
+            "split it into several sweeps, which can share a database"
+        )

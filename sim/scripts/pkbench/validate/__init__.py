@@ -1,0 +1,1 @@
+"""Holding the built-in engine to a reference."""
