@@ -11,7 +11,7 @@ SETUP := sh sim/scripts/setup.sh $(EXTRAS)
 EXAMPLES := seeds code-density cache-grid associativity line-size
 FORMATTED_C = $(shell find sim/engine benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: help setup paper modern libraries test test-install lint fuzz bench
+.PHONY: help setup paper modern libraries test test-install lint declarations fuzz bench
 .PHONY: reference reference-paper reference-modern reference-libraries
 .PHONY: reference-agreement reference-gem5
 .NOTPARALLEL:
@@ -23,6 +23,7 @@ help:
 	@echo "make test          the tests"
 	@echo "make test-install  the tests that install a wheel, and from git, into new environments"
 	@echo "make lint          formatting, lint and type checks"
+	@echo "make declarations  rewrite the tables that derive from the machine keys and counters"
 	@echo "make fuzz          a short seeded fuzzing run of the engine, under ASan and UBSan"
 	@echo "make bench         the engine's speed beside qemu-arm's"
 	@echo "make reference     remake the figures and CSV in results/reference"
@@ -58,6 +59,10 @@ lint:
 	$(BIN)/mypy
 	@$(BIN)/clang-format --dry-run --Werror $(FORMATTED_C)
 	$(BIN)/python tests/lint/tidy.py
+
+declarations:
+	@$(SETUP)
+	$(BIN)/python -m pkbench.machine.describe
 
 fuzz:
 	@$(SETUP)

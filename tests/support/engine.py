@@ -1,8 +1,9 @@
 """Running a program on the built-in engine."""
 
 from pkbench.backends import fast
-from pkbench.job import Counters, Job, Limits, Outcome
+from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import load_machine
+from pkbench.machine.counters import Counters
 from pkbench.program import Program
 
 

@@ -9,6 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from pkbench.machine import load_machine
+from pkbench.store.records import machine_columns
 from pkbench_analysis.rows.result import Result
 
 SIZES = tuple(256 << step for step in range(8))
@@ -16,21 +17,7 @@ SIZES = tuple(256 << step for step in range(8))
 
 @cache
 def _machine_columns(settings):
-    machine = load_machine(None, dict(settings))
-    l1 = machine.l1
-    return {
-        "machine_id": machine.id,
-        "machine_name": machine.name,
-        "machine_json": machine.model_dump_json(),
-        "icache_bytes": l1.icache_bytes,
-        "dcache_bytes": l1.dcache_bytes,
-        "icache_ways": l1.ways_of(l1.icache_bytes),
-        "dcache_ways": l1.ways_of(l1.dcache_bytes),
-        "line_bytes": l1.line_bytes,
-        "replacement": l1.replacement,
-        "mem_latency": machine.memory.latency,
-        "miss_penalty_cycles": machine.miss_penalty_cycles,
-    }
+    return machine_columns(load_machine(None, dict(settings)))
 
 
 def result(workload="dh.1024", *, l1=1024, dcache=None, latency=24, machine=None, **columns):

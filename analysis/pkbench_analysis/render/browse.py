@@ -46,7 +46,7 @@ def in_order(rows: Sequence[Result]) -> list[Result]:
     names = sorted({row.workload: row for row in rows}.values(), key=workload_order)
     machines = sorted(
         {row.machine_json: row for row in rows}.values(),
-        key=lambda row: [value_order(row.machine.get(key)) for key in varied],
+        key=lambda row: [value_order(row.value(key)) for key in varied],
     )
     name_rank = {row.workload: rank for rank, row in enumerate(names)}
     machine_rank = {row.machine_json: rank for rank, row in enumerate(machines)}

@@ -8,9 +8,10 @@ from pkbench_analysis.render import escaping
 from pkbench_analysis.rows.caveats import row_caveats
 from pkbench_analysis.rows.result import Result, Value, columns_of
 
-_JSON_COLUMNS = ("tags", "libraries", "inputs", "argv", "machine_json")
+_JSON_COLUMNS = ("tags", "libraries", "inputs", "argv", "machine_json", "env", "plugin_counters")
 _ROWS_PER_CHUNK = 500
-ALL_COLUMNS = Result._fields
+# Every export ends with `notes`, which holds the row's own and its caveats.
+ALL_COLUMNS = tuple(name for name in Result._fields if name != "notes")
 # The measurements and the names of their conditions, without what changes from host to host.
 COMPACT_COLUMNS = (
     *("workload", "suite", "build", "region", "seed", "backend", "machine_id"),
@@ -44,7 +45,7 @@ def _csv_cell(value: Value) -> str:
 
 
 def _json_cell(key: str, value: Value) -> str:
-    return json.dumps(json.loads(str(value)) if key in _JSON_COLUMNS else value)
+    return json.dumps(json.loads(str(value)) if value and key in _JSON_COLUMNS else value)
 
 
 def _encoded(
@@ -62,6 +63,6 @@ def _encoded(
 
     for start in range(0, len(rows), _ROWS_PER_CHUNK):
         chunk = rows[start : start + _ROWS_PER_CHUNK]
-        notes = [" ".join(row_caveats(row)) for row in chunk]
+        notes = [" ".join([*row_caveats(row), *(row.notes or "").splitlines()]) for row in chunk]
         columns = map(texts, keys, columns_of(chunk, keys))
         yield zip(*columns, texts("notes", notes), strict=True)

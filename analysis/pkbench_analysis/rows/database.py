@@ -14,7 +14,7 @@ from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.wording import counted, listing, one_line
 
 APPLICATION_ID = 0x504B424E
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _WAIT_FOR_WRITER_SECONDS = 60
 _VIEWS = {False: "results", True: "all_results"}
 
@@ -47,10 +47,10 @@ def _check_header(path: Path) -> None:
     version, application = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
     if not header.startswith(b"SQLite format 3\0") or application != APPLICATION_ID:
         raise AnalysisError(f"{path} is not a pkbench database")
-    if version != FORMAT_VERSION:
-        fix = "a newer pkbench wrote it" if version > FORMAT_VERSION else "a sweep will upgrade it"
+    if not 1 <= version <= FORMAT_VERSION:
         raise AnalysisError(
-            f"{path} has database format {version} and this pkbench reads {FORMAT_VERSION}: {fix}"
+            f"{path} has database format {version} and this pkbench reads up to {FORMAT_VERSION}: "
+            "a newer pkbench wrote it"
         )
 
 
@@ -74,7 +74,12 @@ def read_results(
         own = [name for name in Result._fields if name not in program_columns + machine_columns]
         joined = [*own, "program_row", "machine_row", *program_columns, *machine_columns]
         arranged = itemgetter(*map(joined.index, Result._fields))
-        query = _query("results").format(columns=", ".join(own), view=_VIEWS[superseded])
+        # An older format lacks the later columns, and is read as it is.
+        present = {
+            each[0] for each in database.execute("SELECT * FROM results LIMIT 0").description
+        }
+        columns = ", ".join(name if name in present else "NULL" for name in own)
+        query = _query("results").format(columns=columns, view=_VIEWS[superseded])
         return [
             Result._make(arranged(run + programs[run[-2]] + machines[run[-1]]))
             for run in database.execute(query, {"workloads": names})

@@ -6,17 +6,10 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
+from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
+
 Value = str | int | float | None
 
-# Machine keys that the view also has as columns. The column's name is the one used here.
-COLUMN_OF_KEY = {
-    "name": "machine_name",
-    "l1.icache_bytes": "icache_bytes",
-    "l1.dcache_bytes": "dcache_bytes",
-    "l1.line_bytes": "line_bytes",
-    "l1.replacement": "replacement",
-    "memory.latency": "mem_latency",
-}
 SIZE_KEYS = ("icache_bytes", "dcache_bytes")
 MISS_RATES = ("icache_mpki", "dcache_mpki")
 # The build of a finished binary, to which no build profile applies.
@@ -94,6 +87,23 @@ class Result(NamedTuple):
     artifacts: str | None
     sweep_id: int | None
     created_at: str
+    icache_accesses: int | None = None
+    dcache_accesses: int | None = None
+    victim_hits: int | None = None
+    prefetches: int | None = None
+    icache_prefetches: int | None = None
+    useful_prefetches: int | None = None
+    l2_accesses: int | None = None
+    l2_misses: int | None = None
+    l2_writes: int | None = None
+    scratchpad_accesses: int | None = None
+    memory_read_bytes: int | None = None
+    memory_write_bytes: int | None = None
+    plugin_counters: str | None = None
+    source_sha256: str | None = None
+    env: str | None = None
+    replaces: str | None = None
+    notes: str | None = None
 
     @property
     def memory_stall_cycles(self) -> int:
@@ -120,7 +130,7 @@ class Result(NamedTuple):
 
     @property
     def machine(self) -> Mapping[str, Value]:
-        """Every machine key, dotted or under its column's name."""
+        """The stored machine keys, dotted or under their columns' names. `value` has the rest."""
         return _flattened(self.machine_json)
 
     def tag(self, name: str) -> str | None:
@@ -131,7 +141,7 @@ class Result(NamedTuple):
         if key.startswith("tags."):
             return self.tag(key.removeprefix("tags."))
         if "." in key:
-            return self.machine.get(COLUMN_OF_KEY.get(key, key))
+            return _machine_value(self.machine, key)
         found: Value = getattr(self, key)
         return found
 
@@ -155,11 +165,17 @@ def columns_of(rows: Sequence[Result], keys: Sequence[str]) -> list[Sequence[Val
 
 def machine_values(rows: Iterable[Result]) -> dict[str, set[Value]]:
     """Each machine key, and the values that it has among these rows."""
-    values: dict[str, set[Value]] = {}
-    for machine_json in dict.fromkeys(map(attrgetter("machine_json"), rows)):
-        for key, value in _flattened(machine_json).items():
-            values.setdefault(key, set()).add(value)
-    return values
+    machines = [_flattened(text) for text in dict.fromkeys(map(attrgetter("machine_json"), rows))]
+    keys = dict.fromkeys(key for machine in machines for key in machine)
+    return {key: {_machine_value(machine, key) for machine in machines} for key in keys}
+
+
+def _machine_value(machine: Mapping[str, Value], key: str) -> Value:
+    key = COLUMN_OF_KEY.get(key, key)
+    if key in machine or key not in MACHINE_KEYS:
+        return machine.get(key)
+    leader = MACHINE_KEYS[key].follows
+    return _machine_value(machine, leader) if leader else MACHINE_KEYS[key].usual
 
 
 @cache

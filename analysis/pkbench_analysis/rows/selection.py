@@ -11,8 +11,9 @@ from typing import Any
 
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.rows.database import read_results, read_workloads
+from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 from pkbench_analysis.rows.patterns import split_patterns
-from pkbench_analysis.rows.result import COLUMN_OF_KEY, DERIVED, Result, Value
+from pkbench_analysis.rows.result import DERIVED, Result, Value, machine_values
 from pkbench_analysis.rows.wording import listing, natural_key, value_text
 
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
@@ -85,7 +86,7 @@ def canonical_key(typed: str) -> str:
 def resolve_key(typed: str, rows: Sequence[Result]) -> str:
     """The canonical key, which these rows must have."""
     key = canonical_key(typed)
-    known = {*Result._fields, *DERIVED, *rows[0].machine}
+    known = {*Result._fields, *DERIVED, *MACHINE_KEYS, *machine_values(rows)}
     if key in known or key.startswith("tags."):
         return key
     raise AnalysisError(

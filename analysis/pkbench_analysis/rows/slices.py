@@ -9,33 +9,17 @@ from typing import Any
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.rows.caveats import caveats
+from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import PREBUILT, SIZE_KEYS, Result, Value
 from pkbench_analysis.rows.wording import counted, listing, natural_key, size_text, value_text
 
 RUN_KEYS = ("backend", "region", "build", "seed")
-# sim/configs/xscale.toml, less what the paper sweeps. A test holds the two together.
+_SWEPT_BY_THE_PAPER = (*SIZE_KEYS, "mem_latency")
+# The shipped XScale, less what the paper sweeps. Rows that keep its caches' shape are preferred.
 USUAL_MACHINE: Mapping[str, Value] = {
-    "l1.ways": 32,
-    "line_bytes": 32,
-    "replacement": "fifo",
-    "core.fetch_ahead": 4,
-    "predictor.counters": 8192,
-    "predictor.btb_entries": 2048,
-    "predictor.btb_ways": 4,
-    "tlb.entries": 32,
-    "memory.bus_bytes": 4,
-    "memory.beat_cycles": 2,
-    "tlb.miss_cycles": 30,
-    "tlb.page_bytes": 4096,
-    "pipeline.load_use_cycles": 3,
-    "pipeline.multiply_cycles": 4,
-    "pipeline.mispredict_cycles": 5,
-    "core.fetch_width": 1,
-    "core.issue_width": 1,
-    "core.int_alus": 1,
-    "core.int_multipliers": 1,
-    "l1.hit_cycles": 1,
-    "l1.random_seed": 1,
+    key: MACHINE_KEYS[key].usual
+    for key in ("l1.ways", "line_bytes", "replacement", *MACHINE_KEYS)
+    if key not in _SWEPT_BY_THE_PAPER and not MACHINE_KEYS[key].optional
 }
 # Where the rows offer a choice, these values win, the earlier keys first.
 DEFAULTS: Mapping[str, Value] = {
@@ -44,11 +28,13 @@ DEFAULTS: Mapping[str, Value] = {
     "build": "O2",
     "seed": 1,
     "machine_name": "xscale",
+    **{key: None for key, each in MACHINE_KEYS.items() if each.optional},
     **USUAL_MACHINE,
     "mem_latency": 24,
     "icache_bytes": 32768,
     "dcache_bytes": 32768,
 }
+_Conditions = tuple[tuple[str, Value], ...]
 _FAMILIES = ("classic", "binary-field", "prime-field", "symmetric", "hash", "pgp")
 _SUITES = ("public-key", "mibench-like")
 
@@ -101,12 +87,13 @@ def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]
     points: dict[tuple[Value, ...], list[Result]] = {}
     for point, row in zip(map(point_of, rows), rows, strict=True):
         points.setdefault(point, []).append(row)
-    groups: dict[tuple[tuple[str, Value], ...], list[Result]] = {}
+    groups: dict[_Conditions, list[Result]] = {}
     # A machine's name is only a label: equal values are one machine.
     free = {*vary, "machine_name"}
     for (*run, _), members in points.items():
         values = (*zip(RUN_KEYS, run, strict=True), *members[0].machine.items())
         groups.setdefault(tuple(v for v in values if v[0] not in free), []).extend(members)
+    _share_indifferent_rows(groups)
     finished = ("build", PREBUILT)
     for key in [key for key in groups if finished in key]:
         hosts = [other for other in groups if set(key) - set(other) == {finished}]
@@ -119,6 +106,42 @@ def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]
         Slice(tuple(group), dict(key) | {"machine_name": _usual_name(group)})
         for key, group in groups.items()
     ]
+
+
+def _share_indifferent_rows(groups: Mapping[_Conditions, list[Result]]) -> None:
+    """A row with no L2 is the first point of a sweep of `l2.bytes` at any `l2.ways`.
+
+    So a row also joins each group whose further keys it agrees with, or has no use for.
+    """
+    by_basis: dict[_Conditions, list[_Conditions]] = {}
+    for conditions in groups:
+        basis = tuple(each for each in conditions if not _is_optional(each[0]))
+        by_basis.setdefault(basis, []).append(conditions)
+    shared = {
+        host: [
+            row
+            for other in alike
+            if set(other) < set(host)
+            for row in groups[other]
+            if all(_suits(row, *each) for each in set(host) - set(other))
+        ]
+        for alike in by_basis.values()
+        for host in alike
+    }
+    for host, rows in shared.items():
+        groups[host].extend(rows)
+
+
+def _is_optional(key: str) -> bool:
+    """An undeclared key is a plug-in's, which is stored only where the plug-in is used."""
+    return MACHINE_KEYS[key].optional if key in MACHINE_KEYS else key not in RUN_KEYS
+
+
+def _suits(row: Result, key: str, value: Value) -> bool:
+    if key not in MACHINE_KEYS:
+        return True
+    needs = MACHINE_KEYS[key].needs
+    return row.value(key) == value or (bool(needs) and not any(k in row.machine for k in needs))
 
 
 def _usual_name(rows: Sequence[Result]) -> str:

@@ -4,28 +4,16 @@ import math
 import re
 from collections.abc import Sequence
 
+from pkbench_analysis.rows.declarations import DECLARATIONS
 from pkbench_analysis.rows.result import Value
 
-_TITLES = {
+_TITLES = {key: each.title for key, each in DECLARATIONS.items()} | {
     "l1": "Cache size",
-    "icache_bytes": "I-cache size",
-    "dcache_bytes": "D-cache size",
-    "line_bytes": "Line size",
-    "l1.ways": "Associativity (ways)",
-    "replacement": "Replacement policy",
-    "mem_latency": "Memory latency (cycles)",
-    "core.fetch_ahead": "Fetch queue (instructions)",
-    "cycles": "Execution time (cycles)",
     "cpi": "Cycles per instruction",
     "icache_mpki": "I-misses per 1000 instructions",
     "dcache_mpki": "D-misses per 1000 instructions",
     "memory_stall_percent": "Memory stalls (% of cycles)",
     "slowdown_percent": "Extra time over ideal memory (%)",
-    "stall_icache": "I-cache stalls (cycles)",
-    "stall_dcache": "D-cache stalls (cycles)",
-    "stall_tlb": "TLB stalls (cycles)",
-    "stall_branch": "Branch stalls (cycles)",
-    "stall_core": "Core stalls (cycles)",
 }
 
 
@@ -43,7 +31,7 @@ def size_text(size_bytes: int) -> str:
 
 
 def is_size(key: str) -> bool:
-    return key == "l1" or key.endswith("_bytes")
+    return key == "l1" or key.endswith(("_bytes", ".bytes"))
 
 
 def value_text(key: str, value: Value) -> str:

@@ -20,10 +20,10 @@ timing::MachineConfig machine_from(nb::handle machine) {
     const auto value = [&](const char* section, const char* key) {
         return nb::cast<u32>(machine.attr(section).attr(key));
     };
-    const auto geometry = [&](const char* key) {
-        const u32 bytes = value("l1", key);
-        const auto ways = nb::cast<u32>(machine.attr("l1").attr("ways_of")(bytes));
-        return timing::Geometry{bytes / value("l1", "line_bytes") / ways, ways};
+    const auto geometry = [&](const char* side) {
+        const nb::object cache = machine.attr("caches")[side];
+        return timing::Geometry{nb::cast<u32>(cache.attr("sets")),
+                                nb::cast<u32>(cache.attr("ways"))};
     };
     using timing::Replacement;
     const std::map<std::string, Replacement> policies{
@@ -42,8 +42,8 @@ timing::MachineConfig machine_from(nb::handle machine) {
                       .replacement = policies.at(
                           nb::cast<std::string>(machine.attr("l1").attr("replacement"))),
                       .random_seed = value("l1", "random_seed")},
-            .icache = geometry("icache_bytes"),
-            .dcache = geometry("dcache_bytes"),
+            .icache = geometry("icache"),
+            .dcache = geometry("dcache"),
             .miss_penalty_cycles = nb::cast<u32>(machine.attr("miss_penalty_cycles"))};
 }
 

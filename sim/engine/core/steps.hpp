@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "trace/counters.hpp"
 #include "core/xscale/fetch.hpp"
+#include "trace/counters.hpp"
 
 namespace pkbench::timing {
 

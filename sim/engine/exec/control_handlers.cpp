@@ -1,5 +1,5 @@
-#include "exec/exits.hpp"
 #include "base/fault.hpp"
+#include "exec/exits.hpp"
 
 namespace pkbench::arm {
 namespace {

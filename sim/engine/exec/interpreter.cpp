@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "exec/translate.hpp"
 #include "base/fault.hpp"
+#include "exec/translate.hpp"
 
 namespace pkbench::arm {
 namespace {

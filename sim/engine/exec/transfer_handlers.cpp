@@ -1,5 +1,5 @@
-#include "exec/run.hpp"
 #include "base/fault.hpp"
+#include "exec/run.hpp"
 
 namespace pkbench::arm {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
+#include "exec/memory.hpp"
 #include "isa/arm/instruction.hpp"
 #include "os/linux_numbers.hpp"
-#include "exec/memory.hpp"
 
 namespace pkbench::fuzz {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 
-#include "os/launch.hpp"
 #include "exec/memory.hpp"
+#include "os/launch.hpp"
 
 namespace pkbench::os {
 

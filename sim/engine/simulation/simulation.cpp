@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "exec/interpreter.hpp"
-#include "os/process.hpp"
-#include "os/watchdog.hpp"
 #include "observers/profiler/profiler.hpp"
 #include "observers/timer/timer.hpp"
+#include "os/process.hpp"
+#include "os/watchdog.hpp"
 
 namespace pkbench {
 namespace {

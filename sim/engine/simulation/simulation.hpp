@@ -5,9 +5,9 @@
 #include <optional>
 #include <vector>
 
-#include "os/launch.hpp"
-#include "observers/profiler/profile.hpp"
 #include "core/config.hpp"
+#include "observers/profiler/profile.hpp"
+#include "os/launch.hpp"
 #include "trace/counters.hpp"
 
 namespace pkbench {

@@ -19,7 +19,7 @@ class Profile(TypedDict):
 
 class Result(TypedDict):
     output: dict[str, Any]
-    counters: list[dict[str, int]]
+    counters: list[dict[str, Any]]
     peak_stack_bytes: int | None
     peak_heap_bytes: int | None
     regions: int

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from pkbench.machine import Machine
+from pkbench.machine.counters import Counters
 from pkbench.program import Program
 
 Region = Literal["whole", "kernel"]
@@ -43,36 +44,6 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Counters:
-    """One machine's measurements. None is what the backend cannot measure."""
-
-    instructions: int
-    loads: int | None
-    stores: int | None
-    multiplies: int | None
-    branches: int | None
-    mispredicts: int | None
-    cycles: int
-    icache_misses: int
-    dcache_misses: int
-    writebacks: int
-    tlb_misses: int | None
-    stall_icache: int
-    stall_dcache: int
-    stall_tlb: int | None
-    stall_branch: int | None
-    stall_core: int
-    mix_unit: Literal["instructions", "micro-ops"]
-    mix_alu: int
-    mix_multiply: int
-    mix_load: int
-    mix_store: int
-    mix_branch: int
-    peak_stack_bytes: int | None
-    peak_heap_bytes: int | None
-
-
-@dataclass(frozen=True)
 class Output:
     """What a guest left behind. `files` holds those it created or changed."""
 
@@ -86,9 +57,11 @@ class Output:
 class Outcome:
     """A finished job, not yet checked. `counters` is in the order of the job's machines.
 
-    `artifacts` are the simulator's own files, by name, to be kept with the run.
+    `artifacts` are the simulator's own files, by name, to be kept with the run. `notes` are
+    sentences that the user must see, and that each row keeps.
     """
 
     output: Output
     counters: tuple[Counters, ...]
     artifacts: Mapping[str, bytes]
+    notes: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class WorkloadInfo:
-    """What the database records about a workload."""
+    """What the database records about a workload. It may be the original that `replaces` one."""
 
     name: str
     suite: str
@@ -15,6 +15,7 @@ class WorkloadInfo:
     description: str = ""
     security_bits: int | None = None
     tags: Mapping[str, str] = field(default_factory=dict)
+    replaces: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Program:
     files: Mapping[str, bytes] = field(default_factory=dict)
     stdin: bytes = b""
     expect_exit: int = 0
+    env: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def elf_sha256(self) -> str:
@@ -48,7 +50,7 @@ class Program:
 
 @dataclass(frozen=True)
 class Built:
-    """A program with its provenance."""
+    """A program with its provenance. `source_sha256` is the same in every build of one version."""
 
     workload: WorkloadInfo
     program: Program
@@ -58,3 +60,4 @@ class Built:
     compiler: str
     libraries: Mapping[str, str]
     sizes: StaticSizes
+    source_sha256: str | None = None

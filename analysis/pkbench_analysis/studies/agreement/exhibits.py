@@ -9,7 +9,8 @@ from pkbench_analysis.render import style
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import row_caveats
-from pkbench_analysis.rows.result import COLUMN_OF_KEY, Result, Value
+from pkbench_analysis.rows.declarations import COLUMN_OF_KEY
+from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import USUAL_MACHINE
 from pkbench_analysis.rows.wording import natural_key, value_text
 from pkbench_analysis.studies.agreement.errors import (

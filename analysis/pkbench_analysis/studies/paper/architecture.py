@@ -5,36 +5,16 @@ from collections.abc import Iterator, Sequence
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
 from pkbench_analysis.rows.slices import one_slice, value_order
-from pkbench_analysis.rows.wording import value_text
+from pkbench_analysis.rows.wording import key_title, value_text
 
 _TITLES = {
-    "core.fetch_ahead": "Fetch queue (instructions)",
-    "core.fetch_width": "Fetch and decode width",
-    "core.issue_width": "Issue width (in order)",
-    "core.int_alus": "Integer ALUs",
-    "core.int_multipliers": "Integer multipliers",
-    "predictor.counters": "Bimodal predictor (counters)",
-    "predictor.btb_entries": "BTB entries",
-    "predictor.btb_ways": "BTB ways",
-    "tlb.entries": "I- and D-TLB entries, each",
-    "tlb.page_bytes": "Page size",
-    "tlb.miss_cycles": "TLB miss (cycles)",
     "icache_bytes": "L1 I-cache",
     "dcache_bytes": "L1 D-cache",
     "l1.ways": "L1 ways, at most",
     "line_bytes": "L1 line size",
-    "l1.hit_cycles": "L1 hit (cycles)",
     "replacement": "L1 replacement",
-    "mem_latency": "Memory latency (cycles)",
-    "memory.bus_bytes": "Memory bus width",
-    "memory.beat_cycles": "Each further bus beat (cycles)",
     "miss_penalty_cycles": "L1 miss penalty (cycles)",
 }
-
-
-def _title(key: str) -> str:
-    words = key.partition(".")[2].replace("_cycles", " (cycles)").replace("_", " ")
-    return _TITLES.get(key, words.capitalize())
 
 
 def architecture(rows: Sequence[Result]) -> Iterator[Table]:
@@ -49,8 +29,14 @@ def architecture(rows: Sequence[Result]) -> Iterator[Table]:
             values = sorted({row.value(key) for row in machines}, key=value_order)
             texts = [value_text(key, value) for value in values]
             spelt = ", ".join(texts) if len(texts) <= 4 else f"{texts[0]} to {texts[-1]}"
-            lines.append([_title(key), spelt.replace("fifo", "FIFO").replace("lru", "LRU")])
-    notes = ["TLBs are fully associative. There is no L2 cache and no mini-data cache."]
+            lines.append(
+                [
+                    _TITLES.get(key, key_title(key)),
+                    spelt.replace("fifo", "FIFO").replace("lru", "LRU"),
+                ]
+            )
+    absent = "mini-data cache" if "l2.bytes" in found.fixed else "L2 cache and no mini-data cache"
+    notes = [f"TLBs are fully associative. There is no {absent}."]
     if found.fixed["backend"] == "gem5":
         notes.append("gem5 does not honour the TLB values or the BTB's ways.")
     yield Table(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.render.layouts.curves import curve_plots
 from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import MISS_RATES, SIZE_KEYS, Result, machine_values
 from pkbench_analysis.rows.slices import RUN_KEYS, Slice, one_slice
 from pkbench_analysis.rows.views import narrowed, one_by_one
@@ -22,7 +23,7 @@ def miss_curves(rows: Sequence[Result]) -> Iterator[Plot]:
 
 def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -> Iterator[Plot]:
     """The metrics, or those that the key bears on, for the workloads that were swept over it."""
-    if key not in ("l1", *RUN_KEYS, *rows[0].machine) or key == "machine_name":
+    if key not in ("l1", *RUN_KEYS, *MACHINE_KEYS, *machine_values(rows)) or key == "machine_name":
         raise AnalysisError(
             f"{key} is not something that a sweep sets; give a machine key such as l1.ways, "
             f"or l1, {', '.join(RUN_KEYS)}"

@@ -5,8 +5,8 @@
 #include <compare>
 #include <vector>
 
-#include "core/xscale/micro_ops.hpp"
 #include "core/predictor.hpp"
+#include "core/xscale/micro_ops.hpp"
 
 namespace pkbench::timing {
 

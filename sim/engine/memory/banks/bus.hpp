@@ -6,8 +6,8 @@
 #include <array>
 #include <vector>
 
-#include "memory/banks/cache_bank.hpp"
 #include "core/timeline.hpp"
+#include "memory/banks/cache_bank.hpp"
 
 namespace pkbench::timing {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "os/launch.hpp"
 #include "exec/memory.hpp"
 #include "observers/profiler/profile.hpp"
+#include "os/launch.hpp"
 
 namespace pkbench::profile {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "observers/profiler/profile.hpp"
 #include "core/timeline.hpp"
+#include "observers/profiler/profile.hpp"
 
 namespace pkbench::profile {
 

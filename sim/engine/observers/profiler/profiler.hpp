@@ -2,11 +2,11 @@
 // shares no state with the Timer, so a run without it pays nothing.
 #pragma once
 
+#include "memory/tlb.hpp"
 #include "observers/profiler/areas.hpp"
 #include "observers/profiler/bus_rule.hpp"
 #include "observers/profiler/classified_cache.hpp"
 #include "observers/profiler/history.hpp"
-#include "memory/tlb.hpp"
 
 namespace pkbench::profile {
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from pkbench import _engine, elf
 from pkbench.errors import RunError
-from pkbench.job import REGION_START, REGION_STOP, Counters, Job, Outcome, Output
-
-STALLS = ("stall_icache", "stall_dcache", "stall_tlb", "stall_branch", "stall_core")
+from pkbench.job import REGION_START, REGION_STOP, Job, Outcome, Output
+from pkbench.machine.counters import STALLS, Counters
 
 
 @cache
@@ -25,6 +24,9 @@ def run(job: Job) -> Outcome:
 
 
 def execute(image: elf.Image, job: Job, *, profile: bool = False) -> "_engine.Result":
+    for machine in job.machines:
+        if sections := machine.significant.keys() & {"icache", "dcache", "l2", "scratchpad"}:
+            raise RunError(f"the engine does not model the {min(sections)}.* keys")
     try:
         return _engine.run(image, job, _markers(image) if job.region == "kernel" else None, profile)
     except _engine.Fault as fault:

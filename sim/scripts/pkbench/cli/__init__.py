@@ -14,15 +14,20 @@ from pkbench.errors import PkbenchError, RunError
 COMMANDS = {
     "list": ("pkbench.cli.listing", "List the workloads."),
     "build": ("pkbench.cli.build", "Build one workload into a folder, with its inputs."),
+    "cc": ("pkbench.cli.cc", "Compile and link for the simulator, as a Makefile's CC."),
+    "import": ("pkbench.cli.importing", "Make a manifest from a project's run script."),
+    "run": ("pkbench.cli.run", "Run one program once, and give its output and files."),
     "sweep": ("pkbench.cli.sweep", "Time workloads on many machines and store the results."),
     "show": ("pkbench.cli.show", "Print stored results as a table."),
     "export": ("pkbench.cli.export", "Write stored results to a file."),
     "figures": ("pkbench.cli.figures", "Draw figures from stored results."),
+    "compare": ("pkbench.cli.compare", "Compare designs with a baseline."),
     "report": ("pkbench.cli.report", "Write a report from stored results."),
     "advise": ("pkbench.cli.advise", "Find the smallest caches that come close to ideal memory."),
     "rank": ("pkbench.cli.rank", "Rank the multiprecision libraries."),
     "profile": ("pkbench.cli.profile", "Show where one workload misses and stalls."),
-    "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5."),
+    "trace": ("pkbench.cli.trace", "Write one program's addresses in Dinero's format."),
+    "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5, or with chips."),
     "keys": ("pkbench.cli.keys", "Remake the groups and the fixed test keys."),
     "doctor": ("pkbench.cli.doctor", "Say which tools were found, and how to get the others."),
 }
@@ -89,10 +94,12 @@ def _run(name: str, arguments: list[str]) -> None:
         return
     import typer
 
+    from pkbench.cli.groups import with_groups
+
     command = module.command
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-    app.command(help=command.__doc__ or summary, context_settings=settings)(command)
+    app.command(help=command.__doc__ or summary, context_settings=settings)(with_groups(command))
     parser, arguments = typer.main.get_command(app), _repeat_source(arguments)
     _refuse_repeats(parser.params, arguments)
     parser(arguments, prog_name=f"pkbench {name}")

@@ -73,14 +73,14 @@ MaxOutput = Annotated[
 class OwnProgram:
     """The flags that describe a user's own program. None is a flag that was not given."""
 
-    elf: Path | None = None
-    source: Sequence[Path] | None = None
-    cflags: str | None = None
-    name: str | None = None
-    args: str | None = None
-    file: Sequence[Path] | None = None
-    stdin: Path | None = None
-    expect_exit: int | None = None
+    elf: Elf = None
+    source: Sources = None
+    cflags: Cflags = None
+    name: Name = None
+    args: Args = None
+    file: Files = None
+    stdin: Stdin = None
+    expect_exit: ExpectExit = None
 
     def workloads(self) -> list[Workload]:
         """The program, if one was given. A flag that would have no effect is an error."""
@@ -103,6 +103,9 @@ class OwnProgram:
             if value not in (None, [], ()):
                 raise PkbenchError(f"--{name.replace('_', '-')} needs --source or --elf")
         return []
+
+
+NO_PROGRAM = OwnProgram()
 
 
 def named_workloads(

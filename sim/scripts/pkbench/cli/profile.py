@@ -15,7 +15,8 @@ from pkbench.cli.options import Texts, flag
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job
-from pkbench.machine import Machine, by_machine_key, grid, load_machine
+from pkbench.machine import Machine, grid, load_machine
+from pkbench.machine.files import read_machine_file
 from pkbench.profile import tables
 from pkbench.profile.callgrind import callgrind_bytes
 from pkbench.profile.conditions import conditions
@@ -58,14 +59,7 @@ def command(
     ] = None,
     manifest: options.Manifests = None,
     curve: options.Curve = None,
-    elf: options.Elf = None,
-    source: options.Sources = None,
-    cflags: options.Cflags = None,
-    name: options.Name = None,
-    args: options.Args = None,
-    file: options.Files = None,
-    stdin: options.Stdin = None,
-    expect_exit: options.ExpectExit = None,
+    own: options.OwnProgram = options.NO_PROGRAM,
     max_instructions: options.MaxInstructions = None,
     max_memory: options.MaxMemory = None,
     max_output: options.MaxOutput = None,
@@ -83,7 +77,6 @@ def command(
         raise PkbenchError(f"--sort: unknown count {sort!r}; {userfile.suggestion(sort, COUNTS)}")
     if out and out.exists() and not out.is_dir():
         raise PkbenchError(f"{out} is not a folder")
-    own = options.OwnProgram(elf, source, cflags, name, args, file, stdin, expect_exit)
     named = read_words([workload or "", *(patterns or ())])
     found = options.named_workloads(named, manifest or (), curve) + own.workloads()
     chosen = options.only_workload(found)
@@ -115,8 +108,7 @@ def command(
 def _machine(path: Path | None, axes: grid.Axes) -> tuple[Machine, bool]:
     """The machine, and whether a cache took the default size for want of the user's own."""
     base = load_machine(path)
-    table = userfile.read_toml(path) if path else {}
-    in_file = by_machine_key({k: v for k, v in table.items() if userfile.fold(k) != "name"})
+    in_file = read_machine_file(path)[1] if path else {}
     unset = {grid.ICACHE, grid.DCACHE} - in_file.keys() - axes.keys()
     defaults = {key: (DEFAULT_SIZE,) for key in unset if grid.SIZES not in axes}
     for key, values in axes.items():

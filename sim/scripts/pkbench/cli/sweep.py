@@ -67,14 +67,7 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and stop.")] = False,
     manifest: options.Manifests = None,
     curve: options.Curve = None,
-    elf: options.Elf = None,
-    source: options.Sources = None,
-    cflags: options.Cflags = None,
-    name: options.Name = None,
-    args: options.Args = None,
-    file: options.Files = None,
-    stdin: options.Stdin = None,
-    expect_exit: options.ExpectExit = None,
+    own: options.OwnProgram = options.NO_PROGRAM,
     max_instructions: options.MaxInstructions = None,
     max_memory: options.MaxMemory = None,
     max_output: options.MaxOutput = None,
@@ -102,7 +95,6 @@ def command(
         manifests=(*asked.manifests, *(manifest or ())),
         backend=backend_name(asked.backend if backend is None else backend),
     )
-    own = options.OwnProgram(elf, source, cflags, name, args, file, stdin, expect_exit)
     chosen = options.named_workloads(patterns or (), asked.manifests, curve) + own.workloads()
     if not patterns:
         chosen += _from_manifests(asked, manifest or (), has_others=bool(chosen))

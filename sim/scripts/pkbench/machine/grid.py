@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pkbench.errors import PkbenchError
-from pkbench.machine import Machine, by_machine_key, machine_key, machine_keys
+from pkbench.machine import Machine, by_machine_key, machine_key
 from pkbench.sizes import format_size, parse_count, parse_size
 from pkbench.userfile import fold, suggestion
 
@@ -105,9 +105,11 @@ def cross(base: Machine, axes: Axes) -> tuple[Machine, ...]:
 def spread(machines: Sequence[Machine], base: Machine | None = None) -> dict[str, list[str]]:
     """The values, spelt for reading, of each key that varies or that differs from `base`."""
     spelt: dict[str, list[str]] = {}
-    for key in machine_keys():
+    for key in machines[0].values:
+        if not any(machine.is_significant(key) for machine in machines):
+            continue
         values = list(dict.fromkeys(machine.value(key) for machine in machines))
-        if values != [(base or machines[0]).value(key)]:
+        if values != [(base or machines[0]).values.get(key)]:
             spelt[key] = [spell(key, value) for value in values]
     return spelt
 
@@ -117,7 +119,7 @@ def spell(key: str, value: int | str) -> str:
 
 
 def _is_size(key: str) -> bool:
-    return key == SIZES or key.endswith("_bytes")
+    return key == SIZES or key.endswith(("_bytes", ".bytes"))
 
 
 def _groups_digits(key: str, text: str) -> bool:

@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pkbench import elf
 from pkbench.backends import fast
 from pkbench.errors import RunError
-from pkbench.job import Counters, Job, Output
+from pkbench.job import Job, Output
+from pkbench.machine.counters import STALLS, Counters
 from pkbench.profile.functions import gather
 from pkbench.profile.model import AREAS, CACHES, COUNTS, MISS_KINDS, Interval, Profile, Site, sum_of
 
@@ -20,7 +21,7 @@ def measure(job: Job, check: Callable[[Output], None]) -> Profile:
     check(outcome.output)
     found = result["profile"]
     sites = [
-        Site(address, size, cost | {"cycles": sum(cost[k] for k in ("instructions", *fast.STALLS))})
+        Site(address, size, cost | {"cycles": sum(cost[k] for k in ("instructions", *STALLS))})
         for address, size, cost in found["sites"]
     ]
     if not sites:

@@ -6,13 +6,14 @@ import shlex
 import sqlite3
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from pkbench.job import Outcome, Region
 from pkbench.machine import Machine
+from pkbench.machine.counters import COUNTERS
 from pkbench.store import artifacts
 from pkbench.store.database import Database
 from pkbench.store.records import Columns, Failure, Measures, machine_columns
@@ -28,6 +29,11 @@ def _named_queries() -> dict[str, str]:
 
 
 _SQL = _named_queries()
+
+
+def _insert(query: str, columns: Collection[str]) -> str:
+    values = ", ".join(f":{column}" for column in columns)
+    return _SQL[query].format(columns=", ".join(columns), values=values)
 
 
 @dataclass(frozen=True)
@@ -70,15 +76,17 @@ class Store:
     ) -> list[int]:
         """Stores a checked outcome whole, and gives each machine's run."""
         folder = artifacts.keep(self._database.path, outcome.artifacts)
+        notes = _text("\n".join(outcome.notes)) or None
         points = self._points(program, region, machines)
         runs = [
-            {**point, **vars(counters), "artifacts": folder}
+            {**point, **vars(counters), "artifacts": folder, "notes": notes}
             for point, counters in zip(points, outcome.counters, strict=True)
         ]
         with self._database.transaction() as connection:
-            connection.execute(_SQL["add_program"], program)
-            connection.executemany(_SQL["add_machine"], points)
-            connection.executemany(_SQL["add_run"], runs)
+            connection.execute(_insert("add_program", program), program)
+            machine = self._machine_columns(machines[0])
+            connection.executemany(_insert("add_machine", machine), points)
+            connection.executemany(_insert("add_run", COUNTERS), runs)
             return [run for point in points if (run := _make_latest(connection, point))]
 
     def fail(self, failure: Failure) -> None:

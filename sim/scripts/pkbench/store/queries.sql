@@ -3,45 +3,23 @@ INSERT INTO sweeps (experiment, command, pkbench_version)
 VALUES (:experiment, :command, :pkbench_version);
 
 -- name: add_program
-INSERT INTO programs (
-    digest, workload, suite, family, description, security_bits, tags, build, cflags, compiler,
-    libraries, seed, elf_sha256, argv, inputs, stdin_sha256, expect_exit, file_bytes, text_bytes,
-    data_bytes, library_code_bytes, app_source_lines, library_source_lines,
-    app_static_instructions, library_static_instructions
-) VALUES (
-    :digest, :workload, :suite, :family, :description, :security_bits, :tags, :build, :cflags,
-    :compiler, :libraries, :seed, :elf_sha256, :argv, :inputs, :stdin_sha256, :expect_exit,
-    :file_bytes, :text_bytes, :data_bytes, :library_code_bytes, :app_source_lines,
-    :library_source_lines, :app_static_instructions, :library_static_instructions
-) ON CONFLICT DO NOTHING;
+INSERT INTO programs ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING;
 
 -- name: add_machine
-INSERT INTO machines (
-    machine_id, machine_name, icache_bytes, dcache_bytes, icache_ways, dcache_ways, line_bytes,
-    replacement, mem_latency, miss_penalty_cycles, machine_json
-) VALUES (
-    :machine_id, :machine_name, :icache_bytes, :dcache_bytes, :icache_ways, :dcache_ways,
-    :line_bytes, :replacement, :mem_latency, :miss_penalty_cycles, :machine_json
-) ON CONFLICT DO NOTHING;
+INSERT INTO machines ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING;
 
 -- name: add_run
 -- Another sweep may have stored the same run meanwhile. The first one stands.
 INSERT INTO runs (
     sweep_id, program_row, machine_row, region, backend, backend_version, memory_limit_bytes,
-    instructions, loads, stores, multiplies, branches, mispredicts, cycles, icache_misses,
-    dcache_misses, writebacks, tlb_misses, stall_icache, stall_dcache, stall_tlb, stall_branch,
-    stall_core, mix_unit, mix_alu, mix_multiply, mix_load, mix_store, mix_branch,
-    peak_stack_bytes, peak_heap_bytes, artifacts
+    artifacts, notes, {columns}
 ) VALUES (
     :sweep_id,
     (SELECT program_row FROM programs WHERE digest = :digest),
     (SELECT machine_row FROM machines
      WHERE machine_id = :machine_id AND machine_name = :machine_name),
     :region, :backend, :backend_version, :memory_limit_bytes,
-    :instructions, :loads, :stores, :multiplies, :branches, :mispredicts, :cycles, :icache_misses,
-    :dcache_misses, :writebacks, :tlb_misses, :stall_icache, :stall_dcache, :stall_tlb,
-    :stall_branch, :stall_core, :mix_unit, :mix_alu, :mix_multiply, :mix_load, :mix_store,
-    :mix_branch, :peak_stack_bytes, :peak_heap_bytes, :artifacts
+    :artifacts, :notes, {values}
 ) ON CONFLICT DO NOTHING;
 
 -- name: find_run
@@ -86,7 +64,7 @@ INSERT INTO failures (
 
 -- name: measures
 SELECT
-    suite, family, workload, build, region, seed, machine_json, instructions, cpi, icache_mpki,
+    suite, family, workload, build, region, seed, machine_id, instructions, cpi, icache_mpki,
     dcache_mpki, 100.0 * (stall_icache + stall_dcache) / cycles AS memory_stall_percent
 FROM json_each(:run_ids) AS wanted
 CROSS JOIN all_results ON run_id = wanted.value;

@@ -35,7 +35,7 @@ class Measures:
     build: str
     region: str
     seed: int
-    machine_json: str
+    machine_id: str
     instructions: int
     cpi: float
     icache_mpki: float
@@ -63,6 +63,9 @@ def program_columns(built: Built, check: str) -> Columns:
         "inputs": _json({name: _sha256(data) for name, data in program.files.items()}),
         "stdin_sha256": _sha256(program.stdin) if program.stdin else None,
         "expect_exit": program.expect_exit,
+        "source_sha256": built.source_sha256,
+        "env": _json(dict(program.env)) if program.env else None,
+        "replaces": info.replaces,
         **asdict(built.sizes),
     }
     return columns | {"digest": _sha256(_json([columns, check]).encode())}
@@ -70,19 +73,19 @@ def program_columns(built: Built, check: str) -> Columns:
 
 def machine_columns(machine: Machine) -> Columns:
     """A row of `machines`."""
-    l1 = machine.l1
+    icache, dcache = machine.caches["icache"], machine.caches["dcache"]
     return {
         "machine_id": machine.id,
         "machine_name": machine.name,
-        "icache_bytes": l1.icache_bytes,
-        "dcache_bytes": l1.dcache_bytes,
-        "icache_ways": l1.ways_of(l1.icache_bytes),
-        "dcache_ways": l1.ways_of(l1.dcache_bytes),
-        "line_bytes": l1.line_bytes,
-        "replacement": l1.replacement,
+        "icache_bytes": icache.bytes,
+        "dcache_bytes": dcache.bytes,
+        "icache_ways": icache.ways,
+        "dcache_ways": dcache.ways,
+        "line_bytes": machine.l1.line_bytes,
+        "replacement": machine.l1.replacement,
         "mem_latency": machine.memory.latency,
         "miss_penalty_cycles": machine.miss_penalty_cycles,
-        "machine_json": machine.model_dump_json(),
+        "machine_json": machine.to_json(),
     }
 
 

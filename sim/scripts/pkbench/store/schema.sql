@@ -1,8 +1,8 @@
--- Format 1 of the results database. The views are public; docs/database.md describes them.
+-- Format 2 of the results database. The views are public; docs/database.md describes them.
 -- Rows of programs, machines and runs are only ever added.
 
 PRAGMA application_id = 0x504B424E;
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 CREATE TABLE sweeps (
     sweep_id        INTEGER PRIMARY KEY,
@@ -39,7 +39,11 @@ CREATE TABLE programs (
     app_source_lines            INTEGER,
     library_source_lines        INTEGER,
     app_static_instructions     INTEGER,
-    library_static_instructions INTEGER
+    library_static_instructions INTEGER,
+    -- Of the program's own sources, so it is the same in every build of one version.
+    source_sha256               TEXT,
+    env                         TEXT,
+    replaces                    TEXT
 );
 CREATE INDEX programs_by_workload ON programs (workload, build);
 
@@ -96,6 +100,21 @@ CREATE TABLE runs (
     -- The folder of the simulator's own files, relative to the database's folder.
     artifacts          TEXT,
     created_at         TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),
+    icache_accesses     INTEGER,
+    dcache_accesses     INTEGER,
+    victim_hits         INTEGER,
+    prefetches          INTEGER,
+    icache_prefetches   INTEGER,
+    useful_prefetches   INTEGER,
+    l2_accesses         INTEGER,
+    l2_misses           INTEGER,
+    l2_writes           INTEGER,
+    scratchpad_accesses INTEGER,
+    memory_read_bytes   INTEGER,
+    memory_write_bytes  INTEGER,
+    plugin_counters     TEXT,
+    -- What the user was told about this run, a sentence to a line.
+    notes               TEXT,
     UNIQUE (program_row, region, backend, backend_version, memory_limit_bytes, machine_row),
     CONSTRAINT every_cycle_has_one_cause CHECK (
         cycles = instructions + stall_icache + stall_dcache + stall_core
@@ -146,7 +165,10 @@ SELECT
     file_bytes, text_bytes, data_bytes, library_code_bytes, app_source_lines, library_source_lines,
     app_static_instructions, library_static_instructions,
     family, description, security_bits, tags, compiler, libraries, inputs, stdin_sha256, argv,
-    machine_name, machine_json, artifacts, sweep_id, created_at
+    machine_name, machine_json, artifacts, sweep_id, created_at,
+    icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
+    l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
+    plugin_counters, source_sha256, env, replaces, notes
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

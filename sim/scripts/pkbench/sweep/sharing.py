@@ -65,7 +65,7 @@ class _Tables:
         marks = self._guest // l1.line_bytes * (6 if l1.replacement == "lru" else 2)
         for side, size in (("I", l1.icache_bytes), ("D", l1.dcache_bytes)):
             caches = self._caches.setdefault((core, _style(machine), side), set())
-            if (cache := (size, l1.ways_of(size))) not in caches:
+            if (cache := (size, machine.caches[f"{side.lower()}cache"].ways)) not in caches:
                 if len(caches) % _BANK_CACHES == 0:
                     self.bytes += _BANK_BYTES + (marks if side == "D" else 0)
                 caches.add(cache)

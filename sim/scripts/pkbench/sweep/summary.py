@@ -110,20 +110,25 @@ def _grouping(
 ) -> tuple[list[str], Callable[[Measures], tuple[str, ...]]]:
     fields = ["workload", "build"] + ["region"] * (len({r.region for r in requests}) > 1)
     keys: list[str] = []
+    machines: dict[str, Machine] = {}
     if sum(len(request.machines) for request in requests) <= MAX_LINES:
         fields += ["seed"] * (len({request.seed for request in requests}) > 1)
-        keys = list(grid.spread(plan.distinct_machines(requests)))
+        machines = {machine.id: machine for machine in plan.distinct_machines(requests)}
+        keys = list(grid.spread(list(machines.values())))
     elif len({(r.workload.info.name, r.build, r.region) for r in requests}) > MAX_LINES:
         fields = ["family", *fields[1:]]
 
     def label(row: Measures) -> tuple[str, ...]:
         labels = [str(getattr(row, name)) or row.suite for name in fields]
         if keys:
-            machine = Machine.model_validate_json(row.machine_json)
-            labels += [grid.spell(key, machine.value(key)) for key in keys]
+            labels += [grid.spell(key, machines[row.machine_id].value(key)) for key in keys]
         return tuple(labels)
 
-    return fields + [key.split(".")[1].removesuffix("_bytes") for key in keys], label
+    return fields + [_heading(key) for key in keys], label
+
+
+def _heading(key: str) -> str:
+    return key.removeprefix("l1.").removeprefix("memory.").removesuffix("_bytes")
 
 
 def _distinct(words: Iterable[str]) -> list[str]:

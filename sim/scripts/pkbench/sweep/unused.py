@@ -19,7 +19,8 @@ def machine_values(requests: Sequence[plan.Request], path: Path | None) -> Itera
     machines = plan.distinct_machines(requests)
     for key in machine_keys():
         value = written.value(key)
-        if value != usual.value(key) and all(m.value(key) != value for m in machines):
+        is_changed = written.is_significant(key) and value != usual.value(key)
+        if is_changed and all(m.value(key) != value for m in machines):
             yield f"the sweep overrides {key} = {grid.spell(key, value)} of {path}"
 
 

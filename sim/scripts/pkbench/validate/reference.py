@@ -14,8 +14,9 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from pkbench import build, catalog, checks, userfile
 from pkbench.backends import load_backend
 from pkbench.errors import PkbenchError
-from pkbench.job import Counters, Job, Region
+from pkbench.job import Job, Region
 from pkbench.machine import Machine, grid, load_machine, machine_keys
+from pkbench.machine.counters import Counters
 from pkbench.paths import DATA
 from pkbench.program import Built
 
@@ -73,6 +74,7 @@ def inputs_digest(argv: Sequence[str], files: Mapping[str, str], stdin: str | No
 def settings_of(machine: Machine) -> str:
     usual = load_machine()
     changed = [key for key in machine_keys() if machine.value(key) != usual.value(key)]
+    changed = [key for key in changed if machine.is_significant(key)]
     return " ".join(f"{key}={grid.spell(key, machine.value(key))}" for key in changed)
 
 

@@ -3,8 +3,8 @@
 from pkbench.backends.gem5.simulation import Simulation
 from pkbench.backends.gem5.statistics import Block
 from pkbench.errors import RunError
-from pkbench.job import Counters
 from pkbench.machine import Machine
+from pkbench.machine.counters import Counters
 
 _INSTRUCTIONS = "system.cpu.commitStats0.numInsts"
 _MICRO_OPS = "system.cpu.commitStats0.committedInstType::"
@@ -33,20 +33,12 @@ def counters(actual: Simulation, ideal: Simulation, machine: Machine) -> Counter
     branches = block.count("system.cpu.branchPred.committed_0::total")
     return Counters(
         instructions=instructions,
-        loads=None,
-        stores=None,
-        multiplies=None,
-        branches=None,
-        mispredicts=None,
         cycles=actual.cycles,
         icache_misses=icache_misses,
         dcache_misses=dcache_misses,
         writebacks=_writebacks(block),
-        tlb_misses=None,
         stall_icache=stall_icache,
         stall_dcache=stall - stall_icache,
-        stall_tlb=None,
-        stall_branch=None,
         stall_core=actual.cycles - instructions - stall,
         mix_unit="micro-ops",
         mix_alu=block.count(_MICRO_OPS + "total") - multiplies - loads - stores - branches,
@@ -54,8 +46,6 @@ def counters(actual: Simulation, ideal: Simulation, machine: Machine) -> Counter
         mix_load=loads,
         mix_store=stores,
         mix_branch=branches,
-        peak_stack_bytes=None,
-        peak_heap_bytes=None,
     )
 
 

@@ -45,7 +45,7 @@ def simulate(job: Job, machine: Machine, *, ideal_memory: bool) -> tuple[Output,
             (guest / name).write_bytes(content)
         (folder / "program.elf").write_bytes(program.elf)
         (folder / "stdin").write_bytes(program.stdin)
-        (folder / "machine.json").write_text(machine.model_dump_json(), encoding="utf-8")
+        (folder / "machine.json").write_text(machine.to_json(), encoding="utf-8")
 
         def watch() -> None:
             _check_output_size(job, folder)

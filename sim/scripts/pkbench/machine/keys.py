@@ -1,0 +1,233 @@
+"""Every machine key, declared once. `make declarations` writes the tables that derive from these.
+
+The engine reads a key by its dotted name, in the configuration of the part that uses it.
+"""
+
+from typing import Annotated as Is
+from typing import Literal
+
+from pkbench.machine.declaration import About, Choice, Number, Section, Symbols
+
+MAX_CACHE_BYTES = 16 << 20
+MAX_MISS_PENALTY_CYCLES = 10_000
+
+Ways = int | Literal["full"]
+
+_ONE = Number(1, 1)
+_FIXED = "Recorded from the paper's Table 5; no other value is modelled"
+_CYCLES = Number(0, MAX_MISS_PENALTY_CYCLES)
+_L1_BYTES = Number(16, MAX_CACHE_BYTES, size=True)
+_BYTES_OR_NONE = Number(0, MAX_CACHE_BYTES, size=True)
+_WAYS = Number(1, MAX_CACHE_BYTES // 16, word="full")
+_LINE_BYTES = Number(16, 128, size=True, power_of_two=True)
+_POLICY = Choice(("fifo", "lru", "random"), plugin="replacement")
+_DEGREE = Number(1, 16)
+_VICTIM_LINES = Number(0, 256)
+
+
+class Core(Section):
+    fetch_ahead: Is[
+        int,
+        Number(0, 16),
+        About("Fetch queue (instructions)", "0 fetches the executed path only"),
+    ]
+    fetch_width: Is[int, _ONE, About("Fetch and decode width", _FIXED)]
+    issue_width: Is[int, _ONE, About("Issue width (in order)", _FIXED)]
+    int_alus: Is[int, _ONE, About("Integer ALUs", _FIXED)]
+    int_multipliers: Is[int, _ONE, About("Integer multipliers", _FIXED)]
+
+
+class Pipeline(Section):
+    load_use_cycles: Is[
+        int, Number(1, 32), About("Load use (cycles)", "From a load's issue to its user's")
+    ]
+    multiply_cycles: Is[
+        int, Number(1, 32), About("Multiply (cycles)", "From a multiply's issue to its user's")
+    ]
+    mispredict_cycles: Is[
+        int, Number(0, 64), About("Mispredict (cycles)", "Lost to a mispredicted branch")
+    ]
+
+
+class Predictor(Section):
+    counters: Is[
+        int,
+        Number(1, 1 << 20, power_of_two=True),
+        About("Bimodal predictor (counters)", "Two-bit counters, indexed by word address"),
+    ]
+    btb_entries: Is[
+        int,
+        Number(1, 1 << 16, power_of_two=True),
+        About("BTB entries", "Branches whose targets are remembered"),
+    ]
+    btb_ways: Is[
+        int,
+        Number(1, 1 << 16, power_of_two=True),
+        About("BTB ways", "A full set gives up the branch that was taken longest ago"),
+    ]
+
+
+class Tlb(Section):
+    entries: Is[
+        int,
+        Number(1, 4096),
+        About("I- and D-TLB entries, each", "Both are fully associative and round-robin"),
+    ]
+    page_bytes: Is[
+        int,
+        Number(1 << 10, 16 << 20, size=True, power_of_two=True),
+        About("Page size", "What one entry maps"),
+    ]
+    miss_cycles: Is[int, _CYCLES, About("TLB miss (cycles)", "The stall, which is off the bus")]
+
+
+class L1(Section):
+    icache_bytes: Is[
+        int,
+        _L1_BYTES,
+        About("I-cache size", "The number of sets must be a power of two, so 48 KB can be 3-way"),
+    ]
+    dcache_bytes: Is[int, _L1_BYTES, About("D-cache size", "As the I-cache's")]
+    ways: Is[
+        Ways,
+        _WAYS,
+        About("Associativity (ways)", "Of both caches. One with fewer lines is fully associative"),
+    ]
+    line_bytes: Is[int, _LINE_BYTES, About("Line size", "Of both caches")]
+    hit_cycles: Is[int, _ONE, About("L1 hit (cycles)", _FIXED)]
+    replacement: Is[
+        str, _POLICY, About("Replacement policy", "Of both caches. Empty ways fill first")
+    ]
+    random_seed: Is[
+        int,
+        Number(0, 2**32 - 1),
+        About("Random seed", "Seeds each cache's own generator, for `random`"),
+    ]
+
+
+class Icache(Section):
+    ways: Is[
+        Ways | None,
+        _WAYS,
+        About("I-cache associativity (ways)", "For the I-cache alone", follows="l1.ways"),
+    ] = None
+    line_bytes: Is[
+        int | None,
+        _LINE_BYTES,
+        About("I-cache line size", "For the I-cache alone", follows="l1.line_bytes"),
+    ] = None
+    replacement: Is[
+        str | None,
+        _POLICY,
+        About("I-cache replacement policy", "For the I-cache alone", follows="l1.replacement"),
+    ] = None
+    prefetch: Is[
+        str,
+        Choice(("none", "next-line"), plugin="prefetch"),
+        About("Instruction prefetcher", "`next-line` is tagged"),
+    ] = "none"
+    prefetch_degree: Is[
+        int,
+        _DEGREE,
+        About("I-prefetch degree (lines)", "Lines asked for at once", needs=("icache.prefetch",)),
+    ] = 1
+    victim_lines: Is[
+        int,
+        _VICTIM_LINES,
+        About("I-side victim cache (lines)", "Keeps the last lines evicted; 0 for none"),
+    ] = 0
+
+
+class Dcache(Section):
+    ways: Is[
+        Ways | None,
+        _WAYS,
+        About("D-cache associativity (ways)", "For the D-cache alone", follows="l1.ways"),
+    ] = None
+    line_bytes: Is[
+        int | None,
+        _LINE_BYTES,
+        About("D-cache line size", "For the D-cache alone", follows="l1.line_bytes"),
+    ] = None
+    replacement: Is[
+        str | None,
+        _POLICY,
+        About("D-cache replacement policy", "For the D-cache alone", follows="l1.replacement"),
+    ] = None
+    prefetch: Is[
+        str,
+        Choice(("none", "next-line", "stride"), plugin="prefetch"),
+        About("Data prefetcher", "`next-line` is tagged; `stride` follows each instruction"),
+    ] = "none"
+    prefetch_degree: Is[
+        int,
+        _DEGREE,
+        About("D-prefetch degree (lines)", "Lines asked for at once", needs=("dcache.prefetch",)),
+    ] = 1
+    victim_lines: Is[
+        int,
+        _VICTIM_LINES,
+        About("D-side victim cache (lines)", "Keeps the last lines evicted; 0 for none"),
+    ] = 0
+    write: Is[
+        str,
+        Choice(("back", "through")),
+        About("Write policy", "`through` sends every store to the next level"),
+    ] = "back"
+    allocate: Is[
+        str,
+        Choice(("write", "read")),
+        About("Allocation policy", "With `read`, a store that misses goes round the cache"),
+    ] = "write"
+    write_buffer_entries: Is[
+        int,
+        Number(0, 64),
+        About(
+            "Write buffer (entries)",
+            "16 bytes each, for the stores that go to the next level; with 0 the core waits",
+            needs=("dcache.write", "dcache.allocate"),
+        ),
+    ] = 0
+
+
+class L2(Section):
+    bytes: Is[
+        int,
+        _BYTES_OR_NONE,
+        About("L2 size", "Unified and write-back, with the longer L1 line; 0 for none"),
+    ] = 0
+    ways: Is[Ways, _WAYS, About("L2 associativity (ways)", "As an L1's", needs=("l2.bytes",))] = 8
+    hit_cycles: Is[
+        int,
+        Number(1, 1000),
+        About("L2 hit (cycles)", "What an L1 miss costs if the L2 has it", needs=("l2.bytes",)),
+    ] = 8
+
+
+class Scratchpad(Section):
+    bytes: Is[
+        int,
+        _BYTES_OR_NONE,
+        About("Scratchpad size", "RAM beside the L1s, as fast as a hit; 0 for none"),
+    ] = 0
+    holds: Is[
+        str,
+        Symbols(),
+        About(
+            "Scratchpad contents",
+            "Functions and objects; `auto` chooses them from a profile",
+            needs=("scratchpad.bytes",),
+        ),
+    ] = "auto"
+
+
+class Memory(Section):
+    latency: Is[int, _CYCLES, About("Memory latency (cycles)", "To the first beat of a transfer")]
+    bus_bytes: Is[
+        int,
+        Number(1, 128, size=True, power_of_two=True),
+        About("Memory bus width", "At most a line"),
+    ]
+    beat_cycles: Is[
+        int, Number(0, 1000), About("Each further bus beat (cycles)", "After the first")
+    ]

@@ -1,0 +1,240 @@
+"""A whole machine: its sections, the rules that span them, and its identity."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import Field, SkipValidation, model_validator
+
+from pkbench import userfile
+from pkbench.errors import PkbenchError
+from pkbench.machine import keys
+from pkbench.machine.caches import Cache
+from pkbench.machine.declaration import Choice, Key, Section, Value, keys_of
+from pkbench.machine.plugin import Plugin
+from pkbench.sizes import format_size
+
+__all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
+
+SIDES = ("icache", "dcache")
+
+
+class Machine(Section):
+    name: Annotated[str, Field(min_length=1, max_length=200)]
+    core: keys.Core
+    pipeline: keys.Pipeline
+    predictor: keys.Predictor
+    tlb: keys.Tlb
+    l1: keys.L1
+    icache: keys.Icache = keys.Icache()
+    dcache: keys.Dcache = keys.Dcache()
+    l2: keys.L2 = keys.L2()
+    scratchpad: keys.Scratchpad = keys.Scratchpad()
+    memory: keys.Memory
+    plugins: SkipValidation[tuple[Plugin, ...]] = ()
+
+    @cached_property
+    def values(self) -> Mapping[str, Value]:
+        """Every dotted key's value. An unset key has that of the key which it follows."""
+        values = {
+            f"{name}.{field}": value
+            for name in _SECTIONS
+            for field, value in vars(getattr(self, name)).items()
+        }
+        values |= {key: values[leader] for key, leader in _LEADERS.items() if values[key] is None}
+        for plugin in self.plugins:
+            values |= plugin.keys
+        return values
+
+    def value(self, key: str) -> Value:
+        return self.values[key]
+
+    @cached_property
+    def caches(self) -> Mapping[str, Cache]:
+        """`icache`, `dcache`, and `l2` if there is one."""
+        values: Mapping[str, Any] = self.values
+        shapes = {
+            side: (
+                values[f"l1.{side}_bytes"],
+                *(values[f"{side}.{key}"] for key in ("line_bytes", "ways", "replacement")),
+            )
+            for side in SIDES
+        }
+        if self.l2.bytes:
+            longest_line = max(shape[1] for shape in shapes.values())
+            shapes["l2"] = (self.l2.bytes, longest_line, self.l2.ways, "lru")
+        caches = {}
+        for name, shape in shapes.items():
+            try:
+                caches[name] = Cache.of(*shape)
+            except ValueError as error:
+                raise ValueError(f"{name}: {error}") from None
+        return caches
+
+    @property
+    def longest_line_bytes(self) -> int:
+        return max(cache.line_bytes for cache in self.caches.values())
+
+    def penalty_cycles(self, line_bytes: int) -> int:
+        """The time to bring a line of this size from memory."""
+        beats = line_bytes // self.memory.bus_bytes
+        return self.memory.latency + self.memory.beat_cycles * (beats - 1)
+
+    @property
+    def miss_penalty_cycles(self) -> int:
+        return self.penalty_cycles(self.longest_line_bytes)
+
+    @property
+    def plugins_in_use(self) -> tuple[Plugin, ...]:
+        chosen = {self.values[key] for key in _PLUGGABLE} if self.plugins else ()
+        return tuple(plugin for plugin in self.plugins if plugin.name in chosen)
+
+    @cached_property
+    def significant(self) -> Mapping[str, Mapping[str, Value]]:
+        """By section, the keys of format 1 and each later one that changes the machine.
+
+        So a new key changes no existing machine's id, and no stored machine's JSON.
+        """
+        values = {name: self.values[name] for name, key in KEYS.items() if self._matters(key)}
+        for plugin in self.plugins_in_use:
+            values |= {**plugin.keys, f"{plugin.name}.source": plugin.source_sha256[:16]}
+        sections: dict[str, dict[str, Value]] = {}
+        for name, value in values.items():
+            section, field = name.split(".")
+            sections.setdefault(section, {})[field] = value
+        return sections
+
+    def is_significant(self, key: str) -> bool:
+        section, field = key.split(".")
+        return field in self.significant.get(section, ())
+
+    def _matters(self, key: Key) -> bool:
+        if not key.optional:
+            return True
+        about = key.about
+        neutral = self.values[about.follows] if about.follows else key.default
+        return self.values[key.name] != neutral and self.heeds(key.name)
+
+    def heeds(self, key: str) -> bool:
+        """Whether the key has any effect: `l2.ways` has none without an L2."""
+        if key not in KEYS:
+            return any(key in plugin.keys for plugin in self.plugins_in_use)
+        needs = KEYS[key].about.needs
+        return not needs or any(self.values[other] != KEYS[other].default for other in needs)
+
+    @cached_property
+    def id(self) -> str:
+        """A digest of every significant value. The name is only a label."""
+        values = json.dumps(self.significant, sort_keys=True)
+        return hashlib.sha256(values.encode()).hexdigest()[:16]
+
+    def to_json(self) -> str:
+        """The machine as the database keeps it."""
+        table = {"name": self.name, **self.significant}
+        return json.dumps(table, separators=(",", ":"), ensure_ascii=False)
+
+    def with_values(self, settings: Mapping[str, object]) -> "Machine":
+        """This machine with some dotted keys changed. Keys and values may be as typed."""
+        # A section that does not change is shared, and is not validated again.
+        table = {name: getattr(self, name) for name in Machine.model_fields}
+        for key, value in by_machine_key(settings, self.plugins).items():
+            section, field = key.split(".")
+            if key in KEYS:
+                table[section] = dict(table[section]) | {field: value}
+            else:
+                table["plugins"] = tuple(each.with_value(key, value) for each in table["plugins"])
+        return userfile.validate(table, Machine)
+
+    @model_validator(mode="after")
+    def _names_what_exists(self) -> Self:
+        for name, choice in _PLUGGABLE.items():
+            offered = [plugin.name for plugin in self.plugins if plugin.kind == choice.plugin]
+            if (word := str(self.values[name])) not in (*choice.words, *offered):
+                hint = userfile.suggestion(word, [*choice.words, *offered])
+                raise ValueError(
+                    f"{name}: {word!r:.80} is not built in, and no --plugin of that kind has "
+                    f"the name; {hint}"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        entries, ways = self.predictor.btb_entries, self.predictor.btb_ways
+        if ways > entries:
+            raise ValueError(f"predictor: a BTB of {entries} entries cannot be {ways}-way")
+        for side in SIDES:
+            if self.memory.bus_bytes > (line_bytes := self.caches[side].line_bytes):
+                section = side if getattr(self, side).line_bytes else "l1"
+                raise ValueError(
+                    f"memory.bus_bytes ({self.memory.bus_bytes}) is wider than "
+                    f"{section}.line_bytes ({line_bytes})"
+                )
+        if self.miss_penalty_cycles > keys.MAX_MISS_PENALTY_CYCLES:
+            raise ValueError(
+                f"memory.latency and memory.beat_cycles give a miss penalty of "
+                f"{self.miss_penalty_cycles} cycles; the limit is {keys.MAX_MISS_PENALTY_CYCLES}"
+            )
+        if self.scratchpad.bytes % self.longest_line_bytes:
+            raise ValueError(
+                f"scratchpad.bytes ({self.scratchpad.bytes}) is not a whole number of "
+                f"{format_size(self.longest_line_bytes)} lines"
+            )
+        return self
+
+
+_SECTIONS = {
+    name: field.annotation
+    for name, field in Machine.model_fields.items()
+    if isinstance(field.annotation, type) and issubclass(field.annotation, Section)
+}
+KEYS = {key.name: key for name, section in _SECTIONS.items() for key in keys_of(name, section)}
+_LEADERS = {name: key.about.follows for name, key in KEYS.items() if key.about.follows}
+_PLUGGABLE = {
+    name: key.values
+    for name, key in KEYS.items()
+    if isinstance(key.values, Choice) and key.values.plugin
+}
+
+
+def machine_keys() -> tuple[str, ...]:
+    """Every dotted key, in the machine file's order."""
+    return tuple(KEYS)
+
+
+def machine_key(typed: str, plugins: Sequence[Plugin] = ()) -> str:
+    """The dotted key that `typed` spells, in any case."""
+    if typed in KEYS:
+        return typed
+    known = {userfile.fold(key): key for key in (*KEYS, *(k for p in plugins for k in p.keys))}
+    key = ".".join(userfile.fold(part) for part in typed.split("."))
+    if key in known:
+        return known[key]
+    section, _, field = key.rpartition(".")
+    # A near miss within the section is likelier than the same field in another section.
+    alike = [other for other in known if other.endswith(f".{field}")]
+    is_misplaced = alike and (not section or section in _SECTIONS)
+    hint = userfile.suggestion(alike[0] if is_misplaced else key, known.values())
+    raise PkbenchError(f"unknown machine key {typed.strip()!r}; {hint}")
+
+
+def by_machine_key(
+    table: Mapping[str, object], plugins: Sequence[Plugin] = ()
+) -> dict[str, object]:
+    """A table of sections, of dotted keys or of both, as one flat table of machine keys."""
+    flat: dict[str, object] = {}
+    for typed, value in _flatten(table, ""):
+        key = machine_key(typed, plugins)
+        if key in flat:
+            raise PkbenchError(f"{key} is given twice")
+        flat[key] = value
+    return flat
+
+
+def _flatten(table: Mapping[str, object], prefix: str) -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, Mapping) and not prefix:
+            yield from _flatten(value, f"{key}.")
+        else:
+            yield prefix + key, value

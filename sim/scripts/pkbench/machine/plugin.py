@@ -1,0 +1,46 @@
+"""A user's replacement policy or prefetcher, as part of a machine."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pkbench.errors import PkbenchError
+from pkbench.machine.declaration import Number, Value
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    value: int
+    low: int
+    high: int
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """`kind` is `replacement` or `prefetch`. It holds its source, so that a job can change host."""
+
+    name: str
+    kind: str
+    source: str
+    parameters: tuple[Parameter, ...] = ()
+
+    @property
+    def keys(self) -> dict[str, Value]:
+        """Its parameters, as the machine keys NAME.PARAMETER."""
+        return {f"{self.name}.{each.name}": each.value for each in self.parameters}
+
+    @property
+    def source_sha256(self) -> str:
+        return hashlib.sha256(self.source.encode()).hexdigest()
+
+    def with_value(self, key: str, typed: object) -> Self:
+        def changed(each: Parameter) -> Parameter:
+            if key != f"{self.name}.{each.name}":
+                return each
+            try:
+                return replace(each, value=int(Number(each.low, each.high).read(typed)))
+            except ValueError as error:
+                raise PkbenchError(f"{key}: {error}") from None
+
+        return replace(self, parameters=tuple(map(changed, self.parameters)))
