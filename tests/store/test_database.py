@@ -8,7 +8,8 @@ import pytest
 from support.command import pkbench, query
 
 from pkbench.errors import PkbenchError
-from pkbench.store.database import APPLICATION_ID, MIGRATIONS, Database
+from pkbench.store.database import MIGRATIONS, Database
+from pkbench_analysis.rows.header import APPLICATION_ID
 
 HERE = Path(__file__).parent
 FIXTURES = sorted(HERE.glob("format-*.db"))

@@ -63,6 +63,6 @@ def _encoded(
 
     for start in range(0, len(rows), _ROWS_PER_CHUNK):
         chunk = rows[start : start + _ROWS_PER_CHUNK]
-        notes = [" ".join([*row_caveats(row), *(row.notes or "").splitlines()]) for row in chunk]
+        notes = [" ".join(row_caveats(row)) for row in chunk]
         columns = map(texts, keys, columns_of(chunk, keys))
         yield zip(*columns, texts("notes", notes), strict=True)

@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from pkbench_analysis.rows.result import PREBUILT, Result
-from pkbench_analysis.rows.wording import listing
+from pkbench_analysis.rows.result import PREBUILT, Result, machine_values
+from pkbench_analysis.rows.versions import Version, changed_workloads
+from pkbench_analysis.rows.wording import counted, listing, natural_key
 
 STAND_IN_SUITE = "mibench-like"
 PAPER_BUILD = (
@@ -17,56 +18,81 @@ STAND_IN = "The mibench-like programs are stand-ins for MiBench, not the origina
 PGP = "The pgp stand-in was not compared with its original."
 HASHING = "Whole signing and verifying programs include hashing their input file."
 _HASHING_KERNELS = ("dssign", "dsverify", "ec-sign", "ec-verify")
-_RUN = attrgetter(
-    *("workload", "build", "region", "seed", "backend_version"),
-    *("elf_sha256", "inputs", "stdin_sha256", "argv"),
-)
+# More would leave a figure no room.
+_MOST_RUN_NOTES = 8
+_RUN = attrgetter(*Version._fields, "region", "backend", "backend_version", "compiler", "notes")
 
 
 def row_caveats(row: Result) -> tuple[str, ...]:
+    """All that goes with this row when it stands alone, its run's notes included."""
+    return (*_standing(row), *(row.notes or "").splitlines())
+
+
+def _standing(row: Result) -> tuple[str, ...]:
     inferred = (PAPER_BUILD,) if row.build == "paper" else ()
-    if row.suite != STAND_IN_SUITE:
+    if row.suite != STAND_IN_SUITE or row.replaces:
         return inferred
     return (*inferred, STAND_IN, PGP) if row.family == "pgp" else (*inferred, STAND_IN)
 
 
-def caveats(rows: Sequence[Result]) -> tuple[str, ...]:
-    """The rows' own caveats, and a warning if some were measured before a change."""
+def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) -> tuple[str, ...]:
+    """The rows' own caveats and notes, and a warning if some were measured before a change."""
     runs = _one_of_each_run(rows)
-    present = {text for row in runs for text in row_caveats(row)}
+    present = {text for row in runs for text in _standing(row)}
     notes = [text for text in (PAPER_BUILD, STAND_IN, PGP) if text in present]
     if any(row.region == "whole" and row.tag("kernel") in _HASHING_KERNELS for row in runs):
         notes.append(HASHING)
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")
-    return (*notes, *stale_warnings(runs))
+    return (*notes, *run_notes(runs, most_notes), *stale_warnings(rows))
+
+
+def run_notes(rows: Iterable[Result], most: int | None = _MOST_RUN_NOTES) -> list[str]:
+    """Each sentence of the runs' notes once, after the workloads that have it."""
+    having: dict[str, set[str]] = defaultdict(set)
+    for workload, notes in set(map(attrgetter("workload", "notes"), rows)):
+        for line in (notes or "").splitlines():
+            having[line].add(workload)
+    told = sorted(
+        (sorted(names, key=natural_key), line.rstrip(".")) for line, names in having.items()
+    )
+    texts = [f"{listing(names, 3 if most else len(names))}: {line}." for names, line in told[:most]]
+    if untold := told[len(texts) :]:
+        names = listing(sorted({name for own, _ in untold for name in own}, key=natural_key), 3)
+        texts.append(f"`pkbench show` gives {counted(len(untold), 'more note')}, on {names}.")
+    return texts
 
 
 def stale_warnings(rows: Sequence[Result]) -> list[str]:
     """What differs between the rows although no sweep asked it to."""
-    tools: dict[str, set[str]] = defaultdict(set)
-    programs: dict[tuple[str, str, int | None], set[tuple[str | None, ...]]] = defaultdict(set)
-    for row in _one_of_each_run(rows):
+    runs = _one_of_each_run(rows)
+    tools: dict[str, set[object]] = defaultdict(set)
+    for row in runs:
         tools[f"the {row.backend} backend"].add(row.backend_version)
         if row.build != PREBUILT:
             tools["the compiler"].add(row.compiler)
         for library, version in json.loads(row.libraries).items():
             tools[library].add(version)
-        # A seed changes the inputs, and never the binary.
-        programs[row.workload, row.build, None].add((row.elf_sha256,))
-        programs[row.workload, row.build, row.seed].add((row.inputs, row.stdin_sha256, row.argv))
+    plugged = (row for row in rows if '"source":' in row.machine_json)
+    for key, hashes in machine_values(plugged).items():
+        if key.endswith(".source"):
+            tools[f"the plug-in {key.removesuffix('.source')}"] |= hashes - {None}
     warnings = [
         f"Rows come from {len(seen)} versions of {tool}; sweep again to renew them."
         for tool, seen in sorted(tools.items())
         if len(seen) > 1
     ]
-    if changed := sorted({name for (name, _, _), seen in programs.items() if len(seen) > 1}):
-        warnings.append(
-            f"Rows of {listing(changed, 3)} come from different binaries or inputs; "
-            "sweep again to renew them."
-        )
+    if changed := changed_workloads(runs):
+        warnings.append(version_warning(changed))
     return warnings
+
+
+def version_warning(workloads: Sequence[str]) -> str:
+    return (
+        f"Rows of {listing(workloads, 3)} come from different binaries or inputs: two versions of "
+        "one program. Sweep every build and seed again to renew them."
+    )
 
 
 def _one_of_each_run(rows: Sequence[Result]) -> list[Result]:

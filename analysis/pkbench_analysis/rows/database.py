@@ -10,11 +10,10 @@ from operator import itemgetter
 from pathlib import Path
 
 from pkbench_analysis.errors import AnalysisError
+from pkbench_analysis.rows.header import check_header, read_header
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.wording import counted, listing, one_line
 
-APPLICATION_ID = 0x504B424E
-FORMAT_VERSION = 2
 _WAIT_FOR_WRITER_SECONDS = 60
 _VIEWS = {False: "results", True: "all_results"}
 
@@ -34,24 +33,11 @@ def connect(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _check_header(path: Path) -> None:
-    """Read the header directly, as SQLite may write to a file (WAL, journal) on opening it."""
     if not path.exists():
-        raise AnalysisError(f"there is no database at {path}; run `pkbench sweep`, or give --db")
-    if not path.is_file():
-        raise AnalysisError(f"{path} is not a file; --db takes a pkbench database")
-    with path.open("rb") as file:
-        header = file.read(100)
-    if not header:
+        raise AnalysisError(f"there is no database at {path}; `pkbench sweep` makes one")
+    if not (header := read_header(path)):
         raise AnalysisError(f"{path} is empty; run `pkbench sweep` to fill it")
-    # Offsets are those of https://sqlite.org/fileformat.html, section 1.3.
-    version, application = int.from_bytes(header[60:64]), int.from_bytes(header[68:72])
-    if not header.startswith(b"SQLite format 3\0") or application != APPLICATION_ID:
-        raise AnalysisError(f"{path} is not a pkbench database")
-    if not 1 <= version <= FORMAT_VERSION:
-        raise AnalysisError(
-            f"{path} has database format {version} and this pkbench reads up to {FORMAT_VERSION}: "
-            "a newer pkbench wrote it"
-        )
+    check_header(path, header)
 
 
 def read_workloads(path: Path, *, superseded: bool = False) -> list[tuple[str, str]]:

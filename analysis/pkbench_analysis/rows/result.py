@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ Value = str | int | float | None
 
 SIZE_KEYS = ("icache_bytes", "dcache_bytes")
 MISS_RATES = ("icache_mpki", "dcache_mpki")
+# Columns that describe the two L1s at once.
+BOTH_CACHES = ("line_bytes", "replacement")
 # The build of a finished binary, to which no build profile applies.
 PREBUILT = "prebuilt"
 
@@ -35,8 +37,8 @@ class Result(NamedTuple):
     dcache_bytes: int
     icache_ways: int
     dcache_ways: int
-    line_bytes: int
-    replacement: str
+    line_bytes: int | None
+    replacement: str | None
     mem_latency: int
     miss_penalty_cycles: int
     instructions: int
@@ -101,6 +103,7 @@ class Result(NamedTuple):
     memory_write_bytes: int | None = None
     plugin_counters: str | None = None
     source_sha256: str | None = None
+    setup_sha256: str | None = None
     env: str | None = None
     replaces: str | None = None
     notes: str | None = None
@@ -137,10 +140,14 @@ class Result(NamedTuple):
         return _object(self.tags).get(name)
 
     def value(self, key: str) -> Value:
-        """A column, a derived value, a dotted machine key or `tags.NAME`."""
+        """A column, a derived value, a dotted machine key or `tags.NAME`.
+
+        `line_bytes` and `replacement` are here the keys of `l1`, which a sweep sets and a figure
+        plots. The attributes are the columns, which are None where the two L1s differ.
+        """
         if key.startswith("tags."):
             return self.tag(key.removeprefix("tags."))
-        if "." in key:
+        if "." in key or key in BOTH_CACHES:
             return _machine_value(self.machine, key)
         found: Value = getattr(self, key)
         return found
@@ -183,7 +190,7 @@ def _object(text: str) -> Mapping[str, str]:
     return dict(json.loads(text))
 
 
-@cache
+@lru_cache(maxsize=1 << 15)
 def _flattened(machine_json: str) -> Mapping[str, Value]:
     values: dict[str, Value] = {}
     for section, content in json.loads(machine_json).items():

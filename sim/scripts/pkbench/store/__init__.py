@@ -1,7 +1,6 @@
 """The results database, as a sweep writes it. Each method is one short transaction."""
 
 import json
-import re
 import shlex
 import sqlite3
 import sys
@@ -18,17 +17,11 @@ from pkbench.store import artifacts
 from pkbench.store.database import Database
 from pkbench.store.records import Columns, Failure, Measures, machine_columns
 from pkbench.version import installed_version
+from pkbench_analysis.rows.queries import named_queries
+from pkbench_analysis.rows.versions import Version, one_version
 
 _ROWS_PER_READ = 5000
-
-
-def _named_queries() -> dict[str, str]:
-    text = Path(__file__).with_name("queries.sql").read_text(encoding="utf-8")
-    _, *pieces = re.split(r"^-- name: (\w+)$", text, flags=re.MULTILINE)
-    return dict(zip(pieces[::2], pieces[1::2], strict=True))
-
-
-_SQL = _named_queries()
+_SQL = named_queries(__name__)
 
 
 def _insert(query: str, columns: Collection[str]) -> str:
@@ -69,6 +62,7 @@ class Store:
         """Each machine's stored run, now the latest of its point, or None if there is none."""
         points = self._points(program, region, machines)
         with self._database.transaction() as connection:
+            connection.execute(_SQL["renew_versions"], program)
             return [_make_latest(connection, point) for point in points]
 
     def add(
@@ -99,14 +93,32 @@ class Store:
 
     def outdated(self, programs: Sequence[Columns]) -> dict[str, int]:
         """How many rows of `results` bear these programs' names but measure something else."""
+        swept: dict[str, list[Version]] = {}
+        for program in map(_version, programs):
+            swept.setdefault(program.workload, []).append(program)
+        query = _SQL["versions"].format(columns=", ".join(Version._fields))
         found: Counter[str] = Counter()
         with self._database.transaction() as connection:
-            for program in programs:
-                (points,) = connection.execute(
-                    _SQL["outdated"], {**program, **self._sweep}
-                ).fetchone()
-                found[str(program["workload"])] += points
-        return +found
+            for name, current in swept.items():
+                stored = connection.execute(query, {"workload": name})
+                for *values, backend, backend_version, points in stored:
+                    older_backend = (
+                        backend == self._sweep["backend"]
+                        and backend_version != self._sweep["backend_version"]
+                    )
+                    other = Version._make(values)
+                    if older_backend or not (other in current or one_version([*current, other])):
+                        found[name] += points
+        return found
+
+    def notes(self, run_ids: Sequence[int]) -> dict[str, list[str]]:
+        """Each line of these runs' notes, with the workloads that have it."""
+        having: dict[str, set[str]] = {}
+        with self._database.transaction() as connection:
+            for name, notes in connection.execute(_SQL["notes"], {"run_ids": json.dumps(run_ids)}):
+                for line in notes.splitlines():
+                    having.setdefault(line, set()).add(name)
+        return {line: sorted(names) for line, names in having.items()}
 
     def _points(
         self, program: Columns, region: Region, machines: Sequence[Machine]
@@ -135,6 +147,10 @@ def _make_latest(connection: sqlite3.Connection, point: Columns) -> int | None:
         return None
     connection.execute(_SQL["make_latest"], {**point, "run_id": found[0]})
     return int(found[0])
+
+
+def _version(program: Columns) -> Version:
+    return Version._make(program[name] for name in Version._fields)
 
 
 def _text(text: str) -> str:

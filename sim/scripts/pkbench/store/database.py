@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pkbench.errors import PkbenchError
-from pkbench_analysis.rows.database import APPLICATION_ID
+from pkbench_analysis.rows.header import check_format, check_header, read_header
 
 LOCK_WAIT_SECONDS = 600.0
 
@@ -19,16 +19,11 @@ def refuse_unless_ours(path: Path, migrations: Mapping[int, Path] = MIGRATIONS) 
     """Reads only the header, since merely opening a file with SQLite can change it."""
     if not path.exists():
         return
-    if not path.is_file():
-        raise PkbenchError(f"{path} is not a file; --db names one, like results/pkbench.db")
-    with path.open("rb") as file:
-        header = file.read(100)
+    header = read_header(path)
     # A sweep that died while making the file may have left no header yet. The journal undoes that.
     unborn = not any(header) and Path(f"{path.resolve()}-journal").exists()
     if header and not unborn:
-        is_sqlite = len(header) == 100 and header.startswith(b"SQLite format 3\0")
-        application = int.from_bytes(header[68:72]) if is_sqlite else 0
-        _check_format(path, application, int.from_bytes(header[60:64]), migrations)
+        check_header(path, header, max(migrations))
 
 
 class Database:
@@ -77,7 +72,7 @@ class Database:
             if not application and not schema_changes:
                 _run_script(connection, _HERE / "schema.sql")
                 return
-            _check_format(self.path, application, version, migrations)
+            check_format(self.path, application, version, max(migrations))
             pending = sorted(number for number in migrations if number > version)
             if pending:
                 backup = self.path.with_name(f"{self.path.name}.format-{version}")
@@ -96,22 +91,9 @@ class Database:
                 sqlite3.SQLITE_FULL: "free some space, and the same command finishes the rest",
                 sqlite3.SQLITE_IOERR: "check its disk, and the same command finishes the rest",
                 sqlite3.SQLITE_BUSY: "close the program that holds it, and run the command again",
-                sqlite3.SQLITE_CORRUPT: "restore a copy, or choose another --db",
-            }.get(code, "choose another --db")
+                sqlite3.SQLITE_CORRUPT: "restore a copy, or sweep into a new database",
+            }.get(code, "sweep into another database")
             raise PkbenchError(f"cannot use {self.path}: {error}; {advice}") from error
-
-
-def _check_format(
-    path: Path, application: int, version: int, migrations: Mapping[int, Path]
-) -> None:
-    current = max(migrations, default=1)
-    if application != APPLICATION_ID or version < 1:
-        raise PkbenchError(f"{path} is not a pkbench database; choose another --db")
-    if version > current:
-        raise PkbenchError(
-            f"{path} is from a newer pkbench: it has format {version}, and this version writes "
-            f"format {current}; upgrade pkbench, or choose another --db"
-        )
 
 
 def _run_script(connection: sqlite3.Connection, script: Path) -> None:

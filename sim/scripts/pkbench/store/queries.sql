@@ -42,16 +42,27 @@ DELETE FROM latest
 WHERE workload = :workload AND build = :build AND region = :region AND seed = :seed
     AND backend = :backend AND machine_id IN (SELECT value FROM json_each(:machine_ids));
 
--- name: outdated
-SELECT count(*)
-FROM latest
-JOIN runs USING (run_id)
+-- name: renew_versions
+-- Where an edit left the program's bytes as they were, its rows measure the new version too.
+UPDATE programs SET source_sha256 = :source_sha256, setup_sha256 = :setup_sha256
+WHERE digest = :digest AND (source_sha256, setup_sha256) IS NOT (:source_sha256, :setup_sha256);
+
+-- name: versions
+-- Each program of a workload that `results` holds, and its points on each version of a backend.
+SELECT {columns}, backend, backend_version, points
+FROM programs JOIN (
+    SELECT program_row, runs.backend, backend_version, count(*) AS points
+    FROM latest JOIN runs USING (run_id)
+    WHERE workload = :workload
+    GROUP BY program_row, runs.backend, backend_version
+) USING (program_row);
+
+-- name: notes
+SELECT DISTINCT workload, notes
+FROM json_each(:run_ids) AS wanted
+CROSS JOIN runs ON run_id = wanted.value
 JOIN programs USING (program_row)
-WHERE latest.workload = :workload AND latest.build = :build AND latest.seed = :seed
-    -- Naming the regions lets the search use the whole primary key.
-    AND latest.region IN ('whole', 'kernel') AND latest.backend = :backend
-    AND (backend_version, elf_sha256, argv, inputs, stdin_sha256)
-        IS NOT (:backend_version, :elf_sha256, :argv, :inputs, :stdin_sha256);
+WHERE notes IS NOT NULL;
 
 -- name: add_failure
 INSERT INTO failures (

@@ -5,9 +5,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
+from pkbench.catalog.workload import InputFile, Workload
 from pkbench.job import Region
 from pkbench.machine import Machine
-from pkbench.program import Built
+from pkbench.program import Built, Program
 
 Columns = Mapping[str, object]
 
@@ -43,7 +44,7 @@ class Measures:
     memory_stall_percent: float
 
 
-def program_columns(built: Built, check: str) -> Columns:
+def program_columns(built: Built, check: str, workload: Workload | None = None) -> Columns:
     """A row of `programs`. `check` is any text that changes when the output's check does."""
     info, program = built.workload, built.program
     columns = {
@@ -63,12 +64,32 @@ def program_columns(built: Built, check: str) -> Columns:
         "inputs": _json({name: _sha256(data) for name, data in program.files.items()}),
         "stdin_sha256": _sha256(program.stdin) if program.stdin else None,
         "expect_exit": program.expect_exit,
-        "source_sha256": built.source_sha256,
-        "env": _json(dict(program.env)) if program.env else None,
-        "replaces": info.replaces,
         **asdict(built.sizes),
     }
-    return columns | {"digest": _sha256(_json([columns, check]).encode())}
+    later = {"env": _json(dict(program.env)) if program.env else None, "replaces": info.replaces}
+    # A later column enters the digest only where it is used, so that older rows are still reused.
+    identity = columns | {name: value for name, value in later.items() if value is not None}
+    return {
+        **columns,
+        **later,
+        "digest": _sha256(_json([identity, check]).encode()),
+        "source_sha256": built.source_sha256,
+        "setup_sha256": workload and _setup_sha256(workload, program),
+    }
+
+
+def _setup_sha256(workload: Workload, program: Program) -> str:
+    """Of the arguments and inputs as they were given, and so the same at every seed."""
+
+    def recipe(file: InputFile) -> object:
+        return [file.make, {**workload.params, **file.params}]
+
+    files: dict[str, object] = {name: _sha256(data) for name, data in program.files.items()}
+    files |= {file.name: recipe(file) for file in workload.files if file.make}
+    made = workload.stdin if workload.stdin and workload.stdin.make else None
+    stdin = recipe(made) if made else _sha256(program.stdin)
+    setup = [workload.args, files, stdin, dict(program.env)]
+    return _sha256(json.dumps(setup, sort_keys=True, default=repr).encode())
 
 
 def machine_columns(machine: Machine) -> Columns:
@@ -81,8 +102,8 @@ def machine_columns(machine: Machine) -> Columns:
         "dcache_bytes": dcache.bytes,
         "icache_ways": icache.ways,
         "dcache_ways": dcache.ways,
-        "line_bytes": machine.l1.line_bytes,
-        "replacement": machine.l1.replacement,
+        "line_bytes": icache.line_bytes if icache.line_bytes == dcache.line_bytes else None,
+        "replacement": icache.replacement if icache.replacement == dcache.replacement else None,
         "mem_latency": machine.memory.latency,
         "miss_penalty_cycles": machine.miss_penalty_cycles,
         "machine_json": machine.to_json(),

@@ -1,5 +1,5 @@
 -- Format 2 of the results database. The views are public; docs/database.md describes them.
--- Rows of programs, machines and runs are only ever added.
+-- Rows of programs, machines and runs are never deleted, and their numbers never change.
 
 PRAGMA application_id = 0x504B424E;
 PRAGMA user_version = 2;
@@ -12,7 +12,8 @@ CREATE TABLE sweeps (
     started_at      TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
 );
 
--- One built workload with its inputs. The digest covers every other column and the output check.
+-- One built workload with its inputs. The digest covers the output check and every other column,
+-- but for source_sha256 and setup_sha256, which the latest sweep to use the program renews.
 CREATE TABLE programs (
     program_row                 INTEGER PRIMARY KEY,
     digest                      TEXT NOT NULL UNIQUE,
@@ -40,8 +41,8 @@ CREATE TABLE programs (
     library_source_lines        INTEGER,
     app_static_instructions     INTEGER,
     library_static_instructions INTEGER,
-    -- Of the program's own sources, so it is the same in every build of one version.
     source_sha256               TEXT,
+    setup_sha256                TEXT,
     env                         TEXT,
     replaces                    TEXT
 );
@@ -55,8 +56,9 @@ CREATE TABLE machines (
     dcache_bytes        INTEGER NOT NULL,
     icache_ways         INTEGER NOT NULL,
     dcache_ways         INTEGER NOT NULL,
-    line_bytes          INTEGER NOT NULL,
-    replacement         TEXT NOT NULL,
+    -- These two are NULL where the L1s differ.
+    line_bytes          INTEGER,
+    replacement         TEXT,
     mem_latency         INTEGER NOT NULL,
     miss_penalty_cycles INTEGER NOT NULL,
     machine_json        TEXT NOT NULL,
@@ -121,6 +123,7 @@ CREATE TABLE runs (
             + coalesce(stall_tlb, 0) + coalesce(stall_branch, 0)
     )
 );
+CREATE INDEX runs_with_notes ON runs (program_row) WHERE notes IS NOT NULL;
 
 -- For each point, the run that the latest sweep of it ran or reused.
 CREATE TABLE latest (
@@ -168,7 +171,7 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, env, replaces, notes
+    plugin_counters, source_sha256, setup_sha256, env, replaces, notes
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

@@ -1,4 +1,5 @@
 ALTER TABLE programs ADD source_sha256 TEXT;
+ALTER TABLE programs ADD setup_sha256 TEXT;
 ALTER TABLE programs ADD env TEXT;
 ALTER TABLE programs ADD replaces TEXT;
 
@@ -16,6 +17,29 @@ ALTER TABLE runs ADD memory_read_bytes INTEGER;
 ALTER TABLE runs ADD memory_write_bytes INTEGER;
 ALTER TABLE runs ADD plugin_counters TEXT;
 ALTER TABLE runs ADD notes TEXT;
+CREATE INDEX runs_with_notes ON runs (program_row) WHERE notes IS NOT NULL;
+
+-- SQLite cannot lift a column's NOT NULL, so the table is made again.
+CREATE TEMP TABLE old_machines AS SELECT * FROM machines;
+DROP TABLE machines;
+CREATE TABLE machines (
+    machine_row         INTEGER PRIMARY KEY,
+    machine_id          TEXT NOT NULL,
+    machine_name        TEXT NOT NULL,
+    icache_bytes        INTEGER NOT NULL,
+    dcache_bytes        INTEGER NOT NULL,
+    icache_ways         INTEGER NOT NULL,
+    dcache_ways         INTEGER NOT NULL,
+    -- These two are NULL where the L1s differ.
+    line_bytes          INTEGER,
+    replacement         TEXT,
+    mem_latency         INTEGER NOT NULL,
+    miss_penalty_cycles INTEGER NOT NULL,
+    machine_json        TEXT NOT NULL,
+    UNIQUE (machine_id, machine_name)
+);
+INSERT INTO machines SELECT * FROM old_machines;
+DROP TABLE old_machines;
 
 -- `results` selects every column of this view, so it follows.
 DROP VIEW all_results;
@@ -38,7 +62,7 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, env, replaces, notes
+    plugin_counters, source_sha256, setup_sha256, env, replaces, notes
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);
