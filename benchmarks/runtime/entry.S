@@ -11,6 +11,11 @@
 \name:
         .endm
 
+@ With glibc, a program takes only the markers from this file.
+#ifdef __linux__
+        .section .note.GNU-stack, "", %progbits
+#else
+
 @ Simulators put the initial stack at different addresses, so leave it at once.
         function _start
         mov     r0, sp
@@ -51,6 +56,8 @@
         svc     0
         pop     {r4, r7, pc}
         .size   pkbench_linux_seek, . - pkbench_linux_seek
+
+#endif
 
 @ In assembly so that no optimiser can inline, merge or drop the markers.
         function pkbench_region_start

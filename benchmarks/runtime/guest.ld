@@ -1,15 +1,17 @@
 /* The stack and the heap are part of the image, so every simulator gives them the same addresses.
-   The link defines __stack_bytes and __heap_bytes.
+   The link may define __stack_bytes, __heap_bytes and __executable_stack.
 
    The stack lies lowest, with nothing mapped under it: a frame of any size that overflows it
    faults, and cannot land in the data. Its top and the text are aligned to 64 KB, so their cache
    sets do not depend on its size. */
 ENTRY(_start)
 EXTERN(pkbench_start)
+PROVIDE(__stack_bytes = 8M);
+PROVIDE(__heap_bytes = 32M);
 
 PHDRS
 {
-    stack PT_LOAD FLAGS(6);
+    stack PT_LOAD FLAGS(DEFINED(__executable_stack) ? 7 : 6);
     text PT_LOAD FLAGS(5);
     data PT_LOAD FLAGS(6);
 }
@@ -25,6 +27,7 @@ SECTIONS
 
     . += 0x10000;
     .text : { *(.text._start) *(.text .text.*) *(.glue_7 .glue_7t .v4_bx) } :text
+    PROVIDE(etext = .);
     .rodata : { *(.rodata .rodata.*) } :text
     .ARM.extab : { *(.ARM.extab*) } :text
     .ARM.exidx :
@@ -48,7 +51,12 @@ SECTIONS
         __fini_array_end = .;
     } :data
     .data : { *(.data .data.*) *(.got .got.*) } :data
+    /* There is one thread, so it uses these where they lie. */
+    .tdata : { *(.tdata .tdata.* .tbss .tbss.* .tcommon) } :data
+    PROVIDE(__thread_pointer = ADDR(.tdata) - MAX(8, ALIGNOF(.tdata)));
+    PROVIDE(edata = .);
     .bss : { *(.bss .bss.*) *(COMMON) } :data
+    PROVIDE(end = .);
 
     .heap ALIGN(0x1000) (NOLOAD) :
     {

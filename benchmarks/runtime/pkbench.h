@@ -1,18 +1,31 @@
-// What the pkbench runtime offers a guest program beyond the C library.
+/* What the pkbench runtime offers a guest program beyond the C library. Programs in C89 include it
+   too, hence the style of its comments. */
 #ifndef PKBENCH_H
 #define PKBENCH_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-// Call each once, round the operation that `--region kernel` measures. Both do nothing: the
-// simulators find them by symbol, so a marked program runs unchanged anywhere.
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Call these round the operation that `--region kernel` measures. Both do nothing: the
+   simulators find them by symbol, so a marked program runs unchanged anywhere. */
 void pkbench_region_start(void);
 void pkbench_region_stop(void);
 
-// A reproducible byte stream, not fit for real keys. It depends on the seed alone, however the
-// reads are split.
+/* Makes the compiler take a variable as read and changed here. It then cannot work out the value
+   earlier, put that off until later, or drop the work because nothing uses it. */
+#define PKBENCH_KEEP(variable) __asm__ __volatile__("" : "+m"(variable) : : "memory")
+
+/* A reproducible byte stream, not fit for real keys. It depends on the seed alone, however the
+   reads are split. */
 void pkbench_seed(uint32_t seed);
 void pkbench_random_bytes(void* out, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

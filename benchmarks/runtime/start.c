@@ -10,7 +10,11 @@ struct loader_stack {
     const volatile char* argv[];
 };
 
-int main(int argc, char** argv);
+extern char** environ;
+// The link defines this for a program that is built from a workload's sources.
+extern const char __hide_name[] __attribute__((weak));
+
+int main(int argc, char** argv, ...);
 void __libc_init_array(void);
 
 // newlib calls these round the constructor and destructor arrays.
@@ -18,7 +22,7 @@ void _init(void) {}
 void _fini(void) {}
 
 // The loader's strings are read a byte at a time: their alignment depends on the environment, and
-// so would the instruction count of strlen(). argv[0], a host path, is not read at all.
+// so would the instruction count of strlen(). argv[0], which may be a host path, is not read.
 _Noreturn void pkbench_start(const struct loader_stack* loader) {
     static char name[] = "guest";
     const int argc = loader->argc;
@@ -43,6 +47,14 @@ _Noreturn void pkbench_start(const struct loader_stack* loader) {
     }
     argv[argc] = NULL;
 
+#ifdef PKBENCH_POSIX
+    // These are left in place, so that only a program that reads them depends on them.
+    argv[0] = __hide_name ? name : (char*)loader->argv[0];
+    environ = (char**)&loader->argv[argc + 1];
+    __libc_init_array();
+    exit(main(argc, argv, environ));
+#else
     __libc_init_array();
     exit(main(argc, argv));
+#endif
 }

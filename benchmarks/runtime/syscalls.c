@@ -1,5 +1,6 @@
 // newlib's system interface on six Linux EABI calls. All else is answered here, the same way on
-// every host, so that no count depends on a terminal, a file system or a clock.
+// every host, so that no count depends on a terminal, a file system or a clock. Users'
+// programs are built with PKBENCH_POSIX, and get fuller answers from posix/.
 #include <errno.h>
 #include <fcntl.h>
 #include <stddef.h>
@@ -80,6 +81,7 @@ int _fstat(int fd, struct stat* status) {
     return 0;
 }
 
+#ifndef PKBENCH_POSIX
 int _stat(const char* path, struct stat* status) {
     const int fd = _open(path, O_RDONLY, 0);
     if (fd < 0) {
@@ -89,9 +91,14 @@ int _stat(const char* path, struct stat* status) {
     _close(fd);
     return result;
 }
+#endif
 
 void* _sbrk(ptrdiff_t increment) {
-    static const char message[] = "pkbench: the heap is full; raise heap_bytes in the manifest\n";
+    static const char message[] = "pkbench: the heap is full; raise heap_bytes in the manifest"
+#ifdef PKBENCH_POSIX
+                                  ", or give pkbench cc -Wl,--defsym=__heap_bytes=256M"
+#endif
+                                  "\n";
     static char* top = __heap_start;
     // NOLINTNEXTLINE(clang-analyzer-security.PointerSub): the linker script makes them one area
     if (increment > __heap_end - top) {
@@ -108,6 +115,7 @@ int _isatty(int fd) {
     return 0;
 }
 
+#ifndef PKBENCH_POSIX
 // Time stands still at the epoch.
 int _gettimeofday(struct timeval* now, void* zone) {
     (void)zone;
@@ -140,3 +148,4 @@ int _link(const char* from, const char* to) {
     (void)to;
     return fail(ENOSYS);
 }
+#endif

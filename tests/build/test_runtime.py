@@ -16,7 +16,7 @@ ECHO = r"""
 int main(int argc, char **argv) {
     for (int i = 0; i < argc; i++) printf("[%s]", argv[i]);
     for (int c; (c = getchar()) != EOF;) putchar(c);
-    printf("%p %d %d", (void *)&argc, (int)time(NULL), (int)clock());
+    printf("%p %d", (void *)&argc, (int)time(NULL));
     return argv[argc] == NULL ? 40 + argc : 0;
 }
 """

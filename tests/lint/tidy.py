@@ -11,7 +11,7 @@ from pathlib import Path
 import nanobind
 
 from pkbench import build, catalog
-from pkbench.build import library, link, toolchain
+from pkbench.build import library, link, profiles, runtime, toolchain
 
 ROOT = Path(__file__).resolve().parents[2]
 ENGINE = ROOT / "sim" / "engine"
@@ -33,14 +33,16 @@ def engine_sources(scratch):
 def guest_sources():
     """A library's headers are generated when it is built, so this builds each one that is used."""
     newlib = Path(toolchain.run([toolchain.CC, "-print-file-name=libc.a"], ROOT).strip())
-    base = [*ARM, f"-isystem{(newlib.parents[1] / 'include').resolve()}", f"-I{link.RUNTIME}"]
-    found = dict.fromkeys(sorted(link.RUNTIME.glob("*.c")), base)
+    base = [*ARM, f"-isystem{(newlib.parents[1] / 'include').resolve()}", f"-I{runtime.RUNTIME}"]
+    posix = [*ARM, "-DPKBENCH_POSIX", *runtime.header_flags("posix"), *base]
+    found = dict.fromkeys(sorted(runtime.RUNTIME.glob("*.c")), base)
+    found |= dict.fromkeys(sorted(runtime.RUNTIME.glob("posix/*.c")), posix)
     for workload in sorted(catalog.select(["*"]), key=lambda each: each.cost):
         sources = [path.resolve() for path in workload.sources if path.suffix == ".c"]
         if all(path in found for path in sources):
             continue
         build.prepare([workload], ["O2"])
-        flags = build.profiles.flags_for(workload, "O2")
+        flags = profiles.flags_for(workload, "O2")
         libraries = library.compile_all(workload.libraries, workload.folder, flags)
         given = link.compile_flags(workload, flags, libraries)
         wanted = [*base, *(flag for flag in given if flag[:2] in ("-I", "-D"))]

@@ -1,132 +1,18 @@
 """Turning a workload into a program that the backends can run."""
 
-import re
-import shlex
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+import importlib
+from typing import TYPE_CHECKING
 
-from pkbench import checks, inputs
-from pkbench.build import library, link, profiles, static_sizes, toolchain
-from pkbench.build.pin import Pin
-from pkbench.build.profiles import PREBUILT, builds_for
-from pkbench.catalog.workload import ELF_NAME, MAX_INPUT_BYTES, SEED_PLACEHOLDER, Workload
-from pkbench.errors import PkbenchError, RunError
-from pkbench.paths import cache_dir
-from pkbench.program import Built, Program
-from pkbench.sizes import format_size
-from pkbench.userfile import read_bytes
+if TYPE_CHECKING:
+    from pkbench.build.profiles import PREBUILT, builds_for
+    from pkbench.build.workloads import build, check, prepare
 
 __all__ = ["PREBUILT", "build", "builds_for", "check", "prepare"]
 
-_UNUSABLE_FLAGS = {
-    "-mfloat-abi=hard": "the core has no floating-point unit",
-    "-mbig-endian": "the core is little-endian",
-    **dict.fromkeys(("-c", "-S", "-E"), "the flags go to the linker too"),
-}
 
-
-def prepare(workloads: Iterable[Workload], builds: Sequence[str] = ()) -> None:
-    """Refuse what cannot be built before any work starts, then download the libraries."""
-    workloads = list(workloads)
-    for workload in workloads:
-        builds_for(workload, builds)
-    pins = check(workloads)
-    if not all(workload.elf for workload in workloads):
-        toolchain.identity()
-    for pin in pins:
-        library.prepare(pin)
-
-
-def check(workloads: Iterable[Workload]) -> list[Pin]:
-    """Refuse bad files and names, which needs no tool. Gives the libraries that are used."""
-    pins: dict[str, list[Pin]] = {}
-    for workload in workloads:
-        try:
-            _check_files(workload)
-            if workload.elf:
-                _finished_binary(workload.elf)
-                continue
-            if flag := next(filter(_UNUSABLE_FLAGS.get, workload.cflags), None):
-                raise PkbenchError(f"{_UNUSABLE_FLAGS[flag]}; drop {flag}")
-            if (key := repr((workload.libraries, workload.folder))) not in pins:
-                pins[key] = library.pins_of(workload.libraries, workload.folder)
-        except PkbenchError as error:
-            raise PkbenchError(f"{workload.info.name}: {error}") from error
-    return list({pin.name: pin for group in pins.values() for pin in group}.values())
-
-
-def build(workload: Workload, build_name: str, seed: int) -> Built:
-    """The workload's ELF and inputs. Whatever the cache already holds is not made again."""
-    (name,) = builds_for(workload, [build_name])
-    try:
-        if workload.elf:
-            made, cflags = _finished_binary(workload.elf), ""
-        else:
-            flags = profiles.flags_for(workload, name)
-            made = link.executable(workload, flags)
-            if any(flag.startswith("-m") for flag in workload.cflags):
-                _check_runnable(made.elf)
-            defines = (f"-D{define}" for define in workload.defines)
-            cflags = shlex.join([*flags, *defines, *workload.cflags])
-        params = workload.params
-        program = Program(
-            elf=made.elf,
-            argv=(ELF_NAME, *(arg.replace(SEED_PLACEHOLDER, str(seed)) for arg in workload.args)),
-            files={file.name: inputs.content(file, params, seed) for file in workload.files},
-            stdin=inputs.content(workload.stdin, params, seed) if workload.stdin else b"",
-            expect_exit=workload.expect_exit,
-        )
-    except (OSError, PkbenchError) as error:
-        lost = isinstance(error, FileNotFoundError) and str(cache_dir()) in str(error.filename)
-        advice = f"; the build cache has lost a file, so delete {cache_dir()}" if lost else ""
-        raise RunError(f"{error}{advice}") from error
-    return Built(
-        workload.info, program, name, seed, cflags, made.compiler, made.libraries, made.sizes
-    )
-
-
-def _check_files(workload: Workload) -> None:
-    files = [*workload.files, *workload.headers, *filter(None, [workload.stdin])]
-    paths = [*workload.sources, workload.expect_stdout, *(file.path for file in files)]
-    for path in filter(None, paths):
-        _check_readable(path)
-    for source in workload.sources:
-        if source.suffix not in (".c", ".S", ".s"):
-            raise PkbenchError(f"{source.name} is not C (.c) or assembly (.S, .s)")
-    for folder in workload.include:
-        if not folder.is_dir():
-            raise PkbenchError(f"the include folder {folder} does not exist")
-    for file in files:
-        if file.make:
-            inputs.resolve(file.make)
-    if workload.check:
-        checks.resolve(workload.check)
-
-
-def _check_readable(path: Path) -> None:
-    try:
-        # A pipe would be empty by the second build that reads it.
-        if path.exists() and not path.is_file():
-            raise PkbenchError(f"{path} is not an ordinary file")
-        path.open("rb").close()
-        if path.stat().st_size > MAX_INPUT_BYTES:
-            raise PkbenchError(f"{path} is larger than the limit of {format_size(MAX_INPUT_BYTES)}")
-    except OSError as error:
-        raise PkbenchError(f"cannot read {path}: {error.strerror}") from error
-
-
-def _check_runnable(content: bytes) -> None:
-    # Imported here because a cached build does not need it.
-    from pkbench import elf
-
-    elf.load(content)
-
-
-def _finished_binary(path: Path) -> link.Executable:
-    _check_readable(path)
-    content = read_bytes(path, MAX_INPUT_BYTES)
-    _check_runnable(content)
-    # Compilers sign their output in the .comment section.
-    signed = re.findall(rb"(?:GCC: |clang version )[ -~]{1,100}(?=\0)", content)
-    compiler = "; ".join(dict.fromkeys(text.decode() for text in signed[:8]))
-    return link.Executable(content, static_sizes.of_elf(content), {}, compiler)
+def __getattr__(name: str) -> object:
+    """Loads these on first use: `pkbench cc` needs none, and starts once for each source file."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = "profiles" if name in ("PREBUILT", "builds_for") else "workloads"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

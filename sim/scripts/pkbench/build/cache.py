@@ -7,8 +7,6 @@ import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from filelock import FileLock
-
 from pkbench.errors import RunError
 from pkbench.paths import cache_dir
 
@@ -51,6 +49,9 @@ def entry(
     try:
         if is_current(final):
             return final
+        # Imported here because it is slow to load, and `pkbench cc` starts once for each file.
+        from filelock import FileLock
+
         parent.mkdir(parents=True, exist_ok=True)
         with FileLock(parent / f".{name}.lock"):
             if is_current(final):

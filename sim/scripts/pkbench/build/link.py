@@ -9,18 +9,15 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from pkbench import inputs
-from pkbench.build import cache, library, profiles, static_sizes, toolchain
+from pkbench.build import cache, library, runtime, static_sizes, toolchain
 from pkbench.build.library import Library
 from pkbench.build.objects import Object, compile_source
+from pkbench.build.runtime import RUNTIME
+from pkbench.build.targets import target_flags
+from pkbench.catalog import own
 from pkbench.catalog.workload import Workload
 from pkbench.paths import BENCHMARKS
 from pkbench.program import StaticSizes
-
-RUNTIME = BENCHMARKS / "runtime"
-
-_RUNTIME_SOURCES = ("entry.S", "start.c", "syscalls.c", "random.c")
-_RUNTIME_FLAGS = ("-marm", "-O2", "-fno-tree-loop-distribute-patterns")
-_LINK_FLAGS = ("-nostartfiles", "-Wl,--gc-sections,--strip-debug,-z,max-page-size=4096")
 
 
 @dataclass(frozen=True)
@@ -61,8 +58,14 @@ def compile_flags(
         *(f"-D{define}" for define in workload.defines),
         *(f"-I{folder}" for folder in (*workload.include, *generated, RUNTIME)),
         *library.usage_flags(libraries),
+        *runtime.header_flags(_runtime_kind(workload)),
         *workload.cflags,
     ]
+
+
+def _runtime_kind(workload: Workload) -> runtime.Kind:
+    shipped = workload.folder.is_relative_to(BENCHMARKS) and workload.info.suite != own.SUITE
+    return "sealed" if shipped else "posix"
 
 
 def _generated_headers(workload: Workload) -> list[Path]:
@@ -76,30 +79,21 @@ def _generated_headers(workload: Workload) -> list[Path]:
     return [cache.entry("headers", cache.key_of(headers), make)] if headers else []
 
 
-def _runtime() -> Path:
-    """A folder of the runtime's object files."""
-    flags = (*profiles.target_flags(), *_RUNTIME_FLAGS, *toolchain.SECTION_FLAGS)
-
-    def make(folder: Path) -> None:
-        for name in _RUNTIME_SOURCES:
-            toolchain.run([toolchain.CC, *flags, "-c", name, "-o", folder / f"{name}.o"], RUNTIME)
-
-    key = cache.key_of(toolchain.identity(), flags, cache.folder_hashes([RUNTIME]))
-    return cache.entry("runtime", key, make)
-
-
 def _linked(
     workload: Workload,
     flags: tuple[str, ...],
     objects: Sequence[Object],
     libraries: Sequence[Library],
 ) -> tuple[bytes, StaticSizes]:
-    runtime = _runtime()
+    support = runtime.compiled(_runtime_kind(workload), target_flags())
     link_flags = [
         *flags,
-        *_LINK_FLAGS,
+        *support.flags,
+        "-nostartfiles",
+        "-Wl,--strip-debug",
         f"-Wl,--defsym=__stack_bytes={workload.stack_bytes}",
         f"-Wl,--defsym=__heap_bytes={workload.heap_bytes}",
+        *(["-Wl,--defsym=__hide_name=1"] if _runtime_kind(workload) == "posix" else []),
     ]
 
     def make(folder: Path) -> None:
@@ -110,7 +104,7 @@ def _linked(
         archives = {path: rows for used in libraries for path, rows in used.members().items()}
         elf, link_map = folder / "program.elf", folder / "program.map"
         command: list[str | Path] = [toolchain.CC, *link_flags, "-T", RUNTIME / "guest.ld"]
-        command += [*(runtime / f"{name}.o" for name in _RUNTIME_SOURCES), *paths]
+        command += [*support.objects, *paths]
         command += ["-Wl,--start-group", *archives, "-Wl,--end-group", *workload.cflags, "-lm"]
         toolchain.run([*command, "-Xlinker", f"-Map={link_map}", "-o", elf], workload.folder)
         placed = os.fsdecode(link_map.read_bytes())
@@ -128,7 +122,7 @@ def _linked(
             make(Path(scratch))
             return read(Path(scratch))
     key = cache.key_of(
-        runtime.name,
+        support.folder.name,
         link_flags,
         workload.cflags,
         [hashlib.sha256(made.content).hexdigest() for made in objects],

@@ -5,6 +5,7 @@ from functools import cache
 
 from pydantic import BaseModel
 
+from pkbench.build.targets import target_flags
 from pkbench.catalog.workload import Workload
 from pkbench.errors import PkbenchError
 from pkbench.paths import CONFIGS
@@ -45,10 +46,6 @@ def builds_for(workload: Workload, builds: Iterable[str]) -> list[str]:
                 _find(name)
         return [PREBUILT]
     return list(dict.fromkeys(_label(workload, name) for name in builds))
-
-
-def target_flags() -> tuple[str, ...]:
-    return _builds().target
 
 
 def flags_for(workload: Workload, build_name: str) -> tuple[str, ...]:

@@ -17,6 +17,8 @@ AR = "arm-none-eabi-ar"
 OBJDUMP = "arm-none-eabi-objdump"
 # With --gc-sections, a program holds only the functions and tables that it can reach.
 SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
+CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
+GLIBC_CC = "arm-linux-gnueabi-gcc"
 
 _INSTALL = "sudo apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
 _MESSAGE_LINES = 12
@@ -43,26 +45,52 @@ def compiler() -> str:
 def identity() -> str:
     """For cache keys: also tells apart two installations that report the same versions."""
     version = compiler()
-    libc = Path(run([CC, "-print-file-name=libc.a"], Path("/")).strip())
-    if not libc.is_file():
+    if not (libc := library_file(CC, "libc.a")):
         raise PkbenchError(f"{CC} cannot find newlib's libc.a; run: {_INSTALL}")
-    driver = Path(shutil.which(CC) or CC)
-    return f"{version} {[(p.stat().st_size, p.stat().st_mtime) for p in (driver, libc)]}"
+    return f"{version} {_stamps(CC, libc)}"
+
+
+@cache
+def glibc_identity() -> str:
+    """The same for the compiler that links with glibc."""
+    if shutil.which(GLIBC_CC) and (libc := library_file(GLIBC_CC, "libc.a")):
+        return _stamps(GLIBC_CC, libc)
+    raise PkbenchError(
+        f"{GLIBC_CC} or its glibc is not installed; "
+        "run: sudo apt-get install gcc-arm-linux-gnueabi libc6-dev-armel-cross"
+    )
+
+
+def library_file(driver: str, name: str) -> Path | None:
+    path = Path(run([driver, f"-print-file-name={name}"], Path("/")).strip())
+    return path if path.is_absolute() and path.is_file() else None
+
+
+def is_cxx(sources: Iterable[str | Path]) -> bool:
+    return any(str(source).endswith(CXX_SUFFIXES) for source in sources)
+
+
+def require_cxx(driver: str = CC) -> None:
+    if not library_file(driver, "libstdc++.a"):
+        package = "libstdc++-arm-none-eabi-newlib" if driver == CC else "g++-arm-linux-gnueabi"
+        raise PkbenchError(f"{driver} has no C++ library; run: sudo apt-get install {package}")
 
 
 @cache
 def system_include() -> tuple[str, ...]:
     """The folders of the toolchain's own headers, each ending in a slash."""
-    command = [CC, "-E", "-v", "-xc", os.devnull]
-    said = _execute(command, Path("/"), {}).stderr.partition("#include <...>")[2]
+    said = "".join(
+        attempt([CC, "-E", "-v", language, os.devnull], Path("/")).stderr.partition("<...>")[2]
+        for language in ("-xc", "-xc++")
+    )
     return tuple(
         f"{os.path.realpath(name)}/" for name in re.findall(r"^ (/.*)$", said, re.MULTILINE)
     )
 
 
 def run(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None) -> str:
-    """A tool's standard output. Variables such as CPATH and CFLAGS do not reach it."""
-    done = _execute(command, cwd, env or {})
+    """A tool's standard output."""
+    done = attempt(command, cwd, env)
     if done.returncode:
         raise RunError(f"{Path(command[0]).name} failed:\n{_excerpt(done.stderr or done.stdout)}")
     return done.stdout
@@ -80,15 +108,21 @@ def in_parallel(function: Callable[[_Item], _Result], items: Iterable[_Item]) ->
         return list(pool.map(function, items))
 
 
-def _execute(
-    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str]
-) -> subprocess.CompletedProcess[str]:
+def environment() -> dict[str, str]:
+    """All that a tool gets. A variable such as CPATH would bring in the host's headers."""
     kept = {k: os.environ[k] for k in ("PATH", "TMPDIR", "LD_LIBRARY_PATH") if k in os.environ}
+    return {**kept, "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0"}
+
+
+def attempt(
+    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
+    """Like `run`, for a caller that judges the exit status or reads standard error."""
     try:
         return subprocess.run(
             command,
             cwd=cwd,
-            env={**kept, "LC_ALL": "C", "SOURCE_DATE_EPOCH": "0", **env},
+            env={**environment(), **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -97,6 +131,11 @@ def _execute(
         )
     except OSError as error:
         raise RunError(f"cannot run {Path(command[0]).name}: {error}") from error
+
+
+def _stamps(driver: str, libc: Path) -> str:
+    paths = (Path(shutil.which(driver) or driver), libc)
+    return str([(path.stat().st_size, path.stat().st_mtime) for path in paths])
 
 
 def _excerpt(messages: str) -> str:
