@@ -12,8 +12,9 @@ from pkbench_analysis.parallel import run_all
 from pkbench_analysis.registry import Exhibit, Maker
 from pkbench_analysis.render import escaping
 from pkbench_analysis.render.finding import Finding
-from pkbench_analysis.render.plot import Drawing, Plot
-from pkbench_analysis.render.style import PAGE_WIDTH
+from pkbench_analysis.render.look import current
+from pkbench_analysis.render.plot import Drawing, Plot, caption
+from pkbench_analysis.render.style import COLUMN_WIDTH, applied
 from pkbench_analysis.render.table import Table, save_table
 from pkbench_analysis.rows.result import Result
 
@@ -34,9 +35,22 @@ Made = Drawing | Table | Finding | Skipped
 def make(rows: Sequence[Result], makers: Mapping[str, Maker]) -> Iterator[Exhibit | Skipped]:
     for name, maker in makers.items():
         try:
-            yield from maker(rows)
+            yield from _in_own_looks(maker, rows)
         except Unsupported as reason:
             yield Skipped(name, str(reason))
+
+
+def _in_own_looks(maker: Maker, rows: Sequence[Result]) -> Iterator[Exhibit]:
+    """A figure's name is known only once it is made, so one with its own look is made again."""
+    shared, done = current(), set()
+    for each in maker(rows):
+        if not isinstance(each, Plot) or each.look is shared:
+            yield each
+        elif each.look not in done:
+            done.add(each.look)
+            with applied(each.look):
+                again = [plot for plot in maker(rows) if isinstance(plot, Plot)]
+            yield from (plot for plot in again if shared.of(plot.name) is each.look)
 
 
 def draw(rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[str]) -> list[Made]:
@@ -79,11 +93,12 @@ def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> None:
         if isinstance(exhibit, Table):
             lines.append(rf"\input{{{exhibit.name}}}")
             continue
-        environment = "figure*" if exhibit.width_inches >= PAGE_WIDTH else "figure"
+        environment = "figure*" if exhibit.width_inches > COLUMN_WIDTH else "figure"
+        words = caption(exhibit.title, () if exhibit.shows_notes else exhibit.notes)
         lines += [
             rf"\begin{{{environment}}}[tp]",
             rf"\centering\includegraphics{{{exhibit.name}.pdf}}",
-            rf"\caption{{{escaping.latex_caption(exhibit.title)}}}\label{{fig:{exhibit.name}}}",
+            rf"\caption{{{escaping.latex(words)}}}\label{{fig:{exhibit.name}}}",
             rf"\end{{{environment}}}",
         ]
     write_file(folder / "proof.tex", "\n".join([*lines, r"\end{document}", ""]).encode())

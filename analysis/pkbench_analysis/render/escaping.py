@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.wording import one_line
 
 _LATEX = str.maketrans(
@@ -63,7 +64,12 @@ def csv_text(text: str) -> str:
 
 
 def plot_label(text: str, limit: int = 28) -> str:
-    """One line of at most `limit` characters. The figure style turns off `$` mathematics."""
+    """The author's label for the text, or else one line of at most `limit` characters.
+
+    The figure style turns off `$` mathematics.
+    """
+    if (label := current().label(text)) is not None:
+        return label
     text = one_line(text)
     if len(text) <= limit:
         return text
@@ -75,6 +81,8 @@ def plot_labels(names: Sequence[str], limit: int = 28) -> list[str]:
     """Labels for distinct names. Those that shortening makes alike are numbered in order."""
     labels = [plot_label(name, limit) for name in names]
     return [
-        f"{label} ({labels[: index + 1].count(label)})" if labels.count(label) > 1 else label
-        for index, label in enumerate(labels)
+        f"{label} ({labels[: index + 1].count(label)})"
+        if labels.count(label) > 1 and current().label(name) is None
+        else label
+        for index, (name, label) in enumerate(zip(names, labels, strict=True))
     ]

@@ -3,7 +3,7 @@
 import io
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -12,10 +12,14 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
 from pkbench_analysis.output import write_file
-from pkbench_analysis.render.style import SMALLEST_POINTS, missing_glyphs_allowed
+from pkbench_analysis.render.collisions import collisions
+from pkbench_analysis.render.figure import StyledFigure
+from pkbench_analysis.render.look import USUAL, Look, current
+from pkbench_analysis.render.retouching import retouch
+from pkbench_analysis.render.style import SMALLEST_POINTS, applied, text_points
 from pkbench_analysis.render.table import noted_csv
 from pkbench_analysis.rows.result import Value
-from pkbench_analysis.rows.wording import one_line
+from pkbench_analysis.rows.wording import listing, one_line
 
 # Without dates and versions, the same rows give the same bytes.
 _METADATA: dict[str, dict[str, str | None]] = {
@@ -31,7 +35,10 @@ logging.getLogger("fontTools").setLevel(logging.ERROR)
 
 @dataclass(frozen=True)
 class Drawing:
-    """A plot as the contents of its files, by suffix."""
+    """A plot as the contents of its files, by suffix.
+
+    Where an author has changed the look, `words` has its texts and `collisions` their faults.
+    """
 
     name: str
     title: str
@@ -39,11 +46,24 @@ class Drawing:
     files: Mapping[str, bytes]
     notes: Sequence[str]
     left_out: Sequence[str]
+    shows_notes: bool = True
+    collisions: Sequence[str] = ()
+    words: frozenset[str] = frozenset()
 
     def save(self, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
         for suffix, content in self.files.items():
             if suffix in formats:
                 write_file(folder / f"{self.name}.{suffix}", content)
+        # A caption from an earlier run is renewed, or it would state that run's conditions.
+        path = folder / f"{self.name}.caption.txt"
+        if not self.shows_notes or path.exists():
+            write_file(path, f"{caption(self.title, self.notes)}\n".encode())
+        if self.collisions:
+            logging.getLogger("pkbench").warning(
+                "pkbench: in %s, %s; a larger width or height may mend that",
+                self.name,
+                listing(self.collisions, 2),
+            )
 
 
 @dataclass(frozen=True)
@@ -60,40 +80,88 @@ class Plot:
     rows: Sequence[Sequence[Value]]
     notes: Sequence[str] = ()
     left_out: Sequence[str] = ()
+    made_in: Look = field(default_factory=current, repr=False)
+
+    @property
+    def look(self) -> Look:
+        return self.made_in.of(self.name)
+
+    @cached_property
+    def _dressed(self) -> tuple[str, ...]:
+        """Gives the figure its look and its notes, once, and returns all of the notes."""
+        with applied(self.look):
+            notes = (*self.notes, *retouch(self.figure, self.look, self.name))
+            if notes and self.look.notes:
+                _add_notes(self.figure, one_line(" ".join(notes)))
+            for text in self.figure.findobj(Text):
+                if "\n" in text.get_text():
+                    text.set_linespacing(_LINE_SPACING)
+        return notes
+
+    @property
+    def editable(self) -> StyledFigure:
+        """The figure with its notes. It is laid out when it is saved, so changes get their room."""
+        if not isinstance(self.figure, StyledFigure):
+            raise TypeError("the figure must come from style.new_figure")
+        self.figure.caption = caption(self._title, self._dressed)
+        return self.figure
 
     @cached_property
     def finished(self) -> Figure:
         """The figure with its notes, laid out once for every format."""
-        figure = self.figure
-        with missing_glyphs_allowed():
-            if self.notes:
-                _add_notes(figure, one_line(" ".join(self.notes)))
-            for text in figure.findobj(Text):
-                if "\n" in text.get_text():
-                    text.set_linespacing(_LINE_SPACING)
-            if engine := figure.get_layout_engine():
-                engine.execute(figure)
-        figure.set_layout_engine(None)
-        return figure
+        _ = self._dressed
+        with applied(self.look):
+            if engine := self.figure.get_layout_engine():
+                engine.execute(self.figure)
+            self.figure.set_layout_engine(None)
+        return self.figure
+
+    @property
+    def _title(self) -> str:
+        return self.look.label(self.title) or self.title
 
     def render(self, suffix: str) -> bytes:
         if suffix == "csv":
             return noted_csv(self.header, self.rows, self.notes)
         content = io.BytesIO()
-        with missing_glyphs_allowed():
+        with applied(self.look):
             self.finished.savefig(content, format=suffix, metadata=_METADATA[suffix])
         return content.getvalue()
 
     def drawn(self, formats: Sequence[str] = _FORMATS) -> Drawing:
-        files = {suffix: self.render(suffix) for suffix in _FORMATS if suffix in formats}
-        width = self.figure.get_figwidth()
-        return Drawing(self.name, self.title, width, files, self.notes, self.left_out)
+        with applied(self.look):
+            files = {suffix: self.render(suffix) for suffix in _FORMATS if suffix in formats}
+            checked = self.look.moves_text and files.keys() & _METADATA
+            return Drawing(
+                self.name,
+                self._title,
+                notes=self._dressed,
+                width_inches=self.figure.get_figwidth(),
+                files=files,
+                left_out=self.left_out,
+                shows_notes=self.look.notes,
+                collisions=collisions(self.finished) if checked else (),
+                words=self._words() if self.look is not USUAL else frozenset(),
+            )
+
+    def _words(self) -> frozenset[str]:
+        return frozenset((self._title, *(text.get_text() for text in self.figure.findobj(Text))))
+
+
+def caption(title: str, notes: Sequence[str]) -> str:
+    return one_line(" ".join([title if title.endswith((".", "?")) else f"{title}.", *notes]))
 
 
 def _add_notes(figure: Figure, notes: str) -> None:
     width, height = figure.get_size_inches()
     text = figure.text(
-        0, 0, "", fontsize=SMALLEST_POINTS, color="#333333", va="bottom", linespacing=_LINE_SPACING
+        0,
+        0,
+        "",
+        fontsize=text_points(SMALLEST_POINTS),
+        alpha=0.8,
+        va="bottom",
+        linespacing=_LINE_SPACING,
     )
     lines = [""]
     for word in notes.split():

@@ -3,17 +3,18 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import matplotlib.style
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FuncFormatter, NullFormatter, NullLocator
 
+from pkbench_analysis.render.figure import StyledFigure
+from pkbench_analysis.render.look import IN_FORCE, USUAL, Look, current
 from pkbench_analysis.rows.wording import size_text
 
 # ACM's widths in inches. IEEE's are 3.5 and 7.16, so neither template has to shrink a figure.
@@ -35,9 +36,13 @@ _FILLS = (
     ("#999999", "......"),
 )
 
+_FALLBACK_FONT = "DejaVu Sans"
+_TEXT_SIZES = ("labelsize", "titlesize", "fontsize")
 _SETTINGS: dict[str, Any] = {
-    # Both fonts ship with matplotlib, so a figure is the same on every host.
-    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    # STIX and DejaVu ship with matplotlib, so a figure is the same on every host. An SVG also names
+    # the other serif fonts, which have the same widths, for a viewer that has no STIX.
+    "font.family": ["STIXGeneral", "serif", _FALLBACK_FONT],
+    "font.serif": ["STIXGeneral", "Times New Roman", "Times", "Liberation Serif", "Nimbus Roman"],
     "font.size": 8,
     "axes.titlesize": 8,
     "axes.labelsize": 8,
@@ -50,6 +55,7 @@ _SETTINGS: dict[str, Any] = {
     "text.parse_math": False,
     "text.hinting": "none",
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
     "svg.hashsalt": "pkbench",
     "figure.dpi": 300,
     "figure.constrained_layout.h_pad": 0.03,
@@ -80,25 +86,87 @@ _SETTINGS: dict[str, Any] = {
 }  # fmt: skip
 
 
+@contextmanager
+def applied(look: Look) -> Iterator[None]:
+    """Figures that are made or saved meanwhile have this look. The session's settings return."""
+    if IN_FORCE.get() is look:
+        yield
+        return
+    token = IN_FORCE.set(look)
+    try:
+        with matplotlib.style.context(["default", _settings(look)]), missing_glyphs_allowed():
+            yield
+    finally:
+        IN_FORCE.reset(token)
+
+
+def _settings(look: Look) -> dict[str, Any]:
+    """Ours under the author's. Every size of text follows `font.size`, unless it is set too."""
+    sizes = {k: v * _text_scale(look) for k, v in _SETTINGS.items() if k.endswith(_TEXT_SIZES)}
+    settings = _SETTINGS | sizes | dict(look.style)
+    if look.style.keys() & {"font.family", "font.serif"}:
+        settings["font.family"] = [*look.style.get("font.family", ["serif"]), _FALLBACK_FONT]
+    return settings
+
+
+def _text_scale(look: Look) -> float:
+    return float(look.style.get("font.size", _SETTINGS["font.size"]) / _SETTINGS["font.size"])
+
+
+def _require_style() -> None:
+    if IN_FORCE.get() is None:
+        _use_for_good()
+
+
 @cache
-def _apply() -> None:
-    matplotlib.style.use(["default", _SETTINGS])
+def _use_for_good() -> None:
+    """For a maker that is called by itself, which leaves no moment at which to undo the style."""
+    matplotlib.style.use(["default", _settings(USUAL)])
 
 
-def new_figure(width: float, height: float) -> Figure:
+def text_points(usual: float, setting: str = "") -> float:
+    """A size of text, scaled with the author's `font.size`, or their own for this `setting`."""
+    look = current()
+    if setting in look.style:
+        return FontProperties(size=look.style[setting]).get_size_in_points()
+    return usual * _text_scale(look)
+
+
+def width_inches(usual: float) -> float:
+    """The width that a figure will have, for a layout that depends on it."""
+    return current().width or usual
+
+
+def new_figure(width: float, height: float) -> StyledFigure:
     """An empty figure in inches, with constrained layout. Notes are added below that height."""
-    _apply()
-    figure = Figure(figsize=(width, height), layout="constrained")
+    _require_style()
+    look = current()
+    size = (width_inches(width), look.height or height * _text_stretch())
+    figure = StyledFigure(figsize=size, layout="constrained")
+    figure.settings = _settings(look)
     FigureCanvasAgg(figure)
     return figure
 
 
-@cache
-def text_inches(text: str, points: float = 8) -> float:
-    """The width of one line of text."""
-    _apply()
+def _text_stretch() -> float:
+    """Upright labels set a figure's height, so it grows with a larger or wider font."""
+    if not current().style:
+        return 1
+    sample, usual = "Misses per 1000 instructions", FontProperties(["STIXGeneral"], size=8)
+    usual_points = text_to_path.get_text_width_height_descent(sample, usual, False)[0]
+    return max(1, 72 * text_inches(sample) / usual_points)
+
+
+def text_inches(text: str, usual: float = 8, setting: str = "") -> float:
+    """The width of one line of text, of the size that `text_points` gives."""
+    _require_style()
+    return _text_inches(text, text_points(usual, setting), current())
+
+
+@lru_cache(maxsize=4096)
+def _text_inches(text: str, size: float, _: Look) -> float:
     with missing_glyphs_allowed():
-        width = text_to_path.get_text_width_height_descent(text, FontProperties(size=points), False)
+        width = text_to_path.get_text_width_height_descent(text, FontProperties(size=size), False)
     return width[0] / 72
 
 
@@ -113,7 +181,8 @@ def missing_glyphs_allowed() -> Iterator[None]:
 def line_style(index: int, *, hollow: bool = False) -> dict[str, Any]:
     """Arguments of `Axes.plot` for a series. The marker alone tells fourteen series apart."""
     hollow ^= index // len(MARKERS) % 2 == 1
-    colour = COLOURS[index % len(COLOURS)]
+    palette = _own_palette() or COLOURS
+    colour = palette[index % len(palette)]
     return {
         "color": colour,
         "marker": MARKERS[index % len(MARKERS)],
@@ -125,7 +194,14 @@ def line_style(index: int, *, hollow: bool = False) -> dict[str, Any]:
 def bar_style(index: int) -> dict[str, Any]:
     """Arguments of `Axes.bar` for a series or a layer of a stack."""
     colour, hatch = _FILLS[index % len(_FILLS)]
+    if palette := _own_palette():
+        colour = palette[index % len(palette)]
     return {"facecolor": colour, "hatch": hatch, "edgecolor": "black"}
+
+
+def _own_palette() -> Sequence[Any]:
+    cycle = current().style.get("axes.prop_cycle")
+    return cycle.by_key().get("color", ()) if cycle else ()
 
 
 def short_size(size_bytes: int) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render import escaping
+from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.result import Value
 
 MISSING = "–"
@@ -40,7 +41,9 @@ class Column:
     def text(self, value: Value) -> str:
         if value is None:
             return MISSING
-        return value if isinstance(value, str) else format(value, self.style or "")
+        if isinstance(value, str):
+            return current().label(value) or value
+        return format(value, self.style or "")
 
 
 @dataclass(frozen=True)

@@ -240,7 +240,7 @@ def test_the_command_writes_what_was_asked_and_names_its_choices(
         (["--metric", "stall_tlb"], "stall_tlb is not a number"),
         (["--metric", "cpl"], "did you mean 'cpi'"),
         (["--heat-map"], "swept apart"),
-        (["--only", "fig55"], "fig5"),
+        (["--only", "fig55"], "did you mean fig5"),
         (["--format", "jpg"], "unknown format"),
         (["--only", "fig5", "--heat-map"], "give one"),
     ],

@@ -1,16 +1,18 @@
 """The two axes of a panel of lines: a swept key across, and a metric up."""
 
 import math
+import re
 import textwrap
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.transforms import Transform
 
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.render.style import plain_numbers, text_inches
 from pkbench_analysis.rows.result import SIZE_KEYS, Value
-from pkbench_analysis.rows.wording import count_unit, key_title, scaled_title
+from pkbench_analysis.rows.wording import count_unit, is_size, key_title, scaled_title
 
 # Room between tick labels: the least if every swept value then has one, and otherwise.
 _TIGHT_INCHES, _ROOMY_INCHES = 0.012, 0.06
@@ -34,51 +36,78 @@ def metric_axis(
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
     plain_numbers(axes.yaxis)
     axes.grid(axis="y")
-    label = scaled_title(metric, unit).replace(" per 1000 instructions", " / 1000 instr.")
+    label = metric_title(metric, unit).replace(" per 1000 instructions", " / 1000 instr.")
     axes.set_ylabel(textwrap.fill(label, 23))
     return divisor
 
 
+def metric_title(metric: str, unit: str) -> str:
+    """With its unit, for values that have been divided as `count_unit` says."""
+    if is_size(metric) and "(" not in key_title(metric):
+        return f"{key_title(metric)} ({f'{unit} of ' if unit else ''}bytes)"
+    return scaled_title(metric, unit)
+
+
 def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> dict[Value, float]:
-    """Label the swept values, or fewer if they do not fit, and return where each one stands."""
-    numbers = [x for x in values if isinstance(x, int | float)]
-    in_kb = key in ("l1", *SIZE_KEYS)
-    labels = [
-        plot_label(f"{x / 1024:g}" if in_kb and isinstance(x, int) else str(x), 12) for x in values
-    ]
+    """Label the swept values, or fewer if they do not fit, and return where each one stands.
+
+    A number stands at itself, in the label's unit. Words stand at 0, 1, 2 and so on.
+    """
+    in_kb = is_size(key) and (key in ("l1", *SIZE_KEYS) or key.endswith(".bytes"))
+    shown = [x / 1024 if in_kb and isinstance(x, int) else x for x in values]
+    labels = [plot_label(f"{x:g}" if isinstance(x, float) else str(x), 12) for x in shown]
     if in_kb and inches < 1.6:
-        labels = [label.removeprefix("0") for label in labels]
-    places: list[float] = list(range(len(values)))
-    if len(numbers) == len(values):
-        geometric = numbers[0] > 0 and (key.endswith(("_bytes", "ways")) or in_kb)
-        places = [math.log2(x) if geometric else x for x in numbers]
-    span = places[-1] - places[0] or 1
-    margin = 0.04 * span if numbers else 0.5
+        labels = [re.sub(r"^0\.", ".", label) for label in labels]
+    numbers = [x for x in shown if isinstance(x, int | float)]
+    numeric = len(numbers) == len(values)
+    places = numbers if numeric else list(range(len(values)))
+    geometric = numeric and (is_size(key) or key.endswith("ways") or _doubles(numbers))
+    if geometric and numbers[0] > 0:
+        axes.set_xscale("log", base=2)
+    elif geometric and len(numbers) > 1:
+        # Zero, as in "no L2", stands one step before the least size.
+        axes.set_xscale("symlog", base=2, linthresh=numbers[1], linscale=0.5)
+    along = axes.xaxis.get_transform()
+    first, last = along.transform([places[0], places[-1]])
+    span = last - first or 1
+    margin = 0.04 * span if numeric else 0.5
     scale = inches / (span + 2 * margin)
     ticks = dict(zip(places, labels, strict=True))
-    if numbers and len(_spaced(ticks, scale, _TIGHT_INCHES)) < len(ticks):
-        if places == numbers:
-            rounds = MaxNLocator(5, steps=[1, 2, 5], integer=True).tick_values(
-                places[0], places[-1]
-            )
-            ticks = {x: f"{x:.0f}" for x in rounds if places[0] - margin <= x <= places[-1]}
-        ticks = _spaced(ticks, scale, _ROOMY_INCHES)
-    crowded = not numbers and max(text_inches(label, 7.5) for label in labels) > 0.9 * scale
+    if numeric and len(_spaced(ticks, along, scale, _TIGHT_INCHES)) < len(ticks):
+        if not geometric:
+            rounds = MaxNLocator(5, steps=[1, 2, 5], integer=True).tick_values(first, last)
+            ticks = {x: f"{x:.0f}" for x in rounds if first - margin <= x <= last}
+        ticks = _spaced(ticks, along, scale, _ROOMY_INCHES)
+    crowded = not numeric and max(map(_tick_inches, labels)) > 0.9 * scale
     axes.set_xticks(list(ticks), list(ticks.values()), rotation=90 * crowded)
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlim(places[0] - margin, places[-1] + margin)
-    unit = " (KB)" if in_kb else " (bytes)" if key == "line_bytes" else ""
+    axes.set_xlim(*along.inverted().transform([first - margin, last + margin]))
+    unit = " (KB)" if in_kb else " (bytes)" if is_size(key) else ""
     axes.set_xlabel(key_title(key) + unit)
     return dict(zip(values, places, strict=True))
 
 
-def _spaced(ticks: Mapping[float, str], scale: float, gap_inches: float) -> dict[float, str]:
-    """From the left, the ticks whose labels clear the one before. `scale` is inches a unit."""
+def _doubles(numbers: Sequence[float]) -> bool:
+    """Whether the values are powers of two, or zero, and too far apart for a linear axis."""
+    powers = [x for x in numbers if x]
+    return all(x > 0 and math.log2(x).is_integer() for x in powers) and (
+        len(powers) > 2 and powers[-1] >= 16 * powers[0]
+    )
+
+
+def _tick_inches(label: str) -> float:
+    return text_inches(label, 7.5, "xtick.labelsize")
+
+
+def _spaced(
+    ticks: Mapping[float, str], along: Transform, scale: float, gap_inches: float
+) -> dict[float, str]:
+    """From the left, the ticks whose labels clear the one before. `scale` is inches a step."""
     kept = {}
     edge = -math.inf
-    for place, label in ticks.items():
-        half = text_inches(label, 7.5) / 2
-        if place * scale - half >= edge:
+    for (place, label), step in zip(ticks.items(), along.transform(list(ticks)), strict=True):
+        half = _tick_inches(label) / 2
+        if step * scale - half >= edge:
             kept[place] = label
-            edge = place * scale + half + gap_inches
+            edge = step * scale + half + gap_inches
     return kept

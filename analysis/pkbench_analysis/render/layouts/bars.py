@@ -1,6 +1,6 @@
 """The layout of figures with one upright bar for each workload."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import groupby
 
 from matplotlib.axes import Axes
@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
-from pkbench_analysis.render.layouts.pages import group_title
+from pkbench_analysis.render.layouts.pages import group_title, own_colour, own_group
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
@@ -18,6 +18,8 @@ from pkbench_analysis.render.style import (
     bar_style,
     new_figure,
     text_inches,
+    text_points,
+    width_inches,
 )
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.wording import short_number
@@ -39,9 +41,11 @@ class WorkloadBars:
             index + gap * number
             for index, number in enumerate(n for n, (_, k) in enumerate(groups) for _ in range(k))
         ]
-        width = COLUMN_WIDTH if len(workloads) <= _BARS_PER_COLUMN else PAGE_WIDTH
+        width = width_inches(COLUMN_WIDTH if len(workloads) <= _BARS_PER_COLUMN else PAGE_WIDTH)
         labels = plot_labels(self.names)
-        label_inches = max(text_inches(label, SMALLEST_POINTS) for label in labels)
+        label_inches = max(
+            text_inches(label, SMALLEST_POINTS, "xtick.labelsize") for label in labels
+        )
         # Padding keeps a few bars from growing absurdly wide.
         padding = 0.7 + max(0, 5 - len(workloads)) / 2
         slot_inches = (width - 0.55) / (self.places[-1] + 2 * padding)
@@ -53,19 +57,23 @@ class WorkloadBars:
             axes.set_xlim(-padding, self.places[-1] + padding)
             axes.tick_params(axis="x", length=0)
             axes.grid(axis="y")
-        self.axes[-1].set_xticks(self.places, labels, rotation=self._turn, fontsize=SMALLEST_POINTS)
-        self._title_groups(groups, slot_inches)
+        size = text_points(SMALLEST_POINTS, "xtick.labelsize")
+        self.axes[-1].set_xticks(self.places, labels, rotation=self._turn, fontsize=size)
+        self._title_groups(groups, slot_inches, set(map(own_group, workloads)))
 
-    def _title_groups(self, groups: Sequence[tuple[str, int]], slot_inches: float) -> None:
+    def _title_groups(
+        self, groups: Sequence[tuple[str, int]], slot_inches: float, chosen: Container[str | None]
+    ) -> None:
+        """One of our titles is dropped where it does not fit, but one of the author's never is."""
         first = 0
         for title, count in groups:
             middle = (self.places[first] + self.places[first + count - 1]) / 2
             first += count
             forms = (plot_label(title), plot_label(title.removesuffix("-field ECC")))
             fitting = [form for form in forms if text_inches(form) <= count * slot_inches]
-            if fitting and len(groups) > 1:
+            if title in chosen or (fitting and len(groups) > 1):
                 self.axes[0].annotate(
-                    fitting[0],
+                    (fitting or forms)[0],
                     (middle, 1),
                     (0, 3),
                     xycoords=("data", "axes fraction"),
@@ -97,7 +105,7 @@ class WorkloadBars:
                     rotation=self._turn,
                     ha="center",
                     va="bottom",
-                    fontsize=SMALLEST_POINTS,
+                    fontsize=text_points(SMALLEST_POINTS),
                     style="normal" if name in rows else "italic",
                     in_layout=False,
                 )
@@ -113,24 +121,31 @@ def draw_stacks(
     """Draw a stacked bar at each place, and return the longest.
 
     A layer is one path, which draws many times faster than `Axes.bar`'s patch for each bar.
+    A bar of one layer may have its workload's colour.
     """
     ends = [0.0] * len(placed)
     for fill, measure in layers.items():
-        boxes = []
+        boxes: dict[str | None, list[Path]] = {}
         for index, (place, row) in enumerate(placed):
             start, ends[index] = ends[index], ends[index] + measure(row)
             low, high = place - _BAR_WIDTH / 2, place + _BAR_WIDTH / 2
             corners = [(low, start), (high, start), (high, ends[index]), (low, ends[index])]
             outline = [corner if upright else corner[::-1] for corner in (*corners, corners[0])]
-            boxes.append(Path(outline, closed=True))
-        layer = PathPatch(Path.make_compound_path(*boxes), snap=False, **bar_style(fill))
-        axes.add_artist(layer).set_in_layout(False)
+            colour = own_colour(row) if len(layers) == 1 else None
+            boxes.setdefault(colour, []).append(Path(outline, closed=True))
+        for colour, own in boxes.items():
+            look = bar_style(fill) | ({"facecolor": colour} if colour else {})
+            layer = PathPatch(Path.make_compound_path(*own), snap=False, **look)
+            axes.add_artist(layer).set_in_layout(False)
+            axes.update_datalim(layer.get_path().vertices)
     return max(ends, default=0)
 
 
 def fill_legend(figure: Figure, labels: Mapping[int, str]) -> None:
     """A key to `bar_style`'s fills, above the figure."""
-    needed = sum(text_inches(label) + 0.3 for label in labels.values())
+    needed = sum(
+        text_inches(plot_label(label), 8, "legend.fontsize") + 0.3 for label in labels.values()
+    )
     figure.legend(
         [Patch(**bar_style(fill)) for fill in labels],
         list(labels.values()),

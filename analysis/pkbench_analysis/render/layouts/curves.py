@@ -12,7 +12,15 @@ from matplotlib.lines import Line2D
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.axes import metric_axis, swept_axis
-from pkbench_analysis.render.layouts.pages import even_chunks, group_title, pages
+from pkbench_analysis.render.layouts.pages import (
+    arranged,
+    even_chunks,
+    group_title,
+    own_colour,
+    own_group,
+    pages,
+)
+from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
@@ -21,6 +29,8 @@ from pkbench_analysis.render.style import (
     line_style,
     new_figure,
     text_inches,
+    text_points,
+    width_inches,
 )
 from pkbench_analysis.rows.result import Result, Value, values_of
 from pkbench_analysis.rows.slices import Slice, value_order
@@ -44,7 +54,7 @@ class _Group:
     labels: Sequence[str]
 
     def legend_columns(self, inches: float) -> int:
-        entry = max(text_inches(label, 7.5) for label in self.labels) + 0.36
+        entry = max(text_inches(label, 7.5, "legend.fontsize") for label in self.labels) + 0.36
         rows = math.ceil(len(self.labels) / max(1, int(inches / entry)))
         return math.ceil(len(self.labels) / rows)
 
@@ -57,8 +67,9 @@ def curve_plots(
 ) -> Iterator[Plot]:
     """`found` holds one row for each workload and value of `key`."""
     series = _series(found, key)
-    groups = _groups(found.workloads)
-    across = 2 if len(metrics) <= 2 and len(groups) > 1 else 1
+    groups = _groups(arranged(found.workloads))
+    wide = width_inches(PAGE_WIDTH) > 1.5 * COLUMN_WIDTH
+    across = 2 if len(metrics) <= 2 and len(groups) > 1 and wide else 1
     long_labels = any(len(label) > 16 for group in groups for label in group.labels)
     for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels)):
         shown = [row for group in page.items for row in group.workloads]
@@ -91,12 +102,12 @@ def _series(found: Slice, key: str) -> Series:
 
 
 def _groups(workloads: Sequence[Result]) -> list[_Group]:
-    if len(workloads) <= _LINES_PER_PANEL:
+    if len(workloads) <= _LINES_PER_PANEL and not any(map(own_group, workloads)):
         return [_Group("", workloads, plot_labels([row.workload for row in workloads]))]
     titled: dict[str, list[Result]] = {}
     for row in workloads:
         on_curve = row.suite == "public-key" and row.family in _FIELDS
-        title = row.workload.rpartition(".")[0] if on_curve else ""
+        title = row.workload.rpartition(".")[0] if on_curve and own_group(row) is None else ""
         titled.setdefault(title or group_title(row), []).append(row)
     return [
         _titled_group(title, chunk)
@@ -109,12 +120,25 @@ def _titled_group(title: str, workloads: Sequence[Result]) -> _Group:
     """What all the names share goes in the title."""
     labels = [row.workload.removeprefix(f"{title}.") for row in workloads]
     bits = workloads[0].workload.rpartition(".")[2]
-    if workloads[0].family == "classic" and all(name.endswith(f".{bits}") for name in labels):
+    classic = workloads[0].family == "classic" and own_group(workloads[0]) is None
+    if classic and all(name.endswith(f".{bits}") for name in labels):
         title, labels = f"{title}, {bits} bits", [name.removesuffix(f".{bits}") for name in labels]
-    return _Group(plot_label(title), workloads, plot_labels(labels))
+    names = [
+        label if current().label(row.workload) is None else row.workload
+        for row, label in zip(workloads, labels, strict=True)
+    ]
+    return _Group(plot_label(title), workloads, plot_labels(names))
 
 
 def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
+    styles = _usual_styles(workloads)
+    for row, style in zip(workloads, styles, strict=True):
+        if colour := own_colour(row):
+            style |= {key: colour for key, value in style.items() if value == style["color"]}
+    return styles
+
+
+def _usual_styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
     """Among curves alone, binary fields are solid and prime fields hollow, in like order."""
     families = [row.family for row in workloads]
     if set(families) == set(_FIELDS) and max(Counter(families).values()) <= 7:
@@ -133,7 +157,7 @@ def _styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
 def _draw(
     groups: Sequence[_Group], series: Series, key: str, metrics: Sequence[str], across: int
 ) -> Figure:
-    width = COLUMN_WIDTH if across * len(metrics) <= 2 and across == 1 else PAGE_WIDTH
+    width = width_inches(COLUMN_WIDTH if len(metrics) <= 2 and across == 1 else PAGE_WIDTH)
     group_inches = width / across
     bands = [groups[start : start + across] for start in range(0, len(groups), across)]
     panel_inches = _PANEL_INCHES * (1.25 if len(bands) == 1 else 1)
@@ -169,7 +193,7 @@ def _legend(part: SubFigure, group: _Group, columns: int, rows: int) -> None:
     part.legend(
         *zip(*ordered, strict=True),
         title=group.title or None,
-        title_fontproperties={"weight": "bold", "size": 8},
+        title_fontproperties={"weight": "bold", "size": text_points(8, "legend.title_fontsize")},
         loc="outside upper center",
         ncols=columns,
         handlelength=1.9,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.caveats import STAND_IN_SUITE
 from pkbench_analysis.rows.result import Result
 
@@ -33,7 +34,9 @@ def even_chunks(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
 
 
 def pages(items: Sequence[Item], per_page: int) -> Iterator[Page[Item]]:
-    chunks = even_chunks(items, per_page)
+    """Rows among the items are put in the author's order."""
+    ordered = sorted(items, key=lambda each: _rank(each) if isinstance(each, Result) else ())
+    chunks = even_chunks(ordered, per_page)
     cut = f"stops at part {_MOST_PAGES} of {len(chunks)}; choose fewer workloads with -w"
     for number, chunk in enumerate(chunks[:_MOST_PAGES], 1):
         yield Page(
@@ -44,7 +47,26 @@ def pages(items: Sequence[Item], per_page: int) -> Iterator[Page[Item]]:
         )
 
 
+def arranged(workloads: Sequence[Result]) -> list[Result]:
+    """In the author's groups and order, and otherwise as they were."""
+    return sorted(workloads, key=_rank)
+
+
+def _rank(row: Result) -> tuple[int, ...]:
+    return current().rank(row.workload, row.suite)
+
+
+def own_group(row: Result) -> str | None:
+    return current().group(row.workload, row.suite)
+
+
+def own_colour(row: Result) -> str | None:
+    return current().colour(row.workload, row.suite, group_title(row))
+
+
 def group_title(row: Result) -> str:
+    if (title := own_group(row)) is not None:
+        return title
     if row.suite == STAND_IN_SUITE:
         return "MiBench-like"
     return _FAMILY_TITLES.get(row.family, row.suite) if row.suite == "public-key" else row.suite

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,7 +12,7 @@ from matplotlib.ticker import MultipleLocator
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.bars import draw_stacks
-from pkbench_analysis.render.layouts.pages import even_chunks, group_title
+from pkbench_analysis.render.layouts.pages import even_chunks, group_title, own_group
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
@@ -20,6 +20,8 @@ from pkbench_analysis.render.style import (
     new_figure,
     plain_numbers,
     text_inches,
+    text_points,
+    width_inches,
 )
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.wording import count_unit, figures_text
@@ -55,6 +57,9 @@ class _Block:
 
 def _stacks_of_blocks(workloads: Sequence[Result]) -> list[list[_Block]]:
     """Side by side. Short keys, long keys and other suites differ too much to share a scale."""
+    if any(map(own_group, workloads)):
+        runs = groupby(workloads, own_group)
+        return [[_Block(title or "Others", list(rows)) for title, rows in runs]]
     keyed = [row for row in workloads if row.suite == "public-key"]
     short = [row for row in keyed if (row.security_bits or 0) <= 80]
     long = [row for row in keyed if row not in short]
@@ -73,11 +78,13 @@ def time_bars(workloads: Sequence[Result], points: Points, fills: Mapping[str, i
     stacks = _stacks_of_blocks(workloads)
     names = [row.workload for row in workloads]
     labels = dict(zip(names, plot_labels(names, 22), strict=True))
-    label_inches = max(text_inches(label, SMALLEST_POINTS) for label in labels.values()) + 0.15
-    width = COLUMN_WIDTH if len(stacks) == 1 and label_inches < 1.1 else PAGE_WIDTH
+    tick_size = (SMALLEST_POINTS, "ytick.labelsize")
+    label_inches = max(text_inches(label, *tick_size) for label in labels.values()) + 0.15
+    width = width_inches(COLUMN_WIDTH if len(stacks) == 1 and label_inches < 1.1 else PAGE_WIDTH)
     tallest = max(sum(len(block.workloads) + 5 for block in stack) for stack in stacks)
     figure = new_figure(width, max(tallest, 9) * _ROW_INCHES + 0.45)
     room = width / len(stacks) - label_inches - len(points) * (_TOTAL_INCHES + 0.08)
+    room = max(room, _TOTAL_INCHES)
     # Each panel is about as wide as its longest bar needs.
     bar_inches = []
     for stack in stacks:
@@ -103,10 +110,19 @@ def time_bars(workloads: Sequence[Result], points: Points, fills: Mapping[str, i
                 _draw_times(axes, places, rows, fills, divisor)
                 axes.set_xlim(0, (inches[index] + _TOTAL_INCHES) * per_inch)
                 axes.set_yticks(places, [labels[row.workload] for row in block.workloads])
-                axes.tick_params(axis="y", length=0, labelleft=not index, labelsize=SMALLEST_POINTS)
+                axes.tick_params(
+                    axis="y", length=0, labelleft=not index, labelsize=text_points(*tick_size)
+                )
                 axes.xaxis.set_major_locator(MultipleLocator(_tick_step(per_inch)))
-                axes.set_title(f"{latency}-cycle memory", loc="left", fontsize=7.5)
-                axes.set_xlabel(f"Cycles ({unit})" if divisor > 1 else "Cycles", fontsize=7.5)
+                axes.set_title(
+                    f"{latency}-cycle memory",
+                    loc="left",
+                    fontsize=text_points(7.5, "axes.titlesize"),
+                )
+                axes.set_xlabel(
+                    f"Cycles ({unit})" if divisor > 1 else "Cycles",
+                    fontsize=text_points(7.5, "axes.labelsize"),
+                )
                 if block.title and not index:
                     axes.annotate(
                         plot_label(block.title, 15),
@@ -115,7 +131,7 @@ def time_bars(workloads: Sequence[Result], points: Points, fills: Mapping[str, i
                         xycoords="axes fraction",
                         textcoords="offset points",
                         ha="right",
-                        fontsize=7.5,
+                        fontsize=text_points(7.5),
                         weight="bold",
                     )
     return figure
@@ -146,7 +162,7 @@ def _draw_times(
             (2, -0.5),
             textcoords="offset points",
             va="center",
-            fontsize=SMALLEST_POINTS,
+            fontsize=text_points(SMALLEST_POINTS),
             style="normal" if row else "italic",
             in_layout=False,
         )

@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from pkbench_analysis.render import style
 from pkbench_analysis.render.escaping import plot_label
+from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.result import Value
 from pkbench_analysis.studies.libraries.comparison import Caches, Comparison, Group, title
@@ -32,9 +33,10 @@ def ranks(comparison: Comparison) -> Plot:
     for axes, (group, ranking) in zip(panels, rankings.items(), strict=True):
         operations = [*ranking.operations, OVERALL]
         width = 0.82 / len(ranking.libraries)
+        ordered = sorted(ranking.libraries, key=current().rank)
         for place, operation in enumerate(operations):
             for library, rank in ranking.ranks(operation).items():
-                offset = ranking.libraries.index(library) - (len(ranking.libraries) - 1) / 2
+                offset = ordered.index(library) - (len(ordered) - 1) / 2
                 look = _bar_style(comparison.libraries.index(library))
                 axes.bar(place + offset * width, rank, width, label=plot_label(library), **look)
                 rows.append((group, operation, library, rank))
@@ -45,7 +47,7 @@ def ranks(comparison: Comparison) -> Plot:
         axes.grid(axis="y")
     _ratio_axis(panels[0], highest, lowest=0.7)
     panels[0].set_ylabel("Rank (time / fastest time)")
-    _legend(figure)
+    _legend(figure, comparison)
     return Plot(
         "library-ranks-by-operation",
         f"Library ranks with L1 caches of {comparison.caches}",
@@ -83,7 +85,7 @@ def ranks_by_cache(comparison: Comparison) -> Plot:
         below.set_xlabel("Size of each L1 cache (bytes)")
     panels[0, 0].set_ylabel("Overall rank")
     panels[1, 0].set_ylabel("Time / ideal-memory time")
-    _legend(figure)
+    _legend(figure, comparison)
     return Plot(
         "library-ranks-by-cache",
         "Overall rank, and the cost of cache misses, by cache size",
@@ -125,7 +127,7 @@ def ranks_by_operand(comparison: Comparison) -> Plot:
         if index % across == 0:
             axes.set_ylabel("Time / fastest time")
         _ratio_axis(axes, max(max(each.values()) for each in relative))
-    _legend(figure)
+    _legend(figure, comparison)
     return Plot(
         "library-ranks-by-operand",
         "Time relative to the fastest library, by operand size",
@@ -169,14 +171,15 @@ def _ratio_axis(axes: Axes, highest: float, lowest: float = 0.92) -> None:
     axes.grid(True, axis="y")
 
 
-def _legend(figure: Figure) -> None:
+def _legend(figure: Figure, comparison: Comparison) -> None:
     handles = {
         label: handle
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
     }
-    labels = sorted(handles)
-    across = 6 if figure.get_figwidth() == style.PAGE_WIDTH else 3
+    ordered = map(plot_label, sorted(comparison.libraries, key=current().rank))
+    labels = [label for label in ordered if label in handles]
+    across = 6 if figure.get_figwidth() > 1.5 * style.COLUMN_WIDTH else 3
     figure.legend(
         [handles[label] for label in labels], labels, loc="outside upper center", ncols=across
     )

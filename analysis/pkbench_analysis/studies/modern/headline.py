@@ -12,6 +12,8 @@ from matplotlib.ticker import LogLocator
 from pkbench_analysis.render import style
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.layouts.pages import own_group
+from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.wording import listing, size_text
@@ -85,11 +87,17 @@ def _numbers(need: Need) -> list[Value]:
     return [*identity, *needed, *_losses(row), row.ideal_cycles, row.cycles]
 
 
+def _group_title(need: Need) -> str:
+    return own_group(need.small) or operations.family_title(need.small)
+
+
+def _label(row: Result) -> str:
+    return operations.label(row) if current().label(row.workload) is None else row.workload
+
+
 def _draw(needs: Sequence[Need]) -> Figure:
-    families = [
-        (title, list(members))
-        for title, members in groupby(needs, key=lambda need: operations.family_title(need.small))
-    ]
+    needs = sorted(needs, key=lambda need: current().rank(need.small.workload, need.small.suite))
+    families = [(title, list(members)) for title, members in groupby(needs, key=_group_title)]
     # Each family starts with a row for its title.
     places: list[float] = []
     titles: list[tuple[float, str]] = []
@@ -109,7 +117,7 @@ def _draw(needs: Sequence[Need]) -> Figure:
     _draw_losses(loss, places, needs)
     _draw_times(time, places, needs)
 
-    names = [operations.label(need.small) for need in needs] + [title for _, title in titles]
+    names = [_label(need.small) for need in needs] + [title for _, title in titles]
     icache.set_yticks([*places, *(place for place, _ in titles)], map(plot_label, names))
     for text in icache.get_yticklabels()[len(needs) :]:
         text.set_fontweight("bold")
@@ -186,7 +194,7 @@ def _label_bar(axes: Axes, text: str, end: float, place: float) -> None:
         xytext=(2, -0.4),
         textcoords="offset points",
         va="center",
-        fontsize=style.SMALLEST_POINTS,
+        fontsize=style.text_points(style.SMALLEST_POINTS),
     )
 
 

@@ -1,5 +1,6 @@
 """The paper's Figure 5, and its general form: any metric against any swept key."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pkbench_analysis.errors import AnalysisError, Unsupported
@@ -12,6 +13,19 @@ from pkbench_analysis.rows.views import narrowed, one_by_one
 from pkbench_analysis.rows.wording import key_title, listing
 
 _TIME = ("cpi", "memory_stall_percent")
+_CACHES = (*MISS_RATES, "cpi")
+# What a key bears on, by the start of its name. The first that fits is taken.
+_METRICS: dict[str | tuple[str, ...], Sequence[str]] = {
+    "icache.prefetch": ("icache_mpki", "useful_prefetches", "memory_read_bytes", "cpi"),
+    "dcache.prefetch": ("dcache_mpki", "useful_prefetches", "memory_read_bytes", "cpi"),
+    ("icache.victim", "dcache.victim"): ("victim_hits", "cpi"),
+    ("dcache.write", "dcache.allocate"): ("dcache_mpki", "memory_write_bytes", "cpi"),
+    "icache.": ("icache_mpki", "cpi"),
+    "dcache.": ("dcache_mpki", "cpi"),
+    "l2.hit_cycles": _TIME,
+    "l2.": ("memory_read_bytes", "cpi"),
+    ("l1", *SIZE_KEYS, "line_bytes", "replacement", "scratchpad.", "core.fetch_ahead"): _CACHES,
+}
 # Large caches hardly miss, which would hide the effect of the key being swept.
 _TELLING_SIZES = dict.fromkeys(SIZE_KEYS, 4096)
 
@@ -34,10 +48,8 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
     if key != "l1":
         names = {name for name, own in found.by_workload.items() if len(own) > 1}
         found = narrowed(found, lambda row: row.workload in names)
-    name = "-".join(["sweep", key, *metrics]).replace(".", "-").replace("_", "-")
-    if not metrics:
-        on_caches = key.startswith("l1") or key in (*SIZE_KEYS, "line_bytes", "replacement")
-        metrics = (*MISS_RATES, "cpi") if on_caches or key == "core.fetch_ahead" else _TIME
+    name = file_name("sweep", key, *metrics)
+    metrics = metrics or [each for each in _usual_metrics(key) if _measured(found, each)]
     require_measured(found, metrics)
     words = [_in_sentence(key_title(each)) for each in (*metrics, key)]
     title = f"{key_title(metrics[0])}{listing(['', *words[1:-1]])} against {words[-1]}"
@@ -49,7 +61,10 @@ def every_sweep(rows: Sequence[Result]) -> Iterator[Plot]:
     values = machine_values(rows)
     drawn = False
     for key, seen in values.items():
-        if key == "machine_name" or len(seen) < (3 if key == "mem_latency" else 2):
+        # A plug-in's source differs between rows when it was edited, which is no sweep.
+        if key == "machine_name" or key.endswith(".source"):
+            continue
+        if len(seen - {None}) < (3 if key == "mem_latency" else 2):
             continue
         if key in SIZE_KEYS and len(values[SIZE_KEYS[key == SIZE_KEYS[0]]]) > 1:
             continue
@@ -64,14 +79,28 @@ def every_sweep(rows: Sequence[Result]) -> Iterator[Plot]:
 
 def require_measured(found: Slice, metrics: Sequence[str]) -> None:
     for metric in metrics:
-        if not any(isinstance(row.value(metric), int | float) for row in found.rows):
+        if not _measured(found, metric):
             raise AnalysisError(
                 f"{metric} is not a number that these rows have, so it cannot be drawn"
             )
 
 
+def file_name(*words: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", "-".join(words).lower())
+
+
+def _measured(found: Slice, metric: str) -> bool:
+    return any(isinstance(row.value(metric), int | float) for row in found.rows)
+
+
+def _usual_metrics(key: str) -> Sequence[str]:
+    # An undeclared key is a parameter of a plug-in, which is a part of a cache.
+    otherwise = _TIME if key in (*MACHINE_KEYS, *RUN_KEYS) else _CACHES
+    return next((own for start, own in _METRICS.items() if key.startswith(start)), otherwise)
+
+
 def _in_sentence(title: str) -> str:
-    return title if title.startswith(("I-", "D-", "TLB")) else title[0].lower() + title[1:]
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
 
 
 def _swept(rows: Sequence[Result], key: str) -> Slice:
@@ -83,7 +112,8 @@ def _swept(rows: Sequence[Result], key: str) -> Slice:
         needs = "a workload at two or more sizes, with I- and D-caches equal (--l1)"
         return one_slice(equal, SIZE_KEYS, usable=has_a_line, needs=needs)
     return one_slice(
-        rows,
+        # A machine without a plug-in has no value for its parameters.
+        rows if key in (*MACHINE_KEYS, *RUN_KEYS) else [r for r in rows if key in r.machine],
         (key,),
         prefer={} if key in SIZE_KEYS else _TELLING_SIZES,
         usable=has_a_line,

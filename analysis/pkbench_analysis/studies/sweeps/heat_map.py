@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize, PowerNorm
+from matplotlib.colors import Colormap, Normalize, PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.render.escaping import plot_labels
+from pkbench_analysis.render.layouts.axes import metric_title
 from pkbench_analysis.render.layouts.pages import pages
+from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
@@ -18,18 +21,20 @@ from pkbench_analysis.render.style import (
     new_figure,
     plain_numbers,
     text_inches,
+    text_points,
+    width_inches,
 )
 from pkbench_analysis.render.table import MISSING
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.views import caches, narrowed, page_notes
-from pkbench_analysis.rows.wording import count_unit, key_title, scaled_title, short_number
-from pkbench_analysis.studies.sweeps.curves import require_measured
+from pkbench_analysis.rows.wording import count_unit, key_title, short_number
+from pkbench_analysis.studies.sweeps.curves import file_name, require_measured
 
 # Its lightness falls steadily, so it reads the same in greyscale.
 _COLOURS = "YlGnBu"
-# Past this point of the colour map, white is the easier to read.
-_DARK = 0.57
+# Below this lightness of a cell, white text is the easier to read.
+_DARK = 0.52
 
 
 def _is_grid(rows: Sequence[Result]) -> bool:
@@ -57,11 +62,12 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
     top = max(values.values())
     divisor, unit = count_unit(top) if top >= 1e4 else (1, "")
     norm = PowerNorm(0.5, 0, top / divisor or 1)
+    shades = colormaps[current().style.get("image.cmap", _COLOURS)]
     for page in pages(found.workloads, 9):
         count = len(page.items)
         across = 2 if count == 4 else min(count, 3)
         down = math.ceil(count / across)
-        width = COLUMN_WIDTH if count == 1 else PAGE_WIDTH
+        width = width_inches(COLUMN_WIDTH if count == 1 else PAGE_WIDTH)
         figure = new_figure(width, 1.85 * down + 0.25)
         panels = list(
             figure.subplots(down, across, squeeze=False, gridspec_kw={"hspace": 0.07}).flat
@@ -72,14 +78,12 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
                 [values.get((row.workload, i, d), math.nan) / divisor for i in isizes]
                 for d in dsizes
             ]
-            _draw(axes, cells, norm, isizes, dsizes, (width - 0.65) / across - 0.45)
+            _draw(axes, cells, norm, shades, isizes, dsizes, (width - 0.65) / across - 0.45)
             axes.set_title(title, weight="bold")
         for axes in panels[count:]:
             axes.set_visible(False)
-        bar = figure.colorbar(
-            ScalarMappable(norm, _COLOURS), ax=panels, aspect=18 * down, pad=0.015
-        )
-        bar.set_label(scaled_title(metric, unit))
+        bar = figure.colorbar(ScalarMappable(norm, shades), ax=panels, aspect=18 * down, pad=0.015)
+        bar.set_label(metric_title(metric, unit))
         bar.ax.yaxis.set_major_locator(MaxNLocator(5))
         plain_numbers(bar.ax.yaxis)
         if bar.solids:
@@ -92,7 +96,7 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
         ]
         gaps = ["A blank or dashed cell is missing."] * any(row[-1] is None for row in table)
         yield Plot(
-            f"heat-map-{metric.replace('_', '-').replace('.', '-')}{page.suffix}",
+            file_name("heat-map", metric) + page.suffix,
             f"{key_title(metric)} for each pair of I- and D-cache sizes",
             figure,
             ["workload", "suite", *SIZE_KEYS, metric],
@@ -106,15 +110,21 @@ def _cell_text(value: float) -> str:
     return MISSING if math.isnan(value) else short_number(value)
 
 
+def _ink(cell: Sequence[float]) -> str:
+    red, green, blue, _ = cell
+    return "white" if 0.299 * red + 0.587 * green + 0.114 * blue < _DARK else "black"
+
+
 def _draw(
     axes: Axes,
     cells: list[list[float]],
     norm: Normalize,
+    shades: Colormap,
     isizes: Sequence[int],
     dsizes: Sequence[int],
     inches: float,
 ) -> None:
-    axes.pcolormesh(cells, cmap=_COLOURS, norm=norm, edgecolor="white", linewidth=0.4)
+    axes.pcolormesh(cells, cmap=shades, norm=norm, edgecolor="white", linewidth=0.4)
     texts = {
         (x, y): _cell_text(value) for y, line in enumerate(cells) for x, value in enumerate(line)
     }
@@ -127,8 +137,8 @@ def _draw(
                 text,
                 ha="center",
                 va="center",
-                fontsize=SMALLEST_POINTS,
-                color="white" if cells[y][x] > _DARK**2 * (norm.vmax or 1) else "black",
+                fontsize=text_points(SMALLEST_POINTS),
+                color="black" if math.isnan(cells[y][x]) else _ink(shades(norm(cells[y][x]))),
                 in_layout=False,
             )
     for axis, sizes, key in zip((axes.xaxis, axes.yaxis), (isizes, dsizes), SIZE_KEYS, strict=True):

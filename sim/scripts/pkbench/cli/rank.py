@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
+from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
@@ -26,6 +27,7 @@ def command(
         Path | None,
         typer.Option(metavar="DIR", help="The folder; rank/ beside the database unless given."),
     ] = None,
+    styling: Styling = USUAL_STYLING,
 ) -> None:
     """Rank the multiprecision libraries, and show where a small cache changes the order.
 
@@ -45,11 +47,12 @@ def command(
     except Unsupported as error:
         raise PkbenchError(f"ranking {error}") from None
     tables = list(libraries.rank_tables(comparison))
-    for exhibit in (*tables, *libraries.details(comparison)):
-        if isinstance(exhibit, Plot):
-            save_plot(exhibit, out)
-        else:
-            save_table(exhibit, out)
+    with styling.applied():
+        for exhibit in (*tables, *libraries.details(comparison)):
+            if isinstance(exhibit, Plot):
+                save_plot(exhibit, out)
+            else:
+                save_table(exhibit, out)
     for table in tables:
         print_table(table)
         print()
