@@ -12,7 +12,8 @@ endif()
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "^(bindings|fuzz)/")
-add_library(engine STATIC ${engine_sources})
+# Not an archive: nothing refers to the file of a policy or a prefetcher, which registers itself.
+add_library(engine OBJECT ${engine_sources})
 target_include_directories(engine PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # A stack protector or control-flow checks, which some distributions turn on, would be paid for at
 # every guest instruction.
@@ -32,7 +33,7 @@ file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_engine NOSTRIP ${binding_sources})
 add_dependencies(_engine source_hash)
 target_include_directories(_engine PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(_engine PRIVATE engine)
+target_link_libraries(_engine PRIVATE engine ${CMAKE_DL_LIBS})
 install(TARGETS _engine LIBRARY DESTINATION pkbench)
 
 include("${CMAKE_CURRENT_SOURCE_DIR}/packaging.cmake" OPTIONAL)

@@ -1,12 +1,15 @@
 // The Python module pkbench._engine. _engine.pyi gives its types.
-#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
 
 #include "base/fault.hpp"
 #include "bindings/launch.hpp"
 #include "bindings/profile.hpp"
+#include "bindings/settings.hpp"
+#include "observers/choose.hpp"
+#include "observers/miss_map.hpp"
+#include "observers/trace_writer.hpp"
 #include "simulation/simulation.hpp"
 #include "source_hash.hpp"
 
@@ -15,44 +18,17 @@ namespace nb = nanobind;
 namespace pkbench::bindings {
 namespace {
 
-// From a pkbench.machine.Machine.
-timing::MachineConfig machine_from(nb::handle machine) {
-    const auto value = [&](const char* section, const char* key) {
-        return nb::cast<u32>(machine.attr(section).attr(key));
-    };
-    const auto geometry = [&](const char* side) {
-        const nb::object cache = machine.attr("caches")[side];
-        return timing::Geometry{nb::cast<u32>(cache.attr("sets")),
-                                nb::cast<u32>(cache.attr("ways"))};
-    };
-    using timing::Replacement;
-    const std::map<std::string, Replacement> policies{
-        {"fifo", Replacement::Fifo}, {"lru", Replacement::Lru}, {"random", Replacement::Random}};
-    return {.core = {.fetch_ahead = value("core", "fetch_ahead"),
-                     .load_use_cycles = value("pipeline", "load_use_cycles"),
-                     .multiply_cycles = value("pipeline", "multiply_cycles"),
-                     .mispredict_cycles = value("pipeline", "mispredict_cycles"),
-                     .counters = value("predictor", "counters"),
-                     .btb_entries = value("predictor", "btb_entries"),
-                     .btb_ways = value("predictor", "btb_ways"),
-                     .tlb_entries = value("tlb", "entries"),
-                     .page_bytes = value("tlb", "page_bytes"),
-                     .tlb_miss_cycles = value("tlb", "miss_cycles")},
-            .style = {.line_bytes = value("l1", "line_bytes"),
-                      .replacement = policies.at(
-                          nb::cast<std::string>(machine.attr("l1").attr("replacement"))),
-                      .random_seed = value("l1", "random_seed")},
-            .icache = geometry("icache"),
-            .dcache = geometry("dcache"),
-            .miss_penalty_cycles = nb::cast<u32>(machine.attr("miss_penalty_cycles"))};
-}
+using Addresses = std::optional<std::pair<u32, u32>>;
 
-nb::dict dict_from(const timing::Counters& counters) {
-    nb::dict fields;
-    for (const auto& [name, field] : timing::kCounterFields) {
-        fields[name] = counters.*field;
+Request request_from(nb::handle image, nb::handle job, Addresses markers) {
+    Request request;
+    request.launch = launch_from(image, job);
+    request.whole = nb::cast<std::string>(job.attr("region")) == "whole";
+    if (markers) {
+        request.markers = {markers->first, markers->second};
     }
-    return fields;
+    request.max_instructions = nb::cast<u64>(job.attr("limits").attr("instructions"));
+    return request;
 }
 
 // Lets Ctrl-C, and other Python threads, in.
@@ -63,50 +39,96 @@ void poll_python() {
     }
 }
 
-nb::dict run(nb::handle image, nb::handle job, std::optional<std::pair<u32, u32>> markers,
-             bool profile) {
-    Request request;
-    request.profile = profile;
-    request.launch = launch_from(image, job);
-    for (const nb::handle machine : job.attr("machines")) {
-        request.machines.push_back(machine_from(machine));
-    }
-    if (request.machines.empty()) {
-        throw nb::value_error("a job needs a machine");
-    }
-    if (markers) {
-        request.region = {markers->first, markers->second};
-    }
-    request.max_instructions = nb::cast<u64>(job.attr("limits").attr("instructions"));
-
-    const Result result = [&] {
+nb::dict execute(Simulation& simulation) {
+    Result result;
+    try {
         const nb::gil_scoped_release unlock;
-        return simulate(request, poll_python);
-    }();
-
-    nb::list counters;
-    for (const timing::Counters& each : result.counters) {
-        counters.append(dict_from(each));
+        result = simulation.run(poll_python);
+    } catch (const Fault& fault) {
+        const nb::tuple arguments =
+            nb::make_tuple(fault.what(), fault.pc, to_python(simulation.take_output()));
+        PyErr_SetObject(nb::module_::import_("pkbench._engine").attr("Fault").ptr(),
+                        arguments.ptr());
+        throw nb::python_error();
     }
     nb::dict fields;
     fields["output"] = to_python(result.output);
-    fields["counters"] = counters;
     fields["peak_stack_bytes"] = result.peak_stack_bytes;
     fields["peak_heap_bytes"] = result.peak_heap_bytes;
     fields["regions"] = result.regions;
     fields["ended_in_region"] = result.ended_in_region;
-    if (result.profile) {
-        fields["profile"] = to_python(*result.profile);
+    return fields;
+}
+
+nb::dict run(nb::handle image, nb::handle job, Addresses markers, nb::handle settings, bool profile,
+             nb::handle trace) {
+    const Request request = request_from(image, job, markers);
+    const Machines machines(settings);
+    Simulation simulation(request);
+    const std::unique_ptr<Timer> timer = make_timer(machines.all(), simulation.window_bytes());
+    simulation.attach(*timer);
+    std::unique_ptr<profile::Profiler> profiler;
+    if (profile) {
+        profiler = make_profiler(*machines.all()[0], {request.launch, simulation.stack()},
+                                 simulation.window_bytes());
+        simulation.attach(*profiler);
+    }
+    TraceWriter writer([&](std::string_view text) {
+        const nb::gil_scoped_acquire lock;
+        trace(nb::bytes(text.data(), text.size()));
+    });
+    if (!trace.is_none()) {
+        simulation.attach(writer);
+    }
+
+    nb::dict fields = execute(simulation);
+    fields["counters"] = timer->counts();
+    if (profiler) {
+        fields["profile"] = to_python(profiler->finish());
+    }
+    if (!trace.is_none()) {
+        writer.flush();
     }
     return fields;
 }
 
-// Raises the Python exception `type` with the cause and the address as its arguments.
+nb::list map_misses(nb::handle image, nb::handle job, Addresses markers, nb::handle settings) {
+    const Request request = request_from(image, job, markers);
+    const Machines machines(settings);
+    Simulation simulation(request);
+    timing::MissMap map(machines.all(), simulation.window_bytes());
+    simulation.attach(map);
+    execute(simulation);
+    nb::list all;
+    for (const auto& caches : map.machines()) {
+        std::map<u32, u64> both(caches[0]->begin(), caches[0]->end());
+        for (const auto& [address, misses] : *caches[1]) {
+            both[address] += misses;
+        }
+        all.append(both);
+    }
+    return all;
+}
+
+nb::tuple describe_plugin(const std::string& library) {
+    timing::PartConfig config;
+    config.library = library;
+    timing::HostedPart part;
+    part.load(config);
+    nb::list parameters;
+    for (const auto& [name, usual, low, high] : part.parameters()) {
+        parameters.append(nb::make_tuple(name, usual, low, high));
+    }
+    return nb::make_tuple(part.is_prefetcher() ? "prefetch" : "replacement", parameters);
+}
+
+// For a fault before the program starts, which has no output.
 void translate_fault(const std::exception_ptr& thrown, void* type) {
     try {
         std::rethrow_exception(thrown);
     } catch (const Fault& fault) {
-        PyErr_SetObject(static_cast<PyObject*>(type), nb::make_tuple(fault.what(), fault.pc).ptr());
+        PyErr_SetObject(static_cast<PyObject*>(type),
+                        nb::make_tuple(fault.what(), fault.pc, nb::none()).ptr());
     }
 }
 
@@ -114,10 +136,14 @@ void translate_fault(const std::exception_ptr& thrown, void* type) {
 } // namespace pkbench::bindings
 
 NB_MODULE(_engine, module) {
+    using namespace nb::literals;
+    using namespace pkbench::bindings;
     PyObject* fault = PyErr_NewException("pkbench._engine.Fault", nullptr, nullptr);
     module.attr("Fault") = nb::handle(fault);
-    nb::register_exception_translator(pkbench::bindings::translate_fault, fault);
+    nb::register_exception_translator(translate_fault, fault);
     module.attr("SOURCE_HASH") = pkbench::kSourceHash;
-    module.def("run", pkbench::bindings::run, nb::arg("image"), nb::arg("job"),
-               nb::arg("markers").none(), nb::arg("profile") = false);
+    module.def("run", run, "image"_a, "job"_a, "markers"_a.none(), "machines"_a,
+               "profile"_a = false, "trace"_a.none() = nb::none());
+    module.def("map_misses", map_misses, "image"_a, "job"_a, "markers"_a.none(), "machines"_a);
+    module.def("describe_plugin", describe_plugin);
 }

@@ -3,22 +3,28 @@
 namespace nb = nanobind;
 
 namespace pkbench::bindings {
+namespace {
+
+nb::dict dict_from(const profile::Cost& cost) {
+    nb::dict fields;
+    for (const auto& [name, field] : profile::kCostFields) {
+        fields[name] = cost.*field;
+    }
+    return fields;
+}
+
+} // namespace
 
 nb::dict to_python(const profile::Profile& profile) {
     nb::list sites;
     for (const auto& [address, site] : profile.sites) {
-        if (site.cost.instructions == 0) {
-            continue;
+        if (site.cost.instructions != 0) {
+            sites.append(nb::make_tuple(address, site.bytes, dict_from(site.cost)));
         }
-        nb::dict cost;
-        for (const auto& [name, field] : profile::kCostFields) {
-            cost[name] = site.cost.*field;
-        }
-        sites.append(nb::make_tuple(address, site.bytes, cost));
     }
-    nb::list call_targets;
-    for (const u32 address : profile.call_targets) {
-        call_targets.append(address);
+    nb::list calls;
+    for (const auto& [edge, call] : profile.calls) {
+        calls.append(nb::make_tuple(edge.first, edge.second, call.count, dict_from(call.cost)));
     }
     nb::dict data_lines;
     for (std::size_t area = 0; area < profile::kAreaNames.size(); ++area) {
@@ -34,7 +40,7 @@ nb::dict to_python(const profile::Profile& profile) {
 
     nb::dict fields;
     fields["sites"] = sites;
-    fields["call_targets"] = call_targets;
+    fields["calls"] = calls;
     fields["code_lines"] = profile.code_lines;
     fields["data_lines"] = data_lines;
     fields["fully_associative_lru"] = pair_from(profile.fully_associative_lru);

@@ -8,21 +8,28 @@ namespace {
 constexpr u32 kCountUp = 0x3321;
 constexpr u32 kCountDown = 0x2100;
 
+// As on gem5, the BTB holds neither returns, there being no return stack, nor the loads of pc that
+// are split into micro-ops.
+bool is_predicted(const Operation& op) {
+    return op.branches() && op.flow != Flow::Return && !op.write_back;
+}
+
 } // namespace
 
-Predictor::Predictor(const CoreConfig& config)
+Predictor::Predictor(const PredictorConfig& config)
     : counters_(config.counters), btb_(config.btb_entries, &absent_), ways_(config.btb_ways) {}
 
-void Predictor::meet(std::span<const Exit> exits) {
+void Predictor::add_exits(std::span<const Exit> exits) {
     for (const Exit& exit : exits.subspan(sites_.size())) {
         Site& site = sites_.emplace_back(Site{&always_taken_, &absent_, &unread_, kCountUp, 0});
-        if (exit.flow == Flow::Sequential || !exit.predictable) {
+        const Operation& branch = exit.last();
+        if (!is_predicted(branch)) {
             continue;
         }
-        const u32 word = exit.branch >> 2;
-        site.entry = &entries_[exit.branch];
+        const u32 word = branch.address >> 2;
+        site.entry = &entries_[branch.address];
         site.entry->set = word % static_cast<u32>(btb_.size() / ways_);
-        if (exit.conditional) {
+        if (branch.conditional) {
             site.counter = &counters_[word % counters_.size()];
             site.next_counter = exit.taken ? kCountUp : kCountDown;
         }

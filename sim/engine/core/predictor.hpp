@@ -1,13 +1,27 @@
 // A bimodal predictor with a branch target buffer.
 #pragma once
 
+#include <compare>
 #include <unordered_map>
 #include <vector>
 
-#include "core/config.hpp"
+#include "base/settings.hpp"
 #include "trace/batch.hpp"
 
 namespace pkbench::timing {
+
+struct PredictorConfig {
+    u32 counters;
+    u32 btb_entries;
+    u32 btb_ways;
+
+    explicit PredictorConfig(const Settings& machine)
+        : counters(machine.number("predictor.counters")),
+          btb_entries(machine.number("predictor.btb_entries")),
+          btb_ways(machine.number("predictor.btb_ways")) {}
+
+    auto operator<=>(const PredictorConfig&) const = default;
+};
 
 struct Prediction {
     bool redirect = false; // fetching went the wrong way
@@ -15,23 +29,23 @@ struct Prediction {
 };
 
 // A prediction in one word: 0 if it was right, or else its wrong target with bit 0 set.
-using Guess = u32;
-constexpr Prediction prediction_of(Guess guess) { return {guess != 0, guess & ~1U}; }
+using PackedPrediction = u32;
+constexpr Prediction unpack(PackedPrediction word) { return {word != 0, word & ~1U}; }
 
-// Every exit takes the same path through resolve(), with stand-ins for what it does not use: a host
-// branch on the guest's would be mispredicted as often as the guest's is.
+// resolve() does not branch on the guest's outcome, because the host would mispredict that as often
+// as the guest does. So an exit that needs no counter or no BTB entry is given a dummy one.
 class Predictor {
 public:
-    explicit Predictor(const CoreConfig& config);
+    explicit Predictor(const PredictorConfig& config);
     Predictor(const Predictor&) = delete;
     Predictor& operator=(const Predictor&) = delete;
 
     // Must see each exit before a visit names it.
-    void meet(std::span<const Exit> exits);
+    void add_exits(std::span<const Exit> exits);
     void forget_exits();
 
     // Predicts the visit's branch, then learns where it went.
-    Guess resolve(Visit visit) {
+    PackedPrediction resolve(Visit visit) {
         const Site& site = sites_[visit.exit];
         const u32 counter = *site.counter;
         const u32 predicted = site.entry->target & (0 - (counter >> 1));
@@ -50,11 +64,12 @@ private:
         u32 target = 0; // 0 while the BTB does not hold it
         u64 last_taken = 0;
     };
+    // What resolve() reads and writes for one exit.
     struct Site {
         u16* counter;
         Entry* entry;
         u64* last_taken;
-        u32 next_counter; // a hex digit for each present value
+        u32 next_counter; // hex digit N is the value that follows N
         u32 learns;       // all ones if the BTB is told of this exit
     };
 

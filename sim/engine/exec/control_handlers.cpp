@@ -44,11 +44,6 @@ void watch_stack(PKBENCH_HANDLER_PARAMETERS) {
     PKBENCH_GO_TO(op + 1);
 }
 
-void undefined(const Op* op, Context* /*context*/, Access* /*trace*/, u8* /*memory*/,
-               u32 /*visit_tag*/) {
-    throw Fault("undefined instruction " + hex(op->immediate), op->address);
-}
-
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
     const u32 target = (context->cpu.r[op->rm] & op->immediate) | op->tag;
     record(*context, *op, target, visit_tag);
@@ -59,9 +54,9 @@ void indirect_exit(PKBENCH_HANDLER_PARAMETERS) {
     PKBENCH_GO_TO(jump.first);
 }
 
-void supervisor_exit(PKBENCH_HANDLER_PARAMETERS) {
+void trap_exit(PKBENCH_HANDLER_PARAMETERS) {
     record(*context, *op, op->tag, visit_tag);
-    PKBENCH_CALL(stop<Stop::SupervisorCall>, op);
+    PKBENCH_CALL(stop<Stop::Trap>, op);
 }
 
 } // namespace pkbench::arm

@@ -47,11 +47,10 @@ Handler pair_handler(Handler first, Handler second);
 Handler guard_handler(u32 condition);
 // Follows an instruction that moved the SP by `immediate` plus rm.
 void watch_stack(PKBENCH_HANDLER_PARAMETERS);
-void undefined(PKBENCH_HANDLER_PARAMETERS);
 
 Handler conditional_exit_handler(u32 condition);
 // Goes to (rm & immediate) | tag.
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS);
-void supervisor_exit(PKBENCH_HANDLER_PARAMETERS);
+void trap_exit(PKBENCH_HANDLER_PARAMETERS);
 
 } // namespace pkbench::arm

@@ -3,17 +3,13 @@
 #include <algorithm>
 
 #include "base/fault.hpp"
-#include "exec/translate.hpp"
+#include "isa/arm/describe.hpp"
 
 namespace pkbench::arm {
 namespace {
 
 // About a megabyte of guest code. More than that is decoded afresh, which bounds memory.
 constexpr u32 kMaxOps = 1U << 18;
-
-bool ends_block(const Instruction& in) {
-    return in.branches() || in.kind == Kind::SupervisorCall || in.kind == Kind::Undefined;
-}
 
 } // namespace
 
@@ -31,28 +27,37 @@ Interpreter::Interpreter(Memory& memory, const Cpu& cpu, u32 stack_limit,
 
 Batch Interpreter::run() {
     Context& context = context_;
+    if (context.stop != Stop::BatchFull && context.cpu.next != address_after_stop()) {
+        context.stop = Stop::BatchFull; // the caller has moved the pc, so there is nothing to link
+    }
     context.end_tag = kBatchVisits << Access::kVisitShift;
     context.trace_end = trace_.data();
     context.visit_count = 0;
+    context.skipped = {};
     u32 visit_tag = 0;
     do {
         const Op* op = first_op(context.cpu.next);
         link(op);
         op->handler(op, &context, context.trace_end, context.memory->base(), visit_tag);
         context.cpu.next = address_after_stop();
-        last_branch_ = exits_[context.stopped_at->address].branch;
+        last_branch_ = exits_[context.stopped_at->address].last().address;
         visit_tag = context.visit_count << Access::kVisitShift;
-    } while (visit_tag < context.end_tag && context.stop != Stop::SupervisorCall &&
+    } while (visit_tag < context.end_tag && context.stop != Stop::Trap &&
              !is_breakpoint(context.cpu.next));
-    return {
-        exits_, {context.visits.data(), context.visit_count}, {trace_.data(), context.trace_end}};
+    const std::span<const Visit> visits(context.visits.data(), context.visit_count);
+    u32 instructions = 0;
+    for (const Visit visit : visits) {
+        instructions += exits_[visit.exit].instructions;
+    }
+    return {this,         exits_,         visits, {trace_.data(), context.trace_end},
+            instructions, context.skipped};
 }
 
-const Instruction* Interpreter::supervisor_call() const {
-    if (context_.stop != Stop::SupervisorCall) {
+const Instruction* Interpreter::trap() const {
+    if (context_.stop != Stop::Trap) {
         return nullptr;
     }
-    return &exits_[context_.stopped_at->address].block->back();
+    return last_instructions_[context_.stopped_at->address];
 }
 
 bool Interpreter::code_is_stale() const {
@@ -66,6 +71,7 @@ void Interpreter::forget_code() {
     op_count_ = 0;
     blocks_.clear();
     exits_.clear();
+    last_instructions_.clear();
     first_ops_.clear();
 }
 
@@ -93,16 +99,23 @@ std::optional<Instruction> Interpreter::fetch(u32 address) const {
                  : decode_arm(at, *encoding);
 }
 
-Block Interpreter::decode_block(u32 address) const {
-    Block block;
+std::optional<Operation> Interpreter::operation_at(u32 pointer) const {
+    const std::optional<Instruction> in = fetch(pointer);
+    return in ? std::optional(describe(*in)) : std::nullopt;
+}
+
+Decoded Interpreter::decode_block(u32 address) const {
+    Decoded block;
     while (const std::optional<Instruction> in = fetch(address)) {
-        block.push_back(*in);
+        block.instructions.push_back(*in);
+        block.operations.push_back(describe(*in));
         address += in->size;
-        if (ends_block(*in) || block.size() == kMaxBlockInstructions || is_breakpoint(address)) {
+        if (in->branches() || in->traps() || block.operations.size() == kMaxBlockInstructions ||
+            is_breakpoint(address)) {
             break;
         }
     }
-    if (block.empty()) {
+    if (block.operations.empty()) {
         throw Fault("jump to " + hex(address & ~1U) + ", where there is no code", last_branch_);
     }
     return block;
@@ -112,15 +125,12 @@ const Op* Interpreter::first_op(u32 address) {
     if (const auto found = first_ops_.find(address); found != first_ops_.end()) {
         return found->second;
     }
-    const Block& block = blocks_.emplace_back(decode_block(address));
-    for (const Instruction& in : block) {
+    const Decoded& block = blocks_.emplace_back(decode_block(address));
+    for (const Instruction& in : block.instructions) {
         context_.memory->mark_decoded(in.address, in.size);
     }
-    const std::size_t old_exits = exits_.size();
     const std::vector<Op> ops = translate(block, exits_);
-    for (Exit& exit : std::span(exits_).subspan(old_exits)) {
-        exit.code = this;
-    }
+    last_instructions_.resize(exits_.size(), &block.instructions.back());
     Op* first = &ops_[op_count_];
     std::ranges::copy(ops, first);
     op_count_ += static_cast<u32>(ops.size());
@@ -147,7 +157,7 @@ u32 Interpreter::address_after_stop() const {
         return context_.visits[context_.visit_count - 1].target;
     }
     const Exit& exit = exits_[context_.stopped_at->address];
-    return exit.taken ? exit.target : exit.fall_through;
+    return exit.taken ? exit.last().target : exit.last().next;
 }
 
 } // namespace pkbench::arm

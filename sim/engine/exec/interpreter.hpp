@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "exec/op.hpp"
+#include "exec/translate.hpp"
 
 namespace pkbench::arm {
 
@@ -19,9 +19,9 @@ public:
     Batch run();
 
     Cpu& cpu() { return context_.cpu; }
-    [[nodiscard]] const Skipped& skipped() const { return context_.skipped; }
-    // The SVC that ended the last batch, if one did. It is the caller's to carry out.
-    [[nodiscard]] const Instruction* supervisor_call() const;
+    // The SVC or undefined instruction that ended the last batch, if one did. It is the caller's to
+    // carry out.
+    [[nodiscard]] const Instruction* trap() const;
 
     [[nodiscard]] u32 lowest_sp() const { return context_.lowest_sp; }
     void reset_lowest_sp(u32 sp) { context_.lowest_sp = sp; }
@@ -32,8 +32,9 @@ public:
 
 private:
     [[nodiscard]] bool is_breakpoint(u32 address) const;
-    [[nodiscard]] std::optional<Instruction> fetch(u32 address) const override;
-    [[nodiscard]] Block decode_block(u32 address) const;
+    [[nodiscard]] std::optional<Instruction> fetch(u32 address) const;
+    [[nodiscard]] std::optional<Operation> operation_at(u32 pointer) const override;
+    [[nodiscard]] Decoded decode_block(u32 address) const;
     const Op* first_op(u32 address);
     void link(const Op* first);
     [[nodiscard]] u32 address_after_stop() const;
@@ -43,8 +44,9 @@ private:
     LazyArray<Access> trace_;
     LazyArray<Op> ops_;
     u32 op_count_ = 0;
-    std::deque<Block> blocks_;
+    std::deque<Decoded> blocks_;
     std::vector<Exit> exits_;
+    std::vector<const Instruction*> last_instructions_; // of each exit's block
     std::unordered_map<u32, const Op*> first_ops_;
     u32 last_branch_ = 0;
 };

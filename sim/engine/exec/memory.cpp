@@ -5,6 +5,8 @@
 namespace pkbench {
 namespace {
 
+using window::offset;
+
 constexpr u8 kHoldsCode = 16;
 constexpr u8 kWritten = 32;
 constexpr u8 kMapped = 64;
@@ -19,9 +21,8 @@ u8 page_entry(u8 flags) {
 
 struct Pages {
     Pages(u32 address, u32 size)
-        : first(Memory::offset(address) >> Memory::kPageShift),
-          end(size == 0 ? first
-                        : ((u64{Memory::offset(address)} + size - 1) >> Memory::kPageShift) + 1) {}
+        : first(offset(address) >> Memory::kPageShift),
+          end(size == 0 ? first : ((u64{offset(address)} + size - 1) >> Memory::kPageShift) + 1) {}
     u64 first;
     u64 end;
 };

@@ -6,6 +6,7 @@
 
 #include "base/integers.hpp"
 #include "base/lazy_array.hpp"
+#include "base/window.hpp"
 
 namespace pkbench {
 
@@ -19,12 +20,6 @@ public:
     static constexpr u8 kWrite = 2;
     static constexpr u8 kExecute = 4;
     static constexpr u8 kPlainWrite = 8; // writable, written before, and holds no decoded code
-
-    // The window starts below address 0, so that it takes in the kernel user helpers and stays
-    // small. Caches and TLBs see these offsets, so the distance is a multiple of any TLB's page.
-    static constexpr u32 kBelowZero = 16 << 20;
-    static constexpr u32 offset(u32 address) { return address + kBelowZero; }
-    static constexpr u32 address(u32 offset) { return offset - kBelowZero; }
 
     // Addresses below `top`, and the last 16 MB, can be mapped. None is at first.
     explicit Memory(u32 top);

@@ -1,9 +1,11 @@
 // Predecoded operations, and the state that they run against.
 #pragma once
 
-#include <cstring>
+#include <array>
 
 #include "exec/memory.hpp"
+#include "isa/arm/core.hpp"
+#include "isa/arm/instruction.hpp"
 #include "trace/batch.hpp"
 
 namespace pkbench::arm {
@@ -14,20 +16,15 @@ struct Context;
 // Each handler ends by calling the next, so its arguments stay in host registers.
 using Handler = void (*)(const Op* op, Context* context, Access* trace, u8* memory, u32 visit_tag);
 
-struct Op {
+// A direct exit's `immediate` is the distance in bytes to its target's first op.
+struct Op : Operands {
     Handler handler = nullptr;
-    // Or a shift's amount; or, for a direct exit, the distance in bytes to its target's first op.
-    u32 immediate = 0;
     u32 address = 0; // of the instruction; for an exit, the exit's number
-    u8 rd = kZero;
-    u8 rn = kZero;
-    u8 rm = kZero;
-    u8 rs = kZero;
-    u32 tag = 0; // see Access; for a direct exit, see Visit::target
+    u32 tag = 0;     // see Access; for a direct exit, see Visit::target
 };
 
 // Why the chain of handlers returned.
-enum class Stop : u8 { BatchFull, Unlinked, Indirect, SupervisorCall };
+enum class Stop : u8 { BatchFull, Unlinked, Indirect, Trap };
 
 struct Context {
     struct Jump {
@@ -58,27 +55,5 @@ struct Context {
     std::array<Visit, kBatchVisits> visits{};
     std::array<Jump, kJumps> jumps{};
 };
-
-// What an instruction sees. By the time it loads or stores, the address has been checked.
-struct Core {
-    Cpu& cpu;
-    u8* memory;
-
-    [[nodiscard]] u32& r(u32 index) const { return cpu.r[index]; }
-    [[nodiscard]] u32 carry() const { return cpu.flags.c ? 1 : 0; }
-
-    template <class T>
-    [[nodiscard]] T load(u32 address) const {
-        T value;
-        std::memcpy(&value, memory + Memory::offset(address), sizeof value);
-        return value;
-    }
-    template <class T>
-    void store(u32 address, T value) const {
-        std::memcpy(memory + Memory::offset(address), &value, sizeof value);
-    }
-};
-
-static_assert(std::endian::native == std::endian::little);
 
 } // namespace pkbench::arm

@@ -6,7 +6,7 @@
 
 namespace pkbench::arm {
 
-using Semantics = void (*)(Core&, const Op&);
+using Semantics = void (*)(Core&, const Operands&);
 
 template <Semantics execute, Handler then = dispatch>
 [[gnu::flatten]] void run_arithmetic(PKBENCH_HANDLER_PARAMETERS) {
@@ -40,7 +40,7 @@ template <class Transfer, Handler then = dispatch>
 
     const Core core{context->cpu, memory};
     const u32 address = Transfer::address(core, *op);
-    const u32 first = Memory::offset(address);
+    const u32 first = window::offset(address);
     const u32 last = first + kBytes - kUnit;
     if (first % kUnit != 0 || (first ^ last) >= Memory::kPageBytes ||
         (Memory::page_at(memory, first) & kPermission) == 0) [[unlikely]] {

@@ -66,8 +66,8 @@ Access* admit(Context& context, const Op& op, u32 address, u32 bytes, Access* tr
             context.end_tag = 0;
         }
     }
-    const u64 end = u64{Memory::offset(address)} + bytes;
-    for (u64 at = Memory::offset(address); at < end; at = (at | (kSmallestLine - 1)) + 1) {
+    const u64 end = u64{window::offset(address)} + bytes;
+    for (u64 at = window::offset(address); at < end; at = (at | (kSmallestLine - 1)) + 1) {
         *trace++ = {static_cast<u32>(at), visit_tag + op.tag};
     }
     return trace;

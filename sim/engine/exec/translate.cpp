@@ -5,26 +5,17 @@
 namespace pkbench::arm {
 namespace {
 
-// As on gem5, the BTB holds neither returns, there being no return stack, nor the loads of pc that
-// are split into micro-ops.
-bool predictable(const Instruction& in) {
-    const bool moves = in.kind == Kind::DataProcessing && in.opcode == Opcode::Mov;
-    const bool returns = in.rm == kLr && !in.link && (moves || in.kind == Kind::BranchExchange);
-    return !returns && !in.write_back && in.kind != Kind::LoadMultiple;
-}
-
-u32 address_after(const Instruction& in) { return in.address + in.size + (in.thumb ? 1 : 0); }
-
 class Translator {
 public:
-    Translator(const Block& block, std::vector<Exit>& exits) : block_(block), exits_(exits) {}
+    Translator(const Decoded& decoded, std::vector<Exit>& exits)
+        : block_(decoded.instructions), operations_(decoded.operations), exits_(exits) {}
 
     std::vector<Op> run() {
         for (index_ = 0; index_ < block_.size(); ++index_) {
             instruction(block_[index_]);
         }
         const Instruction& last = block_.back();
-        if (last.conditional() || !(last.branches() || last.kind == Kind::SupervisorCall)) {
+        if (last.conditional() || !(last.branches() || last.traps())) {
             exit(direct_exit, false);
         }
         for (std::size_t at = 0; at + 1 < ops_.size(); ++at) {
@@ -51,18 +42,18 @@ private:
 
     void guarded(const Instruction& in) {
         const std::size_t at = ops_.size();
-        ops_.push_back({.handler = guard_handler(in.condition),
-                        .rd = static_cast<u8>(in.loads()),
-                        .rn = static_cast<u8>(in.stores()),
-                        .rm = static_cast<u8>(in.multiplies())});
+        ops_.push_back({{.rd = static_cast<u8>(in.loads()),
+                         .rn = static_cast<u8>(in.stores()),
+                         .rm = static_cast<u8>(in.multiplies())},
+                        guard_handler(in.condition)});
         body(in);
         ops_[at].immediate = static_cast<u32>(ops_.size() - at - 1);
     }
 
     void body(const Instruction& in) {
         switch (in.kind) {
-        case Kind::Undefined: emit(undefined, in).immediate = in.encoding; return;
-        case Kind::SupervisorCall: exit(supervisor_exit, false); return;
+        case Kind::Undefined:
+        case Kind::SupervisorCall: exit(trap_exit, false); return;
         case Kind::Branch:
             link(in);
             exit(direct_exit, true);
@@ -139,7 +130,7 @@ private:
 
     void link(const Instruction& in) {
         if (in.link) {
-            move(kLr, kZero, address_after(in));
+            move(kLr, kZero, in.next());
         }
     }
 
@@ -161,33 +152,20 @@ private:
     }
 
     Op& emit(Handler handler, const Instruction& in) {
-        ops_.push_back({handler, in.immediate, in.address, in.rd, in.rn, in.rm, in.rs});
+        ops_.push_back({{in.immediate, in.rd, in.rn, in.rm, in.rs}, handler, in.address});
         return ops_.back();
     }
 
     Op& exit(Handler handler, bool taken) {
-        const Instruction& last = block_.back();
-        Flow flow = Flow::Sequential;
-        if (last.branches()) {
-            flow = last.kind == Kind::Branch ? Flow::Direct : Flow::Indirect;
-        }
-        const bool to_next = flow == Flow::Direct && last.immediate == address_after(last);
-        ops_.push_back({.handler = handler,
-                        .address = static_cast<u32>(exits_.size()),
-                        .tag = taken && !to_next && flow == Flow::Direct ? last.immediate : 0});
-        exits_.push_back({.block = &block_,
-                          .code = nullptr,
-                          .branch = last.address,
-                          .fall_through = address_after(last),
-                          .target = flow == Flow::Direct ? last.immediate : 0,
-                          .flow = flow,
-                          .taken = taken && !to_next,
-                          .conditional = last.conditional(),
-                          .predictable = predictable(last)});
+        const Operation& last = operations_.back();
+        taken = taken && !(last.flow == Flow::Direct && last.target == last.next);
+        ops_.push_back({{}, handler, static_cast<u32>(exits_.size()), taken ? last.target : 0});
+        exits_.push_back({&operations_, static_cast<u32>(operations_.size()), taken});
         return ops_.back();
     }
 
-    const Block& block_;
+    const std::vector<Instruction>& block_;
+    const Block& operations_;
     std::vector<Exit>& exits_;
     std::vector<Op> ops_;
     u32 index_ = 0;
@@ -195,7 +173,7 @@ private:
 
 } // namespace
 
-std::vector<Op> translate(const Block& block, std::vector<Exit>& exits) {
+std::vector<Op> translate(const Decoded& block, std::vector<Exit>& exits) {
     return Translator(block, exits).run();
 }
 

@@ -9,7 +9,13 @@ namespace pkbench::arm {
 
 constexpr u32 kMaxBlockOps = 8 * kMaxBlockInstructions;
 
+// A block, as the executor and as its observers see it.
+struct Decoded {
+    std::vector<Instruction> instructions;
+    Block operations;
+};
+
 // Appends the block's exits to `exits`. They point to `block`, which must stay where it is.
-std::vector<Op> translate(const Block& block, std::vector<Exit>& exits);
+std::vector<Op> translate(const Decoded& block, std::vector<Exit>& exits);
 
 } // namespace pkbench::arm

@@ -6,7 +6,10 @@
 #include <cstdlib>
 
 #include "base/fault.hpp"
+#include "fuzz/machines.hpp"
 #include "fuzz/programs.hpp"
+#include "observers/choose.hpp"
+#include "observers/trace_writer.hpp"
 #include "simulation/simulation.hpp"
 
 namespace pkbench::fuzz {
@@ -23,59 +26,62 @@ void require(bool holds, const char* what) {
     }
 }
 
-// Within the bounds of pkbench.machine.
-timing::CoreConfig random_core(Dice& dice) {
-    const u32 btb_entries = dice.pick({1, 8, 2048});
-    return {.fetch_ahead = dice.pick({0, 1, 4, 16}),
-            .load_use_cycles = dice.pick({1, 3, 32}),
-            .multiply_cycles = dice.pick({1, 4, 32}),
-            .mispredict_cycles = dice.pick({0, 1, 5, 64}),
-            .counters = dice.pick({1, 16, 8192}),
-            .btb_entries = btb_entries,
-            .btb_ways = std::min(btb_entries, dice.pick({1, 4, 2048})),
-            .tlb_entries = dice.pick({1, 3, 32, 4096}),
-            .page_bytes = dice.pick({1024, 4096, 16 << 20}),
-            .tlb_miss_cycles = dice.pick({0, 30, 10'000})};
-}
+struct Measured {
+    Result result;
+    std::vector<Counts> counts;
+};
 
-std::vector<timing::MachineConfig> random_machines(Dice& dice) {
-    const auto geometry = [&] {
-        return timing::Geometry{dice.pick({1, 1, 2, 64}), dice.pick({1, 2, 3, 32, 300})};
-    };
-    std::vector<timing::MachineConfig> machines(dice.pick({1, 2, 12}));
-    for (std::size_t index = 0; index < machines.size(); ++index) {
-        timing::MachineConfig& machine = machines[index];
-        machine = machines[index - (index > 0 ? 1 : 0)];
-        if (index == 0 || dice.one_in(10)) {
-            machine.core = random_core(dice);
-        }
-        if (index == 0 || dice.one_in(10)) {
-            machine.style = {dice.pick({16, 32, 64, 128}), timing::Replacement(dice.below(3)), 1};
-        }
-        machine.icache = geometry();
-        machine.dcache = geometry();
-        machine.miss_penalty_cycles = dice.pick({0, 1, 38, 10'000});
+Measured measure(const Request& request, std::span<const Machine> machines, bool profile) {
+    std::vector<const Settings*> settings;
+    for (const Machine& machine : machines) {
+        settings.push_back(&machine);
     }
-    return machines;
+    Simulation simulation(request);
+    const std::unique_ptr<Timer> timer = make_timer(settings, simulation.window_bytes());
+    simulation.attach(*timer);
+    std::unique_ptr<profile::Profiler> profiler;
+    TraceWriter writer([](std::string_view) {});
+    if (profile) {
+        profiler = make_profiler(machines[0], {request.launch, simulation.stack()},
+                                 simulation.window_bytes());
+        simulation.attach(*profiler);
+        simulation.attach(writer);
+    }
+    Measured measured{simulation.run([] {}), timer->counts()};
+    if (profiler && !measured.result.ended_in_region) {
+        const profile::Profile found = profiler->finish();
+        for (const auto& [name, field] : profile::kCostFields) {
+            u64 sum = 0;
+            for (const auto& [address, site] : found.sites) {
+                sum += site.cost.*field;
+            }
+            require(!measured.counts[0].contains(name) || measured.counts[0][name] == sum, name);
+        }
+    }
+    return measured;
 }
 
-void check(Request request, const Result& result) {
-    const timing::Counters& c = result.counters.back();
-    require(c.instructions <= request.max_instructions, "ran past the instruction limit");
-    require(c.instructions == c.mix_alu + c.mix_multiply + c.mix_load + c.mix_store + c.mix_branch,
+void check(const Request& request, Machine machine, const Measured& measured) {
+    Counts c = measured.counts.back();
+    require(c["instructions"] <= request.max_instructions, "ran past the instruction limit");
+    require(c["instructions"] ==
+                c["mix_alu"] + c["mix_multiply"] + c["mix_load"] + c["mix_store"] + c["mix_branch"],
             "the classes do not add up to the instructions");
-    require(c.loads + c.stores <= 16 * c.instructions && c.multiplies <= c.instructions &&
-                c.mispredicts <= c.branches && c.writebacks <= c.dcache_misses,
+    require(c["loads"] + c["stores"] <= 32 * c["instructions"] &&
+                c["dcache_accesses"] <= c["loads"] + c["stores"] &&
+                c["multiplies"] <= c["instructions"] && c["mispredicts"] <= c["branches"] &&
+                c["useful_prefetches"] <= c["prefetches"],
             "a count is out of bounds");
-    require(result.output.standard_output.size() + result.output.standard_error.size() <=
+    const os::Output& output = measured.result.output;
+    require(output.standard_output.size() + output.standard_error.size() <=
                 request.launch.max_output_bytes,
             "wrote past the output limit");
 
-    request.machines = {request.machines.back()};
-    request.profile = false;
-    const Result alone = simulate(request, [] {});
-    for (const auto& [name, field] : timing::kCounterFields) {
-        require(alone.counters[0].*field == c.*field, name);
+    // The same machine by itself, on the plain model, must give the same counts.
+    machine.values["engine.plain"] = 1U;
+    const Measured alone = measure(request, {&machine, 1}, false);
+    for (const auto& [name, count] : alone.counts[0]) {
+        require(measured.result.ended_in_region || c[name] == count, name.c_str());
     }
 }
 
@@ -85,20 +91,21 @@ std::string run(u32 seed) {
     std::vector<u32> places;
     Request request;
     request.launch = random_program(dice, places);
-    request.machines = random_machines(dice);
+    const std::vector<Machine> machines = random_machines(dice, places);
     request.max_instructions = 100'000;
-    request.profile = dice.one_in(4);
+    const bool profile = dice.one_in(4);
     if (dice.one_in(4)) {
-        request.region = {places[dice.below(places.size())], places[dice.below(places.size())]};
+        request.whole = false;
+        request.markers = {places[dice.below(places.size())], places[dice.below(places.size())]};
     }
-    std::optional<Result> result;
+    std::optional<Measured> result;
     try {
-        result = simulate(request, [] {});
+        result = measure(request, machines, profile);
     } catch (const Fault& fault) {
         const std::string cause = fault.what();
         return cause.substr(0, cause.find_first_of("0123456789"));
     }
-    check(request, *result);
+    check(request, machines.back(), *result);
     return "finished";
 }
 

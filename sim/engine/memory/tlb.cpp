@@ -1,27 +1,23 @@
 #include "memory/tlb.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace pkbench::timing {
 
-Tlb::Tlb(const CoreConfig& core, u64 window_bytes)
-    : page_shift_(static_cast<u32>(std::countr_zero(core.page_bytes))),
+Tlb::Tlb(const TlbConfig& config, u64 window_bytes)
+    : page_shift_(static_cast<u32>(std::countr_zero(config.page_bytes))),
       held_((window_bytes >> page_shift_) + 2),
-      entries_(core.tlb_entries, static_cast<u32>(held_.size() - 1)) {}
+      entries_(config.entries, static_cast<u32>(held_.size() - 1)) {}
 
-std::span<const u32> Tlb::run(std::span<const Access> accesses, const CacheBank& caches) {
+std::span<const u32> Tlb::run(std::span<const Access> accesses) {
     missed_.clear();
-    // Until the first eviction only a new page can miss, and its first access misses every cache.
-    const u64 before = std::exchange(missed_everywhere_, caches.missed_everywhere());
-    if (misses_ <= entries_.size() && before == missed_everywhere_) {
-        return {};
-    }
     u8* const held = held_.data();
     const u32 shift = page_shift_;
     for (const Access& access : accesses) {
         const u32 page = access.offset >> shift;
         if (held[page] == 0) [[unlikely]] {
-            held[std::exchange(entries_[misses_++ % entries_.size()], page)] = 0;
+            held[std::exchange(entries_[fills_++ % entries_.size()], page)] = 0;
             held[page] = 1;
             missed_.push_back(static_cast<u32>(&access - accesses.data()));
         }

@@ -1,26 +1,40 @@
 // A fully associative TLB. XScale's are round-robin, so it is a FIFO cache of pages.
 #pragma once
 
-#include "memory/banks/cache_bank.hpp"
+#include <compare>
+#include <span>
+#include <vector>
+
+#include "base/settings.hpp"
+#include "trace/batch.hpp"
 
 namespace pkbench::timing {
 
+// What a miss costs is no part of it, since that is only a multiplier.
+struct TlbConfig {
+    u32 entries;
+    u32 page_bytes;
+
+    explicit TlbConfig(const Settings& machine)
+        : entries(machine.number("tlb.entries")), page_bytes(machine.number("tlb.page_bytes")) {}
+
+    auto operator<=>(const TlbConfig&) const = default;
+};
+
 class Tlb {
 public:
-    Tlb(const CoreConfig& core, u64 window_bytes);
+    Tlb(const TlbConfig& config, u64 window_bytes);
 
-    // `caches` is any bank that has just run the same accesses. Returns the places of the accesses
-    // that missed, valid until the next call.
-    std::span<const u32> run(std::span<const Access> accesses, const CacheBank& caches);
-
-    [[nodiscard]] u64 misses() const { return misses_; }
+    // Returns the places of the accesses that missed, valid until the next call.
+    std::span<const u32> run(std::span<const Access> accesses);
+    // Until then, only an access to a new page can miss.
+    [[nodiscard]] bool has_evicted() const { return fills_ > entries_.size(); }
 
 private:
     u32 page_shift_;
     std::vector<u8> held_; // by page
     std::vector<u32> entries_;
-    u64 misses_ = 0;
-    u64 missed_everywhere_ = 0;
+    u64 fills_ = 0;
     std::vector<u32> missed_;
 };
 

@@ -21,6 +21,14 @@ void Process::check_memory_limit(u32 pc) const try {
     throw Fault(failure.what(), pc);
 }
 
+Marker Process::trap(const arm::Instruction& in, arm::Cpu& cpu) {
+    if (in.kind == arm::Kind::Undefined) {
+        throw Fault("undefined instruction " + hex(in.encoding), in.address);
+    }
+    supervisor_call(in, cpu);
+    return Marker::None;
+}
+
 void Process::supervisor_call(const arm::Instruction& call, arm::Cpu& cpu) try {
     auto& r = cpu.r;
     if (call.immediate == 0) {

@@ -7,6 +7,9 @@
 
 namespace pkbench::os {
 
+// Some instructions that trap mark the region to measure.
+enum class Marker : u8 { None, Start, Stop };
+
 class Process {
 public:
     // `launch` must outlive it.
@@ -24,16 +27,24 @@ public:
     [[nodiscard]] u64 bytes_handled() const { return system_.space.bytes_handled(); }
 
     void check_memory_limit(u32 pc) const;
-    void supervisor_call(const arm::Instruction& call, arm::Cpu& cpu);
+    // After every batch, with the instructions run so far, and before any trap that ends it.
+    void advance(u64 instructions, arm::Cpu& /*cpu*/, bool /*traps*/) {
+        instructions_ = instructions;
+    }
+    // Carries out an SVC or an undefined instruction. `cpu` is already past it.
+    Marker trap(const arm::Instruction& in, arm::Cpu& cpu);
     [[nodiscard]] bool exited() const { return system_.exit_status.has_value(); }
     Output take_output();
 
 private:
+    void supervisor_call(const arm::Instruction& call, arm::Cpu& cpu);
+
     System system_;
     Linux linux_;
     Semihosting semihosting_;
     arm::Cpu initial_cpu_;
     Range stack_;
+    u64 instructions_ = 0;
 };
 
 } // namespace pkbench::os

@@ -1,5 +1,6 @@
 #include "os/watchdog.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fault.hpp"
@@ -11,8 +12,7 @@ namespace {
 constexpr u64 kCallCost = 100;
 constexpr u64 kDecodeCost = 100; // for each instruction
 constexpr u64 kForgetCost = 20'000;
-constexpr u64 kRegionCost = 5'000;
-constexpr u64 kRegionCostPerExit = 100;
+constexpr u64 kMarkerCost = 200;
 constexpr u64 kBytesPerInstruction = 16;
 
 // So that a limit which just fits a short program's instructions fits its start-up too.
@@ -24,20 +24,19 @@ bool same(const arm::Cpu& a, const arm::Cpu& b) {
     return a.next == b.next && a.r == b.r && flags(a.flags) == flags(b.flags);
 }
 
-bool is_store(Access access) { return (access.needs() & Access::kDirty) != 0; }
-
 } // namespace
 
-void Watchdog::note_region() { overhead_ += kRegionCost + (kRegionCostPerExit * exits_); }
+void Watchdog::note_marker() { overhead_ += kMarkerCost; }
 
-void Watchdog::forget_code() {
-    overhead_ += kForgetCost;
+void Watchdog::forget_code(bool guest_changed_it) {
+    overhead_ += guest_changed_it ? kForgetCost + (kDecodeCost * decoded_) : 0;
+    decoded_ = 0;
     exits_ = 0;
 }
 
 // The same registers twice, with no store and no call between, will repeat for ever.
 bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call) {
-    suspect_ = suspect_ && !made_call && std::ranges::none_of(batch.data, is_store);
+    suspect_ = suspect_ && !made_call && std::ranges::none_of(batch.data, &Access::is_store);
     if (batches_++ % kBatchesPerAnchor == 0) {
         anchor_ = cpu;
         suspect_ = false;
@@ -47,7 +46,7 @@ bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call)
 }
 
 void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call) {
-    const u32 pc = batch.exits[batch.visits.back().exit].branch;
+    const u32 pc = batch.exits[batch.visits.back().exit].last().address;
     const auto limit = [&] {
         return "the limit of " + std::to_string(max_instructions_) +
                " instructions (--max-instructions raises it)";
@@ -61,7 +60,7 @@ void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, 
     process_.check_memory_limit(pc);
 
     for (; exits_ < batch.exits.size(); ++exits_) {
-        overhead_ += kDecodeCost * batch.exits[exits_].block->size();
+        decoded_ += batch.exits[exits_].instructions;
     }
     overhead_ += made_call ? kCallCost : 0;
     const u64 overhead = overhead_ + (process_.bytes_handled() / kBytesPerInstruction);

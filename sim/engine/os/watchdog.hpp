@@ -11,8 +11,9 @@ public:
     Watchdog(const Process& process, u64 max_instructions)
         : process_(process), max_instructions_(max_instructions) {}
 
-    void note_region();
-    void forget_code();
+    void note_marker();
+    // Decoding that the engine repeats for its own reasons is not charged to the guest.
+    void forget_code(bool guest_changed_it);
 
     // After every batch, with the instructions run so far. Throws Fault.
     void check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call);
@@ -24,7 +25,8 @@ private:
     u64 max_instructions_;
     // Work that no instruction pays for. It has an allowance as large as the instructions'.
     u64 overhead_ = 0;
-    std::size_t exits_ = 0; // those that have been charged for
+    std::size_t exits_ = 0; // those that `decoded_` counts
+    u64 decoded_ = 0;       // instructions, since the code was last forgotten
 
     arm::Cpu anchor_;
     u32 batches_ = 0;

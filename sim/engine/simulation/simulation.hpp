@@ -1,43 +1,65 @@
-// Executes a program once and times it on every machine.
+// Executes a program once, in front of its observers.
 #pragma once
 
 #include <functional>
 #include <optional>
-#include <vector>
 
-#include "core/config.hpp"
-#include "observers/profiler/profile.hpp"
-#include "os/launch.hpp"
-#include "trace/counters.hpp"
+#include "exec/interpreter.hpp"
+#include "os/process.hpp"
+#include "os/watchdog.hpp"
+#include "simulation/regions.hpp"
+#include "trace/observer.hpp"
 
 namespace pkbench {
 
-// Measuring runs from the instruction at `start` up to the one at `stop`, each time it is reached.
-struct Markers {
-    u32 start = 0;
-    u32 stop = 0;
-};
-
 struct Request {
     os::Launch launch;
-    std::vector<timing::MachineConfig> machines; // at least one
-    std::optional<Markers> region;               // the whole program, if absent
+    bool whole = true;              // or else only what the program marks
+    std::optional<Markers> markers; // a program can also mark with instructions that trap
     u64 max_instructions = 0;
-    bool profile = false; // on the first machine
 };
 
 struct Result {
     os::Output output;
-    std::vector<timing::Counters> counters; // one for each machine
     // Each is absent if the program keeps its own where we cannot find it.
     std::optional<u32> peak_stack_bytes = 0;
     std::optional<u32> peak_heap_bytes;
-    u32 regions = 0; // how many were completed
+    u64 regions = 0; // how many were completed
     bool ended_in_region = false;
-    std::optional<profile::Profile> profile;
 };
 
-// Throws Fault. `poll` is called many times a second, and may throw to end the run.
-Result simulate(const Request& request, const std::function<void()>& poll);
+// It and its methods throw Fault.
+class Simulation {
+public:
+    // `request` must outlive it.
+    explicit Simulation(const Request& request);
+
+    // What observers are built for.
+    [[nodiscard]] u64 window_bytes() { return process_.memory().window_bytes(); }
+    [[nodiscard]] os::Range stack() const { return process_.stack(); }
+
+    void attach(Observer& observer) { observers_.push_back(&observer); }
+    // `poll` is called many times a second, and may throw to end the run.
+    Result run(const std::function<void()>& poll);
+    // After a Fault, what the program had written by then.
+    os::Output take_output() { return process_.take_output(); }
+
+private:
+    void run_batch();
+    void pass(os::Marker marker);
+    void start_measuring(u32 sp);
+    void stop_measuring();
+
+    const Request& request_;
+    os::Process process_;
+    os::Watchdog watchdog_;
+    arm::Interpreter interpreter_;
+    Regions regions_;
+    std::vector<Observer*> observers_;
+    u64 instructions_ = 0;
+    u32 sp_at_start_ = 0;
+    u32 last_branch_ = 0;
+    Result result_;
+};
 
 } // namespace pkbench

@@ -1,3 +1,4 @@
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NotRequired, TypedDict
 
 from pkbench.elf import Image
@@ -6,11 +7,11 @@ from pkbench.job import Job
 SOURCE_HASH: str
 
 class Fault(Exception):
-    """Its arguments are the cause and the address of the instruction at fault."""
+    """Its arguments are the cause, the address at fault, and the output so far or None."""
 
 class Profile(TypedDict):
     sites: list[tuple[int, int, dict[str, int]]]  # address, length and cost, in order of address
-    call_targets: list[int]
+    calls: list[tuple[int, int, int, dict[str, int]]]  # address, target, count and whole cost
     code_lines: int
     data_lines: dict[str, int]
     fully_associative_lru: tuple[int, int]  # I-misses and D-misses, as each interval is
@@ -25,7 +26,23 @@ class Result(TypedDict):
     regions: int
     ended_in_region: bool
     profile: NotRequired[Profile]
+    scratchpads: NotRequired[list[list[str]]]  # what each machine's holds; Python adds it
 
 def run(
-    image: Image, job: Job, markers: tuple[int, int] | None, profile: bool = False
+    image: Image,
+    job: Job,
+    markers: tuple[int, int] | None,
+    machines: Sequence[Mapping[str, object]],
+    profile: bool = False,
+    trace: Callable[[bytes], object] | None = None,
 ) -> Result: ...
+def map_misses(
+    image: Image,
+    job: Job,
+    markers: tuple[int, int] | None,
+    machines: Sequence[Mapping[str, object]],
+) -> list[dict[int, int]]:
+    """For each machine, the L1 misses of each line, by its address."""
+
+def describe_plugin(library: str) -> tuple[str, list[tuple[str, int, int, int]]]:
+    """Its kind, and each parameter's name, default, least and greatest value."""

@@ -5,13 +5,14 @@ namespace pkbench::timing {
 std::vector<Fetch> fetches_of(const Block& block, const BlockTiming& timed) {
     std::vector<Fetch> fetches;
     for (u32 index = 0; index < block.size(); ++index) {
-        const arm::Instruction& in = block[index];
-        fetches.push_back({in.address, index, timed.instructions[index].issue});
-        fetches.push_back({in.address + in.size - 1, index, timed.instructions[index].issue});
+        const Operation& in = block[index];
+        fetches.push_back({in.address, index, timed.instructions[index].issue, true});
+        fetches.push_back(
+            {in.address + in.size - 1, index, timed.instructions[index].issue, false});
     }
     const Fetch last = fetches.back();
-    for (const u32 address : timed.fetched_in_vain) {
-        fetches.push_back({address & ~1U, last.index, last.time + 1});
+    for (const u32 address : timed.wrong_path) {
+        fetches.push_back({address & ~1U, last.index, last.time + 1, true});
     }
     return fetches;
 }

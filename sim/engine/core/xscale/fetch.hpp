@@ -9,8 +9,9 @@ namespace pkbench::timing {
 
 struct Fetch {
     u32 address;
-    u32 index; // of the instruction that it is charged to
-    u32 time;  // cycles from the start of the block: never falling, and not past the block's end
+    u32 index;   // of the instruction that it is charged to
+    u32 time;    // cycles from the start of the block: never falling, and not past the block's end
+    bool starts; // false for the last byte of an instruction, which may be in another line
 };
 
 std::vector<Fetch> fetches_of(const Block& block, const BlockTiming& timed);

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "isa/arm/instruction.hpp"
+#include "trace/operation.hpp"
 
 namespace pkbench::timing {
 
-// The scoreboard has r0 to r14, and then these. A loaded pc waits in kLoadedPc for its jump.
-constexpr u32 kLoadedPc = 15;
-constexpr u32 kFlags = 16;
-constexpr u32 kBaseCopy = 17;
+// The scoreboard has r0 to r14, the pc, the flags, and a copy of a base. A loaded pc waits in
+// kLoadedPc for its jump.
+constexpr u32 kLoadedPc = kPcBit;
+constexpr u32 kBaseCopy = kFlagsBit + 1;
 constexpr u32 kScoreboardSize = 18;
 
 enum class Work : u8 { Alu, ShiftByRegister, Branch, Multiply, Load, LoadPair, Store };
@@ -23,6 +23,6 @@ struct MicroOp {
     u32 shifts = 0; // what it reads through the shifter, by an immediate amount
 };
 
-std::vector<MicroOp> micro_ops_of(const arm::Instruction& in);
+std::vector<MicroOp> micro_ops_of(const Operation& in);
 
 } // namespace pkbench::timing

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
 
 namespace pkbench::timing {
 namespace {
@@ -12,13 +11,9 @@ constexpr i32 kFetchCycles = 2; // from an address to the prediction of the inst
 constexpr i32 kPredictToIssue = 2;
 
 // Whether `load` reads what `store`, just before it, has left in the store buffer.
-bool forwards(const arm::Instruction& store, const arm::Instruction& load) {
-    const auto place = [](const arm::Instruction& in) {
-        return std::tie(in.rn, in.rm, in.immediate, in.operand, in.subtract, in.width,
-                        in.write_back);
-    };
-    return store.kind == arm::Kind::Store && load.kind == arm::Kind::Load && !store.write_back &&
-           place(store) == place(load);
+bool forwards(const Operation& store, const Operation& load) {
+    return store.kind == Class::Store && load.kind == Class::Load && !store.write_back &&
+           store.addressing == load.addressing;
 }
 
 class Pipeline {
@@ -35,7 +30,7 @@ public:
     [[nodiscard]] i32 predicted() const { return predicted_; }
 
     // Returns the cycle in which its first micro-op issues. They go down the pipeline in twos.
-    i32 run(const arm::Instruction& in, bool forwarded) {
+    i32 run(const Operation& in, bool forwarded) {
         predicted_ = state_.predict;
         i32 decoded = predicted_;
         i32 first = 0;
@@ -49,7 +44,7 @@ public:
                 const bool both_store = ops[index + 1].work == Work::Store;
                 issued = issue(ops[index + 1], issued + (both_store ? 1 : 0), false);
             }
-            issued = std::min(issued, std::max(earliest, discard_from_));
+            issued = std::min(issued, std::max(earliest, squashed_from_));
             std::shift_left(state_.place_free.begin(), state_.place_free.begin() + places_, 1);
             state_.place_free[places_ - 1] = issued;
             now_ = issued + 1;
@@ -63,8 +58,8 @@ public:
 
     // What follows is a wrong path, which waits for nothing once the last instruction has retired.
     // Returns the last cycle in which that path is fetched.
-    i32 doom_the_rest() {
-        discard_from_ = state_.retired;
+    i32 squash() {
+        squashed_from_ = state_.retired;
         return state_.retired + mispredict_cycles_ - kFetchCycles - kPredictToIssue - 1;
     }
 
@@ -167,15 +162,16 @@ private:
     u32 places_;
     i32 now_ = 0;
     i32 predicted_ = 0;
-    i32 discard_from_ = std::numeric_limits<i32>::max();
+    i32 squashed_from_ = std::numeric_limits<i32>::max();
 };
 
 // What is fetched between the last instruction of `pipeline` and the flush that it will cause. The
 // wrong path flows like any other, and each prediction on it makes room for one more fetch.
-std::vector<u32> wrong_path(Pipeline pipeline, const Exit& exit, u32 wrong_target) {
-    const i32 last_fetch = pipeline.doom_the_rest();
-    std::vector<u32> fetched{exit.fall_through};
-    u32 next = exit.fall_through;
+std::vector<u32> wrong_path(Pipeline pipeline, const Code& code, u32 fall_through,
+                            u32 wrong_target) {
+    const i32 last_fetch = pipeline.squash();
+    std::vector<u32> fetched{fall_through};
+    u32 next = fall_through;
     std::optional<u32> target = wrong_target != 0 ? std::optional(wrong_target) : std::nullopt;
     while (pipeline.predicted() <= last_fetch) {
         if (target) {
@@ -187,28 +183,27 @@ std::vector<u32> wrong_path(Pipeline pipeline, const Exit& exit, u32 wrong_targe
             pipeline.jump();
         }
         fetched.push_back(next + 4);
-        const std::optional<arm::Instruction> in = exit.code->fetch(next);
+        const std::optional<Operation> in = code.operation_at(next);
         if (!in) {
             break;
         }
         pipeline.run(*in, false);
-        next += in->size;
+        next = in->next;
         // The predictor's state is not known here, but it is sure of an unconditional branch.
-        const bool jumps =
-            in->kind == arm::Kind::Branch && !in->conditional() && in->immediate != next;
-        target = jumps ? std::optional(in->immediate) : std::nullopt;
+        const bool jumps = in->flow == Flow::Direct && !in->conditional && in->target != next;
+        target = jumps ? std::optional(in->target) : std::nullopt;
     }
     return fetched;
 }
 
 } // namespace
 
-BlockTiming time_block(const Exit& exit, Prediction prediction, PipelineState& state,
-                       const CoreConfig& config) {
+BlockTiming time_block(const Exit& exit, const Code& code, Prediction prediction,
+                       PipelineState& state, const CoreConfig& config) {
     Pipeline pipeline(state, config);
     BlockTiming timed;
-    const arm::Instruction* previous = nullptr;
-    for (const arm::Instruction& in : *exit.block) {
+    const Operation* previous = nullptr;
+    for (const Operation& in : *exit.block) {
         const i32 start = pipeline.now();
         const i32 issue = pipeline.run(in, previous != nullptr && forwards(*previous, in));
         timed.instructions.push_back({.issue = static_cast<u32>(issue),
@@ -216,21 +211,20 @@ BlockTiming time_block(const Exit& exit, Prediction prediction, PipelineState& s
         previous = &in;
     }
     const i32 end = pipeline.now();
-    if (prediction.redirect || exit.block->back().kind == arm::Kind::SupervisorCall) {
-        timed.fetched_in_vain = wrong_path(pipeline, exit, prediction.wrong_target);
+    if (prediction.redirect || exit.last().kind == Class::Trap) {
+        timed.wrong_path = wrong_path(pipeline, code, exit.last().next, prediction.wrong_target);
         pipeline.flush();
     } else if (exit.taken) {
         // A jump is predicted only when the word after it has been asked for.
-        timed.fetched_in_vain = {exit.fall_through};
+        timed.wrong_path = {exit.last().next};
         pipeline.jump();
     }
-    if (config.fetch_ahead <= kFrontEndLatches &&
-        timed.fetched_in_vain.size() > config.fetch_ahead) {
-        timed.fetched_in_vain.resize(config.fetch_ahead);
+    if (config.fetch_ahead <= kFrontEndLatches && timed.wrong_path.size() > config.fetch_ahead) {
+        timed.wrong_path.resize(config.fetch_ahead);
     }
     // A system call's flush is no fault of the predictor's.
     InstructionTiming& last = timed.instructions.back();
-    u32& lost = exit.flow == Flow::Sequential ? last.stall_core : last.stall_branch;
+    u32& lost = exit.last().branches() ? last.stall_branch : last.stall_core;
     lost += static_cast<u32>(pipeline.now() - end);
     state = pipeline.rebased();
     return timed;

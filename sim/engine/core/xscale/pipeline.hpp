@@ -5,7 +5,7 @@
 #include <compare>
 #include <vector>
 
-#include "core/predictor.hpp"
+#include "core/xscale/config.hpp"
 #include "core/xscale/micro_ops.hpp"
 
 namespace pkbench::timing {
@@ -42,11 +42,11 @@ struct InstructionTiming {
 
 struct BlockTiming {
     std::vector<InstructionTiming> instructions;
-    std::vector<u32> fetched_in_vain; // addresses past the executed path, in order
+    std::vector<u32> wrong_path; // addresses past the executed path, in order
 };
 
 // Times the exit's block, one instruction after another, and moves `state` past it.
-BlockTiming time_block(const Exit& exit, Prediction prediction, PipelineState& state,
-                       const CoreConfig& config);
+BlockTiming time_block(const Exit& exit, const Code& code, Prediction prediction,
+                       PipelineState& state, const CoreConfig& config);
 
 } // namespace pkbench::timing

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "exec/op.hpp"
+#include "isa/arm/core.hpp"
+#include "isa/arm/instruction.hpp"
 
 namespace pkbench::arm {
 
@@ -32,7 +33,7 @@ constexpr Result ror(u32 x, u32 amount) {
 }
 
 template <Operand form>
-Result shifter_operand(const Core& core, const Op& op) {
+Result shifter_operand(const Core& core, const Operands& op) {
     const u32 rm = core.r(op.rm);
     const u32 by = core.r(op.rs) & 0xff;
     const Result unshifted{rm, core.carry()};
@@ -115,7 +116,7 @@ u32 alu(Flags& flags, u32 rn, Result operand) {
 }
 
 template <Opcode opcode, Operand form, bool set_flags>
-void data_processing(Core& core, const Op& op) {
+void data_processing(Core& core, const Operands& op) {
     Flags& flags = core.cpu.flags;
     const u32 result =
         alu<opcode, set_flags>(flags, core.r(op.rn), shifter_operand<form>(core, op));
@@ -128,7 +129,7 @@ void data_processing(Core& core, const Op& op) {
 }
 
 template <bool set_flags>
-void multiply(Core& core, const Op& op) {
+void multiply(Core& core, const Operands& op) {
     const u32 result = (core.r(op.rm) * core.r(op.rs)) + core.r(op.rn);
     core.r(op.rd) = result;
     if (set_flags) {
@@ -137,16 +138,16 @@ void multiply(Core& core, const Op& op) {
 }
 
 inline i64 as_signed(u32 value) { return static_cast<i32>(value); }
-inline u64 read_pair(const Core& core, const Op& op) {
+inline u64 read_pair(const Core& core, const Operands& op) {
     return u64{core.r(op.rd)} << 32 | core.r(op.rn);
 }
-inline void write_pair(const Core& core, const Op& op, u64 value) {
+inline void write_pair(const Core& core, const Operands& op, u64 value) {
     core.r(op.rn) = static_cast<u32>(value);
     core.r(op.rd) = static_cast<u32>(value >> 32);
 }
 
 template <bool is_signed, bool accumulate, bool set_flags>
-void multiply_long(Core& core, const Op& op) {
+void multiply_long(Core& core, const Operands& op) {
     const u32 rm = core.r(op.rm);
     const u32 rs = core.r(op.rs);
     const u64 product = is_signed ? static_cast<u64>(as_signed(rm) * as_signed(rs)) : u64{rm} * rs;
@@ -162,25 +163,25 @@ i64 half_of(u32 value) {
     return static_cast<i16>(top ? value >> 16 : value);
 }
 
-inline void accumulate_noting_overflow(Core& core, const Op& op, i64 product) {
+inline void accumulate_noting_overflow(Core& core, const Operands& op, i64 product) {
     const i64 sum = product + as_signed(core.r(op.rn));
     core.r(op.rd) = static_cast<u32>(sum);
     core.cpu.flags.q |= sum != static_cast<i32>(sum);
 }
 
 template <bool x, bool y>
-void multiply_halves(Core& core, const Op& op) {
+void multiply_halves(Core& core, const Operands& op) {
     accumulate_noting_overflow(core, op, half_of<x>(core.r(op.rm)) * half_of<y>(core.r(op.rs)));
 }
 
 template <bool y>
-void multiply_word_half(Core& core, const Op& op) {
+void multiply_word_half(Core& core, const Operands& op) {
     accumulate_noting_overflow(core, op,
                                (as_signed(core.r(op.rm)) * half_of<y>(core.r(op.rs))) >> 16);
 }
 
 template <bool x, bool y>
-void multiply_halves_long(Core& core, const Op& op) {
+void multiply_halves_long(Core& core, const Operands& op) {
     const i64 product = half_of<x>(core.r(op.rm)) * half_of<y>(core.r(op.rs));
     write_pair(core, op, read_pair(core, op) + static_cast<u64>(product));
 }
@@ -193,17 +194,17 @@ inline i64 saturate(Core& core, i64 value) {
 }
 
 template <bool subtracts, bool doubles>
-void saturating(Core& core, const Op& op) {
+void saturating(Core& core, const Operands& op) {
     const i64 rm = as_signed(core.r(op.rm));
     const i64 rn = saturate(core, as_signed(core.r(op.rn)) * (doubles ? 2 : 1));
     core.r(op.rd) = static_cast<u32>(saturate(core, subtracts ? rm - rn : rm + rn));
 }
 
-inline void count_leading_zeros(Core& core, const Op& op) {
+inline void count_leading_zeros(Core& core, const Operands& op) {
     core.r(op.rd) = static_cast<u32>(std::countl_zero(core.r(op.rm)));
 }
 
-inline void read_status(Core& core, const Op& op) {
+inline void read_status(Core& core, const Operands& op) {
     constexpr u32 kUserMode = 0x10;
     const Flags& flags = core.cpu.flags;
     u32 nzcvq = 0;
@@ -213,7 +214,7 @@ inline void read_status(Core& core, const Op& op) {
     core.r(op.rd) = nzcvq << 27 | kUserMode;
 }
 
-inline void write_flags(Core& core, const Op& op) {
+inline void write_flags(Core& core, const Operands& op) {
     const u32 value = core.r(op.rm) | op.immediate; // the absent one is 0
     Flags& flags = core.cpu.flags;
     flags.set_nz(bit(value, 31), bit(value, 30));
@@ -222,6 +223,6 @@ inline void write_flags(Core& core, const Op& op) {
     flags.q = bit(value, 27);
 }
 
-inline void no_operation(Core& /*core*/, const Op& /*op*/) {}
+inline void no_operation(Core& /*core*/, const Operands& /*op*/) {}
 
 } // namespace pkbench::arm

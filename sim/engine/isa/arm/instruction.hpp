@@ -69,6 +69,11 @@ enum class Operand : u8 {
 enum class Width : u8 { Word, Byte, Half, SignedByte, SignedHalf, Double };
 enum class Indexing : u8 { Offset, PreIndexed, PostIndexed };
 
+constexpr u32 bytes_of(Width width) {
+    constexpr std::array<u32, 6> kBytes{4, 1, 2, 1, 2, 8};
+    return kBytes[static_cast<u32>(width)];
+}
+
 constexpr u8 kAlways = 14;
 
 constexpr bool is_comparison(Opcode opcode) {
@@ -108,6 +113,11 @@ struct Instruction {
     bool write_back = false; // of rn, by any load or store
     bool link = false;
 
+    // The next instruction's address, with bit 0 set in Thumb state.
+    [[nodiscard]] u32 next() const { return address + size + (thumb ? 1 : 0); }
+    [[nodiscard]] bool traps() const {
+        return kind == Kind::SupervisorCall || kind == Kind::Undefined;
+    }
     [[nodiscard]] bool conditional() const { return condition != kAlways; }
     [[nodiscard]] bool multiplies() const {
         return kind >= Kind::Multiply && kind <= Kind::MultiplyHalvesLong;

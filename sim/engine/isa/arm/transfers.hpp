@@ -7,11 +7,6 @@
 
 namespace pkbench::arm {
 
-constexpr u32 bytes_of(Width width) {
-    constexpr std::array<u32, 6> kBytes{4, 1, 2, 1, 2, 8};
-    return kBytes[static_cast<u32>(width)];
-}
-
 template <Width width>
 u32 load_value(const Core& core, u32 address) {
     switch (width) {
@@ -38,16 +33,16 @@ struct Single {
     static constexpr bool kStores = !load;
     static constexpr u32 kBytes = bytes_of(width);
 
-    static u32 indexed(const Core& core, const Op& op) {
+    static u32 indexed(const Core& core, const Operands& op) {
         const u32 offset = shifter_operand<form>(core, op).value;
         return down ? core.r(op.rn) - offset : core.r(op.rn) + offset;
     }
 
-    static u32 address(const Core& core, const Op& op) {
+    static u32 address(const Core& core, const Operands& op) {
         return indexing == Indexing::PostIndexed ? core.r(op.rn) : indexed(core, op);
     }
 
-    static void execute(const Core& core, const Op& op, u32 address) {
+    static void execute(const Core& core, const Operands& op, u32 address) {
         constexpr u32 kRegisters = width == Width::Double ? 2 : 1;
         const u32 base = indexed(core, op);
         for (u32 i = 0; i < kRegisters && !load; ++i) {
@@ -69,11 +64,11 @@ struct Multiple {
     static constexpr bool kStores = !load;
     static constexpr u32 kBytes = 4 * count;
 
-    static u32 address(const Core& core, const Op& op) {
+    static u32 address(const Core& core, const Operands& op) {
         return core.r(op.rn) + sign_extend(op.rs, 8);
     }
 
-    static void execute(const Core& core, const Op& op, u32 address) {
+    static void execute(const Core& core, const Operands& op, u32 address) {
         const u32 base = core.r(op.rn) + sign_extend(op.rm, 8);
         if (load) {
             core.r(op.rn) = base;
@@ -100,9 +95,9 @@ struct Swap {
     static constexpr bool kStores = true;
     static constexpr u32 kBytes = bytes_of(width);
 
-    static u32 address(const Core& core, const Op& op) { return core.r(op.rn); }
+    static u32 address(const Core& core, const Operands& op) { return core.r(op.rn); }
 
-    static void execute(const Core& core, const Op& op, u32 address) {
+    static void execute(const Core& core, const Operands& op, u32 address) {
         const u32 old = load_value<width>(core, address);
         store_value<width>(core, address, core.r(op.rm));
         core.r(op.rd) = old;

@@ -24,19 +24,18 @@ public:
     Bank(const CacheStyle& style, std::span<const Geometry> caches, u64 window_bytes)
         : CacheBank(caches.size()),
           line_shift_(static_cast<u32>(std::countr_zero(style.line_bytes))),
-
           lines_((window_bytes >> line_shift_) + 2),
           replacer_(caches, static_cast<u32>(lines_.size() - 1), style.random_seed) {}
 
-    std::span<const Miss> run(std::span<const Access> accesses) override {
+    std::span<const Miss> run(std::span<const Access> accesses, bool measured) override {
         misses_.resize(std::max(misses_.size(), accesses.size()));
-        return {misses_.data(), look_up(accesses)};
+        return {misses_.data(), look_up(accesses, measured ? measured_ : unmeasured_)};
     }
 
 private:
     static constexpr bool kWrites = traffic == Traffic::ReadsAndWrites;
 
-    PKBENCH_FOR_EACH_CPU Miss* look_up(std::span<const Access> accesses) {
+    PKBENCH_FOR_EACH_CPU Miss* look_up(std::span<const Access> accesses, Tally& tally) {
         u16* const lines = lines_.data();
         const u32 shift = line_shift_;
         const u32 all = all_;
@@ -71,14 +70,14 @@ private:
             }
             const auto wrote_back = static_cast<u8>(kWrites ? evicted >> 8 : 0);
             *miss++ = {static_cast<u32>(&access - accesses.data()), missed, wrote_back};
-            ++by_missed_[missed];
-            by_wrote_back_[wrote_back] += kWrites ? 1 : 0;
+            ++tally.by_missed[missed];
+            tally.by_wrote_back[wrote_back] += kWrites ? 1 : 0;
         }
         return miss;
     }
 
     auto start(std::span<const Access> accesses) {
-        if constexpr (std::is_same_v<Replacer, Lru>) {
+        if constexpr (std::is_same_v<Replacer, LruBank>) {
             return replacer_.append(accesses, line_shift_, lines_.data());
         } else {
             return Untouched{};
@@ -94,12 +93,13 @@ private:
 template <Traffic traffic>
 std::unique_ptr<CacheBank> make_bank(const CacheStyle& style, std::span<const Geometry> caches,
                                      u64 window_bytes) {
-    switch (style.replacement) {
-    case Replacement::Lru: return std::make_unique<Bank<Lru, traffic>>(style, caches, window_bytes);
-    case Replacement::Random:
-        return std::make_unique<Bank<Random, traffic>>(style, caches, window_bytes);
-    default: return std::make_unique<Bank<Fifo, traffic>>(style, caches, window_bytes);
+    if (style.replacement.name == "lru") {
+        return std::make_unique<Bank<LruBank, traffic>>(style, caches, window_bytes);
     }
+    if (style.replacement.name == "random") {
+        return std::make_unique<Bank<RandomBank, traffic>>(style, caches, window_bytes);
+    }
+    return std::make_unique<Bank<FifoBank, traffic>>(style, caches, window_bytes);
 }
 
 } // namespace
@@ -110,6 +110,10 @@ std::unique_ptr<CacheBank> CacheBank::make(const CacheStyle& style,
     return traffic == Traffic::Reads
                ? make_bank<Traffic::Reads>(style, caches, window_bytes)
                : make_bank<Traffic::ReadsAndWrites>(style, caches, window_bytes);
+}
+
+bool CacheBank::offers(const std::string& replacement) {
+    return replacement == "fifo" || replacement == "lru" || replacement == "random";
 }
 
 u64 CacheBank::total(const ByMask& counts, u32 cache) {

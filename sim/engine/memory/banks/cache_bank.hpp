@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/config.hpp"
+#include "memory/cache_config.hpp"
 #include "trace/batch.hpp"
 
 namespace pkbench::timing {
@@ -20,7 +20,7 @@ struct Miss {
     u8 wrote_back;
 };
 
-// Fetches, and what a TLB sees, only read.
+// Fetches only read.
 enum class Traffic : u8 { Reads, ReadsAndWrites };
 
 class CacheBank {
@@ -28,14 +28,19 @@ public:
     static std::unique_ptr<CacheBank> make(const CacheStyle& style,
                                            std::span<const Geometry> caches, Traffic traffic,
                                            u64 window_bytes);
+    // Whether a bank can have this policy. The plain model has them all.
+    static bool offers(const std::string& replacement);
     virtual ~CacheBank() = default;
 
     // The misses are valid until the next call.
-    virtual std::span<const Miss> run(std::span<const Access> accesses) = 0;
+    virtual std::span<const Miss> run(std::span<const Access> accesses, bool measured) = 0;
 
-    [[nodiscard]] u64 misses(u32 cache) const { return total(by_missed_, cache); }
-    [[nodiscard]] u64 writebacks(u32 cache) const { return total(by_wrote_back_, cache); }
-    [[nodiscard]] u64 missed_everywhere() const { return by_missed_[all_]; }
+    [[nodiscard]] u64 misses(u32 cache) const { return total(measured_.by_missed, cache); }
+    [[nodiscard]] u64 writebacks(u32 cache) const { return total(measured_.by_wrote_back, cache); }
+    // Measured or not.
+    [[nodiscard]] u64 missed_everywhere() const {
+        return measured_.by_missed[all_] + unmeasured_.by_missed[all_];
+    }
 
 protected:
     explicit CacheBank(std::size_t caches) : all_((1U << caches) - 1) {}
@@ -43,8 +48,12 @@ protected:
     u32 all_; // a bit for each cache
     // How many accesses had each mask.
     using ByMask = std::array<u64, 1U << kBankCaches>;
-    ByMask by_missed_{};
-    ByMask by_wrote_back_{};
+    struct Tally {
+        ByMask by_missed{};
+        ByMask by_wrote_back{};
+    };
+    Tally measured_;
+    Tally unmeasured_;
 
 private:
     static u64 total(const ByMask& counts, u32 cache);

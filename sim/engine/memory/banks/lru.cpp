@@ -12,7 +12,7 @@ using Bytes = u8 __attribute__((vector_size(32)));
 
 } // namespace
 
-Lru::Lru(std::span<const Geometry> caches, u32 none, u32 /*seed*/)
+LruBank::LruBank(std::span<const Geometry> caches, u32 none, u32 /*seed*/)
     : ways_(caches, none), none_(none), all_((1U << caches.size()) - 1), places_(u64{none} + 1),
       lines_(end_), live_(end_ + sizeof(u64)) {
     for (std::size_t cache = 0; cache < caches.size(); ++cache) {
@@ -26,8 +26,8 @@ Lru::Lru(std::span<const Geometry> caches, u32 none, u32 /*seed*/)
     }
 }
 
-PKBENCH_FOR_EACH_CPU Lru::Writer Lru::append(std::span<const Access> accesses, u32 line_shift,
-                                             const u16* held) {
+PKBENCH_FOR_EACH_CPU LruBank::Writer LruBank::append(std::span<const Access> accesses,
+                                                     u32 line_shift, const u16* held) {
     if (end_ + accesses.size() > lines_.size()) {
         compact(held);
         lines_.resize(
@@ -59,7 +59,7 @@ PKBENCH_FOR_EACH_CPU Lru::Writer Lru::append(std::span<const Access> accesses, u
             std::exchange(end_, end_ + static_cast<u32>(accesses.size()))};
 }
 
-u32 Lru::replace_by_comparing(u32 cache, u32 line) {
+u32 LruBank::replace_by_comparing(u32 cache, u32 line) {
     if (ways_.fill_if_room(cache, line)) {
         return none_;
     }
@@ -72,7 +72,7 @@ u32 Lru::replace_by_comparing(u32 cache, u32 line) {
 }
 
 // Keeps the live entries of the lines that some cache holds.
-void Lru::compact(const u16* held) {
+void LruBank::compact(const u16* held) {
     u32 kept = 1;
     std::fill_n(&live_[end_], sizeof(u64), 0);
     for (u32 first = 0; first < end_; first += sizeof(u64)) {

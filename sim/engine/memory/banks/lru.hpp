@@ -13,9 +13,9 @@
 
 namespace pkbench::timing {
 
-class Lru {
+class LruBank {
 public:
-    Lru(std::span<const Geometry> caches, u32 none, u32 seed);
+    LruBank(std::span<const Geometry> caches, u32 none, u32 seed);
 
     // The hot state, apart so that it can stay in registers.
     struct Writer {
@@ -26,8 +26,10 @@ public:
         void touch(u32 line) { live[std::exchange(places[line], next++)] = 0; }
     };
 
-    // Logs the accesses, which must then each be given to the writer. No search gets as far as one
-    // that has not been. `held` has, for each line, a bit for each cache that holds it.
+    // Logs a whole batch ahead of time. The caller then gives each access to the writer in turn,
+    // which retires that line's older entry. A search for a victim never reaches the entries of
+    // accesses still to come, because a full set has older ones. `held` has, for each line, a bit
+    // for each cache that holds it.
     Writer append(std::span<const Access> accesses, u32 line_shift, const u16* held);
 
     u32 replace(u32 cache, u32 line) {

@@ -9,9 +9,9 @@
 
 namespace pkbench::timing {
 
-class Fifo {
+class FifoBank {
 public:
-    Fifo(std::span<const Geometry> caches, u32 none, u32 /*seed*/) : ways_(caches, none) {}
+    FifoBank(std::span<const Geometry> caches, u32 none, u32 /*seed*/) : ways_(caches, none) {}
 
     u32 replace(u32 cache, u32 line) { return ways_.replace_in_turn(cache, line); }
 
@@ -20,9 +20,9 @@ private:
 };
 
 // Empty ways fill first. Each cache has its own generator, so none depends on its neighbours.
-class Random {
+class RandomBank {
 public:
-    Random(std::span<const Geometry> caches, u32 none, u32 seed)
+    RandomBank(std::span<const Geometry> caches, u32 none, u32 seed)
         : ways_(caches, none), none_(none), generators_(caches.size(), std::mt19937(seed)) {}
 
     u32 replace(u32 cache, u32 line) {

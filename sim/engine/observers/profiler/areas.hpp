@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/window.hpp"
 #include "exec/memory.hpp"
 #include "observers/profiler/profile.hpp"
 #include "os/launch.hpp"
@@ -21,7 +22,7 @@ public:
         if (launch_.heap.start <= address && address < launch_.heap.end) {
             return Area::Heap;
         }
-        if (address >= Memory::address(0)) {
+        if (address >= window::address(0)) {
             return Area::Constants; // the kernel's user helpers
         }
         const auto segment = std::ranges::find_if(

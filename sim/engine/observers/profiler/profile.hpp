@@ -3,11 +3,10 @@
 
 #include <array>
 #include <map>
-#include <set>
 #include <utility>
 #include <vector>
 
-#include "base/integers.hpp"
+#include "trace/observer.hpp"
 
 namespace pkbench::profile {
 
@@ -74,14 +73,24 @@ struct Interval {
     u64 dcache_misses = 0;
 };
 
+struct Call {
+    u64 count = 0;
+    Cost cost; // of the callee and all that it calls
+};
+
 struct Profile {
-    std::map<u32, Site> sites;  // by address; those never measured have no cost
-    std::set<u32> call_targets; // where functions start, for a program without symbols
+    std::map<u32, Site> sites;                 // by address; those never measured have no cost
+    std::map<std::pair<u32, u32>, Call> calls; // by the call's address and its target
     u64 code_lines = 0;
     std::array<u64, kAreaNames.size()> data_lines{};
     Interval fully_associative_lru; // the misses of the caches that the real ones are judged by
     u64 interval_instructions = 0;
     std::vector<Interval> intervals; // the last may be short
+};
+
+class Profiler : public Observer {
+public:
+    virtual Profile finish() = 0;
 };
 
 } // namespace pkbench::profile

@@ -1,10 +1,14 @@
 """The built-in engine: one execution of a program times all of a job's machines."""
 
 import hashlib
+import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pkbench import _engine, elf
+from pkbench.backends import engine, scratchpad, settings
 from pkbench.errors import RunError
 from pkbench.job import REGION_START, REGION_STOP, Job, Outcome, Output
 from pkbench.machine.counters import STALLS, Counters
@@ -14,7 +18,7 @@ from pkbench.machine.counters import STALLS, Counters
 def version() -> str:
     """A hash of the engine's sources, and of the Python that loads and reads it."""
     digest = hashlib.sha256(_engine.SOURCE_HASH.encode())
-    for source in (elf.__file__, __file__):
+    for source in (elf.__file__, engine.__file__, scratchpad.__file__, settings.__file__, __file__):
         digest.update(Path(source).read_bytes())
     return digest.hexdigest()[:12]
 
@@ -23,14 +27,19 @@ def run(job: Job) -> Outcome:
     return outcome_of(job, execute(elf.load(job.program.elf), job))
 
 
-def execute(image: elf.Image, job: Job, *, profile: bool = False) -> "_engine.Result":
-    for machine in job.machines:
-        if sections := machine.significant.keys() & {"icache", "dcache", "l2", "scratchpad"}:
-            raise RunError(f"the engine does not model the {min(sections)}.* keys")
+def execute(
+    image: elf.Image,
+    job: Job,
+    *,
+    profile: bool = False,
+    trace: Callable[[bytes], object] | None = None,
+    plain: bool = False,
+) -> "_engine.Result":
+    markers = _markers(image) if job.region == "kernel" else None
     try:
-        return _engine.run(image, job, _markers(image) if job.region == "kernel" else None, profile)
+        return engine.call(image, job, markers, profile=profile, trace=trace, plain=plain)
     except _engine.Fault as fault:
-        cause, address = fault.args
+        cause, address, _ = fault.args
         function = image.function_at(address)
         place = f" in {function.name}" if function else ""
         raise RunError(f"{cause}, at 0x{address:08x}{place}") from None
@@ -46,17 +55,19 @@ def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
             raise RunError(f"the program ended without calling {REGION_STOP}()")
         if result["regions"] == 0:
             raise RunError(f"the program never called {REGION_START}()")
-    counters = tuple(
-        Counters(
-            **counts,
-            cycles=counts["instructions"] + sum(counts[stall] for stall in STALLS),
-            mix_unit="instructions",
-            peak_stack_bytes=result["peak_stack_bytes"],
-            peak_heap_bytes=result["peak_heap_bytes"],
-        )
-        for counts in result["counters"]
+    return Outcome(output, tuple(_counters(counts, result) for counts in result["counters"]), {})
+
+
+def _counters(counts: dict[str, Any], result: "_engine.Result") -> Counters:
+    of_plugins = {name: count for name, count in counts.items() if "." in name}
+    return Counters(
+        **{name: count for name, count in counts.items() if name not in of_plugins},
+        cycles=counts["instructions"] + sum(counts.get(stall, 0) for stall in STALLS),
+        mix_unit="instructions",
+        peak_stack_bytes=result["peak_stack_bytes"],
+        peak_heap_bytes=result["peak_heap_bytes"],
+        plugin_counters=json.dumps(of_plugins) if of_plugins else None,
     )
-    return Outcome(output, counters, {})
 
 
 def _markers(image: elf.Image) -> tuple[int, int]:

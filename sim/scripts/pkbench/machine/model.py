@@ -203,6 +203,12 @@ def machine_keys() -> tuple[str, ...]:
     return tuple(KEYS)
 
 
+def reserved_names() -> set[str]:
+    """What a plug-in cannot be called: a section, or a built-in policy or prefetcher."""
+    words = (word for choice in _PLUGGABLE.values() for word in choice.words)
+    return {*Machine.model_fields, *words, "engine", "plugin", "sizes", "flash"}
+
+
 def machine_key(typed: str, plugins: Sequence[Plugin] = ()) -> str:
     """The dotted key that `typed` spells, in any case."""
     if typed in KEYS:

@@ -26,7 +26,7 @@ def measure(job: Job, check: Callable[[Output], None]) -> Profile:
     ]
     if not sites:
         raise RunError("no instruction was measured")
-    functions, unnamed = gather(image, sites, found["call_targets"])
+    functions, unnamed = gather(image, sites, [target for _, target, _, _ in found["calls"]])
     total = sum_of(function.cost for function in functions)
     step = found["interval_instructions"]
     profile = Profile(

@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
+#include "core/mix.hpp"
 #include "core/xscale/fetch.hpp"
-#include "trace/counters.hpp"
 
 namespace pkbench::timing {
 
@@ -14,7 +14,7 @@ struct Step {
     static constexpr u32 kChunk = 4;
     static constexpr u32 kMaxTouches = 1024; // far more than the longest block and wrong path
 
-    u64 visits = 0;
+    u64 visits = 0; // those that were measured
     u32 cycles = 0;
     u32 instructions = 0;
     u32 touch_count = 0;
@@ -23,13 +23,25 @@ struct Step {
     std::vector<Access> touches;
     std::vector<InstructionTiming> timings;
 
-    std::vector<u32> touch_owners; // the instruction that each touch is charged to
+    struct Source {
+        u32 owner;   // the instruction that the touch is charged to
+        u32 fetches; // how many instructions it stands for
+    };
+    std::vector<Source> sources; // of each touch
     const Block* block = nullptr;
     bool mispredicted = false;
 };
 
-// What one visit of a step adds through one of its instructions, if its condition passes.
-Counters counters_of(const Step& step, u32 index);
+// What visits to steps add up to.
+struct PipelineTotals {
+    Mix mix;
+    u64 mispredicts = 0;
+    u64 stall_core = 0;
+    u64 stall_branch = 0;
+    u64 fetches = 0; // instructions, on either path
+
+    void add(const Step& step);
+};
 
 class Steps {
 public:
@@ -40,8 +52,7 @@ public:
         u32 next_state = 0;
         Step* step = nullptr;
         u32 cycles = 0;
-        u16 instructions = 0;
-        u16 touch_count = 0;
+        u32 touch_count = 0;
         std::array<Access, Step::kChunk> touches{};
     };
 
@@ -49,26 +60,26 @@ public:
     Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes);
 
     // States are numbered; 0 is the state at the start, and after forget().
-    const Entry& find(u32 exit, const std::span<const Exit>& exits, Guess guess, u32 state) {
-        const u64 key = u64{exit} << 32 | guess;
+    const Entry& find(u32 exit, const Batch& batch, PackedPrediction prediction, u32 state) {
+        const u64 key = u64{exit} << 32 | prediction;
         const auto hash = static_cast<u32>((key * 0x9e3779b97f4a7c15) >> 48);
         Entry& entry = recent_[(hash + state) % kRecent];
         if (entry.key != key || entry.state != state) [[unlikely]] {
-            refill(entry, key, exits, state);
+            refill(entry, key, batch, state);
         }
         return entry;
     }
 
     [[nodiscard]] std::size_t size() const { return steps_.size(); }
-    [[nodiscard]] Counters totals() const;
+    [[nodiscard]] PipelineTotals totals() const;
     // Drops every step, but not their totals. `state` becomes state 0.
     void forget(u32 state);
 
 private:
     static constexpr u32 kRecent = 1U << 13;
 
-    void refill(Entry& entry, u64 key, std::span<const Exit> exits, u32 state);
-    Step& recall(u64 key, const Exit& exit, Prediction prediction, u32 state);
+    void refill(Entry& entry, u64 key, const Batch& batch, u32 state);
+    Step& recall(u64 key, const Batch& batch, u32 state);
     u32 number_of(const PipelineState& state);
 
     CoreConfig config_;
@@ -78,7 +89,7 @@ private:
     std::map<std::tuple<u64, u32>, Step> steps_;
     std::vector<PipelineState> states_;
     std::map<PipelineState, u32> state_numbers_;
-    Counters forgotten_;
+    PipelineTotals forgotten_;
 };
 
 } // namespace pkbench::timing

@@ -1,4 +1,4 @@
-#include "core/timeline.hpp"
+#include "core/xscale/timeline.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -24,25 +24,25 @@ using Chunk = u64 __attribute__((vector_size(Step::kChunk * sizeof(Access))));
 } // namespace
 
 Timeline::Timeline(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
-    : predictor_(config), steps_(config, line_bytes, window_bytes),
+    : predictor_(config.predictor), steps_(config, line_bytes, window_bytes),
       fetches_(std::size_t{kBatchVisits} * Step::kMaxTouches) {}
 
-PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch) {
+PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch, bool measured) {
     if (steps_.size() > kMaxSteps) {
         forget_code();
     }
-    predictor_.meet(batch.exits);
+    predictor_.add_exits(batch.exits);
     const std::span<const Visit> visits = batch.visits;
     Access* fetch = fetches_.data();
     u32 state = state_;
     u32 elapsed = 0;
-    u32 instructions = 0;
+    const u64 weight = measured ? 1 : 0;
     for (std::size_t index = 0; index < visits.size(); ++index) {
         const Visit visit = visits[index];
         const Steps::Entry& entry =
-            steps_.find(visit.exit, batch.exits, predictor_.resolve(visit), state);
+            steps_.find(visit.exit, batch, predictor_.resolve(visit), state);
         state = entry.next_state;
-        ++entry.step->visits;
+        entry.step->visits += weight;
         visited_[index] = entry.step;
         starts_[index] = elapsed;
 
@@ -54,13 +54,24 @@ PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch) {
         }
         fetch += count;
         elapsed += entry.cycles;
-        instructions += entry.instructions;
     }
     fetch_count_ = static_cast<std::size_t>(fetch - fetches_.data());
     state_ = state;
-    batch_start_ = now_;
-    now_ += elapsed;
-    instructions_ += instructions;
+    batch_cycles_ = elapsed;
+    skipped_.loads += batch.skipped.loads * weight;
+    skipped_.stores += batch.skipped.stores * weight;
+    skipped_.multiplies += batch.skipped.multiplies * weight;
+}
+
+Counts Timeline::counts() const {
+    PipelineTotals totals = steps_.totals();
+    totals.mix.add(skipped_);
+    Counts counts = totals.mix.counts();
+    counts.insert({{"mispredicts", totals.mispredicts},
+                   {"stall_core", totals.stall_core},
+                   {"stall_branch", totals.stall_branch},
+                   {"icache_accesses", totals.fetches}});
+    return counts;
 }
 
 void Timeline::forget_code() {

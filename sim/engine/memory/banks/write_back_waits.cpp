@@ -1,4 +1,4 @@
-#include "memory/banks/bus.hpp"
+#include "memory/banks/write_back_waits.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -50,7 +50,7 @@ alignas(Lanes) constexpr auto kLeftOut = [] {
 
 } // namespace
 
-u32 Bus::add_machine(u32 icache, u32 dcache, u32 penalty) {
+u32 WriteBackWaits::add_machine(u32 icache, u32 dcache, u32 penalty) {
     const u32 pairing = icache == dcache ? Tally::kSameNumber : icache;
     const auto found = std::ranges::find_if(tallies_, [&](const Tally& tally) {
         return tally.icache == pairing && tally.penalty == penalty;
@@ -63,11 +63,11 @@ u32 Bus::add_machine(u32 icache, u32 dcache, u32 penalty) {
     return static_cast<u32>(places_.size() - 1);
 }
 
-u64 Bus::wait_cycles(u32 machine) const {
+u64 WriteBackWaits::wait_cycles(u32 machine) const {
     return tallies_[places_[machine].tally].cycles[places_[machine].dcache];
 }
 
-PKBENCH_FOR_EACH_CPU void Bus::count(std::span<const Writeback> writebacks) {
+PKBENCH_FOR_EACH_CPU void WriteBackWaits::count(std::span<const Writeback> writebacks) {
     for (Tally& tally : tallies_) {
         const Lanes penalty = Lanes{} + static_cast<i32>(tally.penalty);
         Lanes sum{};
@@ -91,9 +91,10 @@ PKBENCH_FOR_EACH_CPU void Bus::count(std::span<const Writeback> writebacks) {
     }
 }
 
-PKBENCH_FOR_EACH_CPU void Bus::advance(const Timeline& timeline, std::span<const Miss> fetch_misses,
-                                       std::span<const Access> data,
-                                       std::span<const Miss> data_misses) {
+PKBENCH_FOR_EACH_CPU void WriteBackWaits::advance(const Timeline& timeline,
+                                                  std::span<const Miss> fetch_misses,
+                                                  std::span<const Access> data,
+                                                  std::span<const Miss> data_misses) {
     settled_.resize(std::max(settled_.size(), recent_.size() + data_misses.size()));
     const std::size_t carried = recent_.size();
     const u32 cycles = timeline.batch_cycles();
@@ -147,7 +148,7 @@ PKBENCH_FOR_EACH_CPU void Bus::advance(const Timeline& timeline, std::span<const
     count({settled_.data(), end});
 }
 
-void Bus::drain() {
+void WriteBackWaits::drain() {
     for (const Recent& recent : recent_) {
         count({&recent.writeback, 1});
     }

@@ -1,18 +1,18 @@
-// The memory bus, which moves one line at a time. A write-back follows the fill that caused it and
-// holds the bus for a miss penalty while the core runs on. The next miss of either cache waits for
-// whatever is left of that time.
+// memory/bus.hpp's rule, for banks of bare caches. There the only wait is for a write-back, which
+// follows the fill that caused it and holds the bus for a miss penalty while the core runs on. The
+// next miss of either cache waits for whatever is left of that time.
 #pragma once
 
 #include <array>
 #include <vector>
 
-#include "core/timeline.hpp"
+#include "core/xscale/timeline.hpp"
 #include "memory/banks/cache_bank.hpp"
 
 namespace pkbench::timing {
 
 // Serves every pairing of a cache in one bank of I-caches with a cache in one bank of D-caches.
-class Bus {
+class WriteBackWaits {
 public:
     // Returns the number by which wait_cycles() knows this machine.
     u32 add_machine(u32 icache, u32 dcache, u32 penalty);

@@ -1,0 +1,84 @@
+#include "fuzz/machines.hpp"
+
+#include <algorithm>
+
+namespace pkbench::fuzz {
+namespace {
+
+std::string one_of(Dice& dice, std::initializer_list<const char*> words) {
+    return words.begin()[dice.below(words.size())];
+}
+
+void roll_core(Dice& dice, Machine& machine) {
+    auto& set = machine.values;
+    const u32 btb_entries = dice.pick({1, 8, 2048});
+    set["core.fetch_ahead"] = dice.pick({0, 1, 4, 16});
+    set["pipeline.load_use_cycles"] = dice.pick({1, 3, 32});
+    set["pipeline.multiply_cycles"] = dice.pick({1, 4, 32});
+    set["pipeline.mispredict_cycles"] = dice.pick({0, 1, 5, 64});
+    set["predictor.counters"] = dice.pick({1, 16, 8192});
+    set["predictor.btb_entries"] = btb_entries;
+    set["predictor.btb_ways"] = std::min(btb_entries, dice.pick({1, 4, 2048}));
+    set["tlb.entries"] = dice.pick({1, 3, 32, 4096});
+    set["tlb.page_bytes"] = dice.pick({1024, 4096, 16 << 20});
+    set["tlb.miss_cycles"] = dice.pick({0, 30, 10'000});
+}
+
+void roll_cache(Dice& dice, Machine& machine, const std::string& name, bool restyle) {
+    auto& set = machine.values;
+    if (restyle) {
+        set[name + ".line_bytes"] = dice.pick({16, 32, 64, 128});
+        set[name + ".replacement"] = one_of(dice, {"fifo", "lru", "random"});
+    }
+    const bool is_tree = machine.word(name + ".replacement") == "plru";
+    set[name + ".sets"] = dice.pick({1, 1, 2, 64});
+    set[name + ".ways"] = is_tree ? dice.pick({1, 2, 32}) : dice.pick({1, 2, 3, 32, 300});
+}
+
+// Each mechanism is there with this chance.
+void roll_mechanisms(Dice& dice, Machine& machine, u32 one_in, u32 place) {
+    auto& set = machine.values;
+    const auto has = [&] { return dice.one_in(one_in); };
+    for (const std::string side : {"icache", "dcache"}) {
+        set[side + ".prefetch"] = has() ? one_of(dice, {"next-line", "stride"}) : "none";
+        set[side + ".prefetch_degree"] = dice.pick({1, 2, 16});
+        set[side + ".victim_lines"] = has() ? dice.pick({1, 4, 256}) : 0;
+    }
+    set["dcache.write"] = has() ? "through" : "back";
+    set["dcache.allocate"] = has() ? "read" : "write";
+    set["dcache.write_buffer_entries"] = dice.pick({0, 1, 8});
+    place = std::min(place & ~127U, 0x80000000);
+    set["scratchpad.ranges"] = has() ? std::vector{place, place + 256} : std::vector<u32>{};
+    set.erase("l2.sets");
+    if (has()) {
+        roll_cache(dice, machine, "l2", true);
+        set["l2.line_bytes"] =
+            std::max(machine.number("icache.line_bytes"), machine.number("dcache.line_bytes"));
+        set["l2.hit_cycles"] = dice.pick({1, 8, 1000});
+    }
+}
+
+} // namespace
+
+std::vector<Machine> random_machines(Dice& dice, const std::vector<u32>& places) {
+    std::vector<Machine> machines(dice.pick({1, 2, 12}));
+    const u32 mechanisms_one_in = dice.pick({2, 8, 1000});
+    Machine machine;
+    for (Machine& each : machines) {
+        const bool is_first = machine.values.empty();
+        if (is_first || dice.one_in(10)) {
+            roll_core(dice, machine);
+        }
+        roll_cache(dice, machine, "icache", is_first || dice.one_in(10));
+        roll_cache(dice, machine, "dcache", is_first || dice.one_in(10));
+        roll_mechanisms(dice, machine, mechanisms_one_in, places[dice.below(places.size())]);
+        machine.values["l1.random_seed"] = 1U;
+        machine.values["memory.latency"] = dice.pick({0, 1, 24, 9000});
+        machine.values["memory.bus_bytes"] = dice.pick({1, 4, 16});
+        machine.values["memory.beat_cycles"] = dice.pick({0, 2});
+        each = machine;
+    }
+    return machines;
+}
+
+} // namespace pkbench::fuzz

@@ -1,0 +1,47 @@
+// The keys of one cache.
+#pragma once
+
+#include "memory/parts.hpp"
+
+namespace pkbench::timing {
+
+// What the caches of one bank have in common.
+struct CacheStyle {
+    u32 line_bytes = 0;
+    PartConfig replacement;
+    u32 random_seed = 0;
+
+    auto operator<=>(const CacheStyle&) const = default;
+};
+
+struct Geometry {
+    u32 sets = 0; // a power of two
+    u32 ways = 0;
+
+    auto operator<=>(const Geometry&) const = default;
+};
+
+struct CacheConfig {
+    CacheStyle style;
+    Geometry geometry;
+
+    // `name` is icache, dcache or l2.
+    static CacheConfig of(const Settings& machine, const std::string& name) {
+        return {{machine.number(name + ".line_bytes"),
+                 {machine, name + ".replacement"},
+                 machine.number("l1.random_seed")},
+                {machine.number(name + ".sets"), machine.number(name + ".ways")}};
+    }
+
+    void describe_to(host::Setup& setup, host::Cache& cache) const {
+        setup.sets = geometry.sets;
+        setup.ways = geometry.ways;
+        setup.line_bytes = style.line_bytes;
+        setup.seed = style.random_seed;
+        setup.cache = &cache;
+    }
+
+    auto operator<=>(const CacheConfig&) const = default;
+};
+
+} // namespace pkbench::timing

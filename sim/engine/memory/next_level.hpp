@@ -1,0 +1,55 @@
+// What lies between the two L1s and the bus. It puts their requests in order of time, and passes
+// them through the L2 if there is one. docs/timing.md gives its rules.
+#pragma once
+
+#include "memory/level1.hpp"
+
+namespace pkbench::timing {
+
+// A request, with its time and with what the L2 made of it.
+struct Transfer {
+    Request request;
+    u32 cycle;          // from the start of the batch, if every access hit
+    u32 l2_slot;        // where the L2 has the line
+    bool reads_memory;  // a line comes over the bus
+    bool writes_memory; // and then, or instead, a dirty one goes back
+};
+
+class NextLevel final : private host::Cache {
+public:
+    NextLevel(const Timeline& timeline, const Level1& icache, const Level1& dcache,
+              const std::optional<CacheConfig>& l2, u64 window_bytes);
+
+    // Follows the L1s' batch.
+    void advance(bool measured);
+
+    [[nodiscard]] std::size_t l2_slots() const { return l2_ ? l2_->size() : 0; }
+    // Of the last batch.
+    [[nodiscard]] std::span<const Transfer> transfers() const {
+        return {transfers_.data(), count_};
+    }
+    void report(Counts& counts) const;
+
+private:
+    [[nodiscard]] Cause cause() const override;
+    void prefetch(Address /*address*/) override {}
+
+    [[nodiscard]] u32 cycle_of(const Request& request) const;
+    void add(const Request& request, u32 cycle);
+    void look_up(Transfer& transfer);
+
+    const Timeline& timeline_;
+    const Level1& icache_;
+    const Level1& dcache_;
+    std::optional<timing::Cache> l2_;
+    u32 line_shift_ = 0;
+
+    std::vector<Transfer> transfers_;
+    std::size_t count_ = 0;
+    u64 weight_ = 0; // 1 while measuring
+    u64 reads_ = 0;
+    u64 writes_ = 0;
+    u64 misses_ = 0;
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,73 @@
+// Makes a cache's replacement policy or prefetcher by name, whether built in or a user's plug-in.
+#pragma once
+
+#include <compare>
+#include <deque>
+#include <memory>
+
+#include "base/settings.hpp"
+#include "include/pkbench/plugin.hpp"
+#include "trace/observer.hpp"
+
+namespace pkbench::timing {
+
+// A static one of these, in the part's own file, makes it a value of its key.
+struct BuiltIn {
+    BuiltIn(const char* name, host::Maker maker) noexcept;
+};
+
+struct PartConfig {
+    std::string name;
+    std::string library;         // empty for a built-in part
+    std::vector<u32> parameters; // in the order in which it asks for them
+
+    PartConfig() = default;
+    PartConfig(const Settings& machine, const std::string& key);
+
+    auto operator<=>(const PartConfig&) const = default;
+};
+
+// One object of a part, and what the engine keeps for it.
+class HostedPart : public host::Setup {
+public:
+    struct Parameter {
+        std::string name;
+        u32 usual;
+        u32 low;
+        u32 high;
+    };
+
+    // The fields of Setup must be filled in first. Throws std::runtime_error.
+    Part& load(const PartConfig& config);
+
+    [[nodiscard]] bool is_prefetcher() const { return is_prefetcher_; }
+    [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
+
+    // Must follow each batch, so that counters leave out what was not measured.
+    void end_batch(bool measured);
+    void report(Counts& counts, const std::string& cache_name) const;
+
+private:
+    struct Counter {
+        std::string name;
+        u64 value = 0;
+        u64 before_batch = 0;
+        u64 measured = 0;
+    };
+    struct Unload {
+        void operator()(void* library) const;
+    };
+
+    unsigned parameter(const char* name, unsigned usual, unsigned low, unsigned high) override;
+    u64& counter(const char* name) override;
+    const host::Maker& open_private_copy(const std::string& path);
+
+    PartConfig config_;
+    bool is_prefetcher_ = false;
+    std::vector<Parameter> parameters_;
+    std::deque<Counter> counters_;
+    std::unique_ptr<void, Unload> library_;
+    std::unique_ptr<Part> part_; // destroyed before its library
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,20 @@
+// Round-robin replacement, as on XScale.
+#include "memory/parts.hpp"
+
+namespace pkbench::timing {
+namespace {
+
+struct Fifo : Replacement {
+    std::vector<unsigned> oldest = std::vector<unsigned>(sets);
+
+    unsigned victim(unsigned set) override {
+        const unsigned way = oldest[set];
+        oldest[set] = way + 1 == ways ? 0 : way + 1;
+        return way;
+    }
+};
+
+const BuiltIn kRegistered("fifo", host::maker_of<Fifo>());
+
+} // namespace
+} // namespace pkbench::timing

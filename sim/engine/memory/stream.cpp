@@ -1,0 +1,152 @@
+#include "memory/stream.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "base/window.hpp"
+
+namespace pkbench::timing {
+
+Stream::Stream(const StreamConfig& config, u64 window_bytes)
+    : config_(config), line_shift_(static_cast<u32>(std::countr_zero(config.line_bytes))),
+      lines_(static_cast<u32>(window_bytes >> line_shift_)) {
+    for (std::size_t range = 0; range + 1 < config.scratchpad.size(); range += 2) {
+        const u32 first = window::offset(config.scratchpad[range]) >> line_shift_;
+        const u32 end = window::offset(config.scratchpad[range + 1]) >> line_shift_;
+        in_scratchpad_.resize(std::max<std::size_t>(in_scratchpad_.size(), end));
+        std::fill(in_scratchpad_.data() + first, in_scratchpad_.data() + end, 1);
+    }
+}
+
+void Stream::advance(const Batch& batch, bool measured) {
+    batch_ = &batch;
+    side() == Side::Fetch ? list_fetches() : list_data();
+    if (!in_scratchpad_.empty()) {
+        take_out_scratchpad(measured);
+    }
+    if (config_.with_branches) {
+        add_branches();
+    }
+}
+
+void Stream::list_fetches() {
+    const std::span<const Access> fetches = config_.timeline->fetches();
+    references_.resize(std::max(references_.size(), fetches.size()));
+    Reference* end = references_.data();
+    u32 last = line_being_fetched_;
+    for (u32 place = 0; place < fetches.size(); ++place) {
+        const u32 line = fetches[place].offset >> line_shift_;
+        *end = {line, place, false};
+        end += line != last ? 1 : 0;
+        last = line;
+    }
+    line_being_fetched_ = last;
+    count_ = static_cast<std::size_t>(end - references_.data());
+}
+
+void Stream::list_data() {
+    const std::span<const Access> data = batch_->data;
+    references_.resize(std::max(references_.size(), data.size()));
+    Reference* end = references_.data();
+    Access last{0, 0};
+    for (u32 place = 0; place < data.size(); ++place) {
+        const Access now{data[place].offset >> line_shift_, data[place].tag};
+        *end = {now.offset, place, now.is_store()};
+        end += ((now.offset ^ last.offset) | (now.tag ^ last.tag)) != 0 ? 1 : 0;
+        last = now;
+    }
+    count_ = static_cast<std::size_t>(end - references_.data());
+}
+
+void Stream::take_out_scratchpad(bool measured) {
+    u64 served = side() == Side::Fetch ? count_scratchpad_fetches() : 0;
+    std::size_t kept = 0;
+    for (const Reference reference : references()) {
+        if (!in_scratchpad(reference.line)) {
+            references_[kept++] = reference;
+        } else if (side() == Side::Data) {
+            served += transfers_in_line(reference);
+        }
+    }
+    count_ = kept;
+    scratchpad_accesses_ += measured ? served : 0;
+}
+
+u64 Stream::count_scratchpad_fetches() const {
+    u64 served = 0;
+    for (u32 visit = 0; visit < batch_->visits.size(); ++visit) {
+        const Step& step = config_.timeline->step(visit);
+        for (u32 touch = 0; touch < step.touch_count; ++touch) {
+            const bool held = in_scratchpad(step.touches[touch].offset >> line_shift_);
+            served += held ? step.sources[touch].fetches : 0;
+        }
+    }
+    return served;
+}
+
+// A register's transfer belongs to the line in which it starts.
+u64 Stream::transfers_in_line(Reference reference) const {
+    const Operation& op = batch_->operation_of(batch_->data[reference.place]);
+    const auto [first, end] = extent_at(reference.place);
+    u64 transfers = 0;
+    for (u64 at = first; at < end; at += op.transfer_bytes) {
+        transfers += at >> line_shift_ == reference.line ? 1 : 0;
+    }
+    return op.kind == Class::Swap ? 2 * transfers : transfers;
+}
+
+// A call or a return comes after every other reference of its visit.
+void Stream::add_branches() {
+    std::vector<Reference> merged;
+    merged.reserve(count_ + batch_->visits.size());
+    const std::span<const Reference> plain = references();
+    auto next = plain.begin();
+    u32 fetches = 0;
+    for (u32 visit = 0; visit < batch_->visits.size(); ++visit) {
+        fetches += side() == Side::Fetch ? config_.timeline->step(visit).touch_count : 0;
+        const Exit& exit = batch_->exit_of(visit);
+        if (!exit.taken || !(exit.last().calls || exit.last().flow == Flow::Return)) {
+            continue;
+        }
+        const auto later = std::find_if(next, plain.end(), [&](Reference each) {
+            return side() == Side::Fetch ? each.place >= fetches
+                                         : batch_->data[each.place].visit() > visit;
+        });
+        merged.insert(merged.end(), std::exchange(next, later), later);
+        merged.push_back({0, kBranch + visit, false});
+    }
+    merged.insert(merged.end(), next, plain.end());
+    references_ = std::move(merged);
+    count_ = references_.size();
+}
+
+Address Stream::address_at(Place place) const {
+    if (place >= kBranch) {
+        return pc_at(place);
+    }
+    if (side() == Side::Fetch) {
+        return window::address(config_.timeline->fetches()[place].offset & -config_.line_bytes);
+    }
+    return window::address(batch_->data[place].offset);
+}
+
+Address Stream::pc_at(Place place) const {
+    if (place >= kBranch) {
+        return batch_->exit_of(place - kBranch).last().address;
+    }
+    return side() == Side::Fetch ? address_at(place)
+                                 : batch_->operation_of(batch_->data[place]).address;
+}
+
+std::pair<u64, u64> Stream::extent_at(Place place) const {
+    const std::span<const Access> data = batch_->data;
+    while (place > 0 && data[place - 1].tag == data[place].tag) {
+        --place;
+    }
+    const Operation& op = batch_->operation_of(data[place]);
+    const u64 first = data[place].offset;
+    return {first, first + (u64{std::max(op.loads, op.stores)} * op.transfer_bytes)};
+}
+
+} // namespace pkbench::timing

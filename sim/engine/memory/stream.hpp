@@ -1,0 +1,82 @@
+// What one L1 is asked for in a batch: a reference for each line that each load or store touches,
+// or for each line that fetching moves into. What the scratchpad holds is left out.
+#pragma once
+
+#include <compare>
+
+#include "base/settings.hpp"
+#include "core/xscale/timeline.hpp"
+#include "include/pkbench/plugin.hpp"
+
+namespace pkbench::timing {
+
+enum class Side : u8 { Fetch, Data };
+inline std::string name_of(Side side) { return side == Side::Fetch ? "icache" : "dcache"; }
+
+// Where in the batch something happened: an index into its fetches or its data, or else kBranch
+// plus the number of a visit that ends in a call or a return.
+using Place = u32;
+constexpr Place kBranch = 1U << 30;
+
+struct Reference {
+    u32 line;
+    Place place : 31;
+    bool is_store : 1;
+};
+
+struct StreamConfig {
+    Side side;
+    const Timeline* timeline; // null for data, which is the same on every pipeline
+    u32 line_bytes;
+    std::vector<u32> scratchpad; // the start and end address of each range, in whole lines
+    bool with_branches;          // for a prefetcher that follows calls and returns
+
+    auto operator<=>(const StreamConfig&) const = default;
+};
+
+class Stream {
+public:
+    Stream(const StreamConfig& config, u64 window_bytes);
+
+    void advance(const Batch& batch, bool measured);
+
+    [[nodiscard]] Side side() const { return config_.side; }
+    [[nodiscard]] u32 line_shift() const { return line_shift_; }
+    [[nodiscard]] u32 lines() const { return lines_; }
+    [[nodiscard]] bool in_scratchpad(u32 line) const {
+        return line < in_scratchpad_.size() && in_scratchpad_[line] != 0;
+    }
+    // Instructions fetched, or registers loaded and stored.
+    [[nodiscard]] u64 scratchpad_accesses() const { return scratchpad_accesses_; }
+
+    // Of the last batch.
+    [[nodiscard]] const Batch& batch() const { return *batch_; }
+    [[nodiscard]] std::span<const Reference> references() const {
+        return {references_.data(), count_};
+    }
+    [[nodiscard]] Address address_at(Place place) const;
+    [[nodiscard]] Address pc_at(Place place) const;
+    // The offsets of the first byte that a load or store moves, and of the one after its last.
+    [[nodiscard]] std::pair<u64, u64> extent_at(Place place) const;
+
+private:
+    void list_fetches();
+    void list_data();
+    void take_out_scratchpad(bool measured);
+    [[nodiscard]] u64 count_scratchpad_fetches() const;
+    [[nodiscard]] u64 transfers_in_line(Reference reference) const;
+    void add_branches();
+
+    StreamConfig config_;
+    u32 line_shift_;
+    u32 lines_;
+    std::vector<u8> in_scratchpad_; // by line
+    u64 scratchpad_accesses_ = 0;
+    u32 line_being_fetched_ = ~0U;
+
+    const Batch* batch_ = nullptr;
+    std::vector<Reference> references_;
+    std::size_t count_ = 0;
+};
+
+} // namespace pkbench::timing

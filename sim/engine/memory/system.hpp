@@ -1,0 +1,50 @@
+// The plain model of the memory system, which defines its rules: stream, L1, next level. A Bus then
+// gives the time. Any number of machines can be added, and equal stages run once.
+#pragma once
+
+#include "base/shared.hpp"
+#include "memory/hit_filter.hpp"
+#include "memory/next_level.hpp"
+
+namespace pkbench::timing {
+
+// One machine's stages.
+struct Hierarchy {
+    const Level1& icache;
+    const Level1& dcache;
+    const NextLevel& next;
+
+    // `counts` must already hold each L1's accesses, as if there were no scratchpad.
+    void report(Counts& counts) const {
+        icache.report(counts);
+        dcache.report(counts);
+        next.report(counts);
+    }
+};
+
+class MemorySystems {
+public:
+    explicit MemorySystems(u64 window_bytes) : window_bytes_(window_bytes) {}
+
+    // The timeline's lines must be no longer than the machine's I-cache's.
+    Hierarchy add(const Settings& machine, const Timeline& timeline);
+    const Level1& add_level1(const Settings& machine, const Timeline& timeline, Side side);
+
+    // Follows the timelines.
+    void advance(const Batch& batch, bool measured);
+
+private:
+    using NextKey =
+        std::tuple<const Timeline*, const Level1*, const Level1*, std::optional<CacheConfig>>;
+
+    u64 window_bytes_;
+    Shared<StreamConfig, Stream> streams_;
+    Shared<std::pair<const Stream*, Level1Config>, Level1> level1s_;
+    Shared<NextKey, NextLevel> next_levels_;
+
+    // Each L1 is in one of these.
+    std::vector<Level1*> unfiltered_;
+    std::deque<HitFilter> filters_;
+};
+
+} // namespace pkbench::timing

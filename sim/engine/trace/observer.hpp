@@ -1,0 +1,35 @@
+// Whatever watches a run. It is called once a batch, and can change nothing that the guest sees.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "trace/batch.hpp"
+
+namespace pkbench {
+
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    // A batch lies wholly inside the measured region or wholly outside it, where it only warms
+    // the machine.
+    virtual void observe(const Batch& batch, bool measured) = 0;
+    // Comes each time that measuring stops.
+    virtual void end_region() {}
+    // Comes just before every block is destroyed, and the exits are numbered afresh.
+    virtual void forget_code() {}
+};
+
+// By the names that pkbench.machine.counters declares. One that is absent is stored as NULL.
+using Counts = std::map<std::string, u64>;
+
+// An observer that counts for any number of machines of one family.
+class Timer : public Observer {
+public:
+    // What has been measured so far, in the order in which the machines were given.
+    [[nodiscard]] virtual std::vector<Counts> counts() const = 0;
+};
+
+} // namespace pkbench

@@ -1,0 +1,56 @@
+"""The call into the engine, with what some machines need first: a scratchpad filled, plug-ins."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from pkbench import _engine
+from pkbench.backends import scratchpad
+from pkbench.backends.settings import settings_of
+from pkbench.build.isolation import isolated
+from pkbench.elf import Image
+from pkbench.job import Job
+
+Markers = tuple[int, int] | None
+
+
+def call(
+    image: Image,
+    job: Job,
+    markers: Markers,
+    *,
+    profile: bool = False,
+    trace: Callable[[bytes], object] | None = None,
+    plain: bool = False,
+) -> "_engine.Result":
+    """`plain` turns the memory system's fast paths off, which changes no count."""
+
+    def run() -> "_engine.Result":
+        held = _fill_scratchpads(image, job, markers)
+        machines = [
+            settings_of(machine, scratchpad.ranges_of(symbols, machine.longest_line_bytes))
+            if symbols
+            else settings_of(machine)
+            for machine, symbols in zip(job.machines, held, strict=True)
+        ]
+        for settings in machines if plain else ():
+            settings["engine.plain"] = 1
+        result = _engine.run(image, job, markers, machines, profile, trace)
+        result["scratchpads"] = [[symbol.name for symbol in symbols] for symbols in held]
+        return result
+
+    names = sorted({plugin.name for machine in job.machines for plugin in machine.plugins_in_use})
+    return isolated(run, f"the plug-in {' or '.join(names)}") if names else run()
+
+
+def _fill_scratchpads(image: Image, job: Job, markers: Markers) -> list[list[scratchpad.Symbol]]:
+    """`auto` goes by the misses of the same machine with no scratchpad, from one more execution."""
+    having = [machine for machine in job.machines if machine.scratchpad.bytes]
+    symbols = scratchpad.symbols_of(job.program.elf, image) if having else []
+    auto = tuple(machine for machine in having if machine.scratchpad.holds == "auto")
+    held = {m.id: scratchpad.named(m, symbols) for m in having if m.scratchpad.holds != "auto"}
+    if auto:
+        settings = [settings_of(machine) for machine in auto]
+        maps = _engine.map_misses(image, replace(job, machines=auto), markers, settings)
+        for machine, misses in zip(auto, maps, strict=True):
+            held[machine.id] = scratchpad.chosen(machine, symbols, misses)
+    return [held[machine.id] if machine.scratchpad.bytes else [] for machine in job.machines]

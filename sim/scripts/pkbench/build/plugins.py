@@ -1,0 +1,103 @@
+"""Compiling a user's replacement policy or prefetcher for this host, once."""
+
+import hashlib
+import os
+import platform
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from pkbench import userfile
+from pkbench.errors import PkbenchError, RunError
+from pkbench.machine.model import reserved_names
+from pkbench.machine.plugin import Parameter, Plugin
+from pkbench.paths import DATA, cache_dir
+
+INCLUDE = DATA / "sim" / "engine" / "include"
+EXAMPLES = DATA / "sim" / "configs" / "plugins"
+
+_FLAGS = ("-std=c++20", "-O2", "-Wall", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-z,defs")
+_NAME = r"[a-z][a-z0-9_-]{0,39}"
+
+
+def load_plugins(paths: Iterable[Path]) -> tuple[Plugin, ...]:
+    """A path may also be the name of a shipped example. Each plug-in is named after its file."""
+    found: dict[str, Plugin] = {}
+    for typed in paths:
+        example = EXAMPLES / f"{userfile.fold(str(typed)).replace('_', '-')}.cpp"
+        path = example if not typed.exists() and example.is_file() else typed.expanduser()
+        source = userfile.read_text(path)
+        try:
+            plugin = _described(userfile.fold(path.stem).replace("_", "-"), source)
+        except PkbenchError as error:
+            raise PkbenchError(f"{path}: {error}") from None
+        if found.setdefault(plugin.name, plugin) != plugin:
+            raise PkbenchError(f"two different plug-ins are named {plugin.name}")
+    return tuple(found.values())
+
+
+def _described(name: str, source: str) -> Plugin:
+    from pkbench import _engine
+    from pkbench.build.isolation import isolated
+
+    if not re.fullmatch(_NAME, name) or name in reserved_names():
+        raise PkbenchError(
+            f"a plug-in is named after its file, and {name!r} is "
+            + ("built in" if name in reserved_names() else "not a word of letters, digits and -")
+            + "; rename the file"
+        )
+    path = str(library(name, source))
+    kind, declared = isolated(lambda: _engine.describe_plugin(path), "the plug-in")
+    parameters = tuple(Parameter(*each) for each in declared)
+    names = [userfile.fold(each.name) for each in parameters]
+    for each, folded in zip(parameters, names, strict=True):
+        if not re.fullmatch(_NAME, each.name) or [*names, "source"].count(folded) > 1:
+            raise PkbenchError(
+                f"a parameter needs a lower-case name of its own, other than source, "
+                f"not {each.name!r}"
+            )
+        if not each.low <= each.value <= each.high:
+            raise PkbenchError(f"the default of {each.name} is not from {each.low} to {each.high}")
+    return Plugin(name, kind, source, parameters)
+
+
+def library(name: str, source: str) -> Path:
+    """The compiled plug-in. It sees no file of the user's but its own, which its id rests on."""
+    compiler = tuple(shlex.split(os.environ.get("CXX") or "c++"))
+    header = (INCLUDE / "pkbench" / "plugin.hpp").read_text(encoding="utf-8")
+    identity = repr((source, header, _FLAGS, _version(compiler), platform.machine()))
+    folder = cache_dir() / "plugins" / hashlib.sha256(identity.encode()).hexdigest()[:24]
+    # A file is named by its hash, so a damaged one is passed over.
+    for path in folder.glob("*.so"):
+        if _named_by_hash(path) == path.name:
+            return path
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        Path(scratch, f"{name}.cpp").write_text(source, encoding="utf-8")
+        command = [*compiler, *_FLAGS, f"-I{INCLUDE}", f"{name}.cpp", "-o", "plugin"]
+        done = subprocess.run(
+            command, cwd=scratch, capture_output=True, text=True, errors="replace", check=False
+        )
+        if done.returncode != 0:
+            raise RunError(f"the plug-in does not compile:\n{done.stderr.rstrip()[:6000]}")
+        built = Path(scratch, "plugin")
+        return built.replace(folder / _named_by_hash(built))
+
+
+def _named_by_hash(path: Path) -> str:
+    return f"{hashlib.sha256(path.read_bytes()).hexdigest()[:24]}.so"
+
+
+@cache
+def _version(compiler: tuple[str, ...]) -> bytes:
+    try:
+        return subprocess.run([*compiler, "--version"], capture_output=True, check=False).stdout
+    except OSError:
+        raise RunError(
+            f"a plug-in needs a C++20 compiler, and {compiler[0]} cannot be run; install g++, or "
+            "set CXX"
+        ) from None
