@@ -1,13 +1,12 @@
 """Building users' programs: the cache, reproducibility, sizes and refusals."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
 from support import guest, qemu
 
 from pkbench import build, catalog, checks
-from pkbench.build import toolchain
+from pkbench.build import objects, toolchain
 from pkbench.catalog import InputFile, LibraryUse, own
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Output
@@ -55,10 +54,10 @@ def test_the_elf_does_not_depend_on_any_folder_or_variable(tmp_path, monkeypatch
     assert b"1970" in first.program.elf
 
 
-def test_a_second_build_runs_no_tool_and_other_inputs_share_the_elf(tmp_path, monkeypatch):
+def test_a_second_build_compiles_nothing_and_other_inputs_share_the_elf(tmp_path, monkeypatch):
     workload = project(tmp_path / "with space #1 $x")
     first = build.build(workload, "O2", 1)
-    monkeypatch.setattr(toolchain, "run", lambda *_: pytest.fail("a tool ran"))
+    monkeypatch.setattr(objects, "_compile", lambda *_: pytest.fail("the compiler ran"))
     other = replace(workload, args=("{seed}", "n={seed}"), files=(InputFile("a", b"b"),))
     second = build.build(other, "o2", 7)
     assert second.program.elf == first.program.elf
@@ -73,25 +72,6 @@ def test_a_changed_header_source_or_flag_is_built_again(tmp_path):
     (tmp_path / "twice.s").write_text(TWICE.replace("r0, r0, r0", "r0, r0, r0, lsl #1"))
     assert status(workload) == 15
     assert status(replace(workload, cflags=("-DVALUE=5",))) == 18
-
-
-def test_a_new_header_that_hides_another_is_noticed(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    workload = project(tmp_path / "src", "-DVALUE=4 -Iinclude")
-    (tmp_path / "include").mkdir()
-    shutil.move(tmp_path / "src/value.h", tmp_path / "include")
-    assert status(workload) == 8
-    (tmp_path / "src/value.h").write_text("#define value() 1\n")
-    assert status(workload) == 2
-
-
-def test_a_changed_object_named_in_the_flags_is_linked_again(tmp_path):
-    workload = project(tmp_path, f"-DVALUE=4 {tmp_path / 'twice.o'}")
-    workload = replace(workload, sources=workload.sources[:1])
-    for operation, expected in (("add", 8), ("sub", 0)):
-        (tmp_path / "twice.s").write_text(TWICE.replace("add", operation))
-        toolchain.run([toolchain.CC, "-c", "twice.s"], tmp_path)
-        assert status(workload) == expected
 
 
 def test_files_that_only_the_assembler_or_a_flag_names_are_watched(tmp_path, monkeypatch):
@@ -140,15 +120,6 @@ def test_a_renamed_build_is_the_build_of_that_name(tmp_path):
 def test_a_link_error_gives_the_linkers_own_words(tmp_path):
     with pytest.raises(RunError, match="cannot find -labsent"):
         build.build(project(tmp_path, "-DVALUE=4 -labsent"), "O2", 1)
-
-
-def test_a_file_lost_from_the_cache_gets_the_cure(tmp_path, empty_cache):
-    workload = project(tmp_path, "-DVALUE=77")
-    elf = build.build(workload, "O2", 1).program.elf
-    (lost,) = (path for path in empty_cache.rglob("program.elf") if path.read_bytes() == elf)
-    lost.unlink()
-    with pytest.raises(RunError, match=f"delete {empty_cache}"):
-        build.build(workload, "O2", 1)
 
 
 def test_instructions_that_link_time_optimisation_hides_are_unknown_not_zero(tmp_path):

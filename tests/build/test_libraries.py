@@ -112,7 +112,7 @@ def built(suite):
 
 
 def unpacked(suite):
-    return sorted(path.name for path in suite.parent.glob("the cache/sources/[!.]*/*"))
+    return sorted(path.name for path in suite.parent.glob("the cache/sources/[!.]*/[!.]*"))
 
 
 def test_a_library_is_downloaded_once_and_only_what_is_linked_is_counted(suite, index):
@@ -269,7 +269,7 @@ def test_a_killed_or_failed_step_leaves_no_entry_and_its_remains_are_cleared(ind
     with pytest.raises(RunError, match="No space left"):
         cache.entry("kind", "x", disk_full)
     folder = cache.entry("kind", "x", lambda folder: (folder / "whole").touch())
-    assert [path.name for path in folder.iterdir()] == ["whole"]
+    assert [path.name for path in folder.glob("[!.]*")] == ["whole"]
     assert [path for path in folder.parent.iterdir() if path.is_dir()] == [folder]
 
 

@@ -2,16 +2,26 @@
 
 import hashlib
 import json
+import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pkbench.errors import RunError
 from pkbench.paths import cache_dir
 
 # Part of every key. Raise it when the same inputs would give an entry other contents.
 _LAYOUT = 1
+# In each entry, a hash of its other files.
+_SEAL = ".seal"
+UNWRITABLE = "cannot fill the build cache"
+
+_Answer = TypeVar("_Answer")
+_answers: ContextVar[dict[Hashable, Any] | None] = ContextVar("answers", default=None)
 
 
 def key_of(*parts: object) -> str:
@@ -30,43 +40,84 @@ def folder_hashes(folders: Iterable[Path]) -> list[tuple[str, str]]:
         (str(path.relative_to(folder)), file_hash(path))
         for folder in folders
         for path in sorted(folder.rglob("*"))
-        if path.is_file()
+        if path.is_file() and path != folder / _SEAL
     ]
+
+
+@contextmanager
+def one_look() -> Iterator[None]:
+    """Within this, no check is repeated, so a sweep's many seeds cost little more than one."""
+    token = _answers.set({})
+    try:
+        yield
+    finally:
+        _answers.reset(token)
+
+
+def once(question: Hashable, answer: Callable[[], _Answer]) -> _Answer:
+    """Within `one_look`, the first answer stands. Elsewhere each is worked out afresh."""
+    answers = _answers.get()
+    if answers is None:
+        return answer()
+    if question not in answers:
+        answers[question] = answer()
+    known: _Answer = answers[question]
+    return known
 
 
 def entry(
     kind: str,
     name: str,
     make: Callable[[Path], None],
-    is_current: Callable[[Path], bool] = Path.is_dir,
+    is_current: Callable[[Path], bool] | None = None,
 ) -> Path:
-    """The folder `<cache>/<kind>/<name>`, which `make` fills unless it is there and current.
+    """The folder `<cache>/<kind>/<name>`, which `make` fills unless it is undamaged and current.
 
     One process makes it while the others wait. It appears by a rename, so it is whole or absent.
     """
-    parent = cache_dir() / kind
-    final = parent / name
-    try:
-        if is_current(final):
-            return final
-        # Imported here because it is slow to load, and `pkbench cc` starts once for each file.
-        from filelock import FileLock
+    final = cache_dir() / kind / name
 
-        parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(parent / f".{name}.lock"):
-            if is_current(final):
-                return final
-            for abandoned in parent.glob(f".{name}.partial-*"):
-                shutil.rmtree(abandoned, ignore_errors=True)
-            with tempfile.TemporaryDirectory(
-                prefix=f".{name}.partial-", dir=parent, ignore_cleanup_errors=True
-            ) as scratch:
-                partial = Path(scratch) / "new"
-                partial.mkdir()
-                make(partial)
-                if final.exists():
-                    final.rename(Path(scratch) / "old")
-                partial.rename(final)
-    except OSError as error:
-        raise RunError(f"cannot fill the build cache in {cache_dir()}: {error}") from error
-    return final
+    def is_good() -> bool:
+        try:
+            return (final / _SEAL).read_text() == _seal(final) and (
+                not is_current or is_current(final)
+            )
+        except (OSError, ValueError):
+            return False
+
+    def ensure() -> Path:
+        try:
+            if not is_good():
+                _fill(final, make, is_good)
+        except OSError as error:
+            raise RunError(f"{UNWRITABLE} in {cache_dir()}: {error}") from error
+        return final
+
+    return ensure() if is_current else once(final, ensure)
+
+
+def _seal(folder: Path) -> str:
+    return key_of(folder_hashes([folder]))
+
+
+def _fill(final: Path, make: Callable[[Path], None], is_good: Callable[[], bool]) -> None:
+    # Imported here because it is slow to load, and `pkbench cc` starts once for each file.
+    from filelock import FileLock
+
+    parent, name = final.parent, final.name
+    parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(parent / f".{name}.lock"):
+        if is_good():
+            return
+        for abandoned in parent.glob(f".{name}.partial-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        with tempfile.TemporaryDirectory(
+            prefix=f".{name}.partial-", dir=parent, ignore_cleanup_errors=True
+        ) as scratch:
+            partial = Path(scratch) / "new"
+            partial.mkdir()
+            make(partial)
+            (partial / _SEAL).write_text(_seal(partial))
+            if os.path.lexists(final):
+                final.rename(Path(scratch) / "old")
+            partial.rename(final)

@@ -25,10 +25,14 @@ _failed: dict[Path, str] = {}
 
 @dataclass(frozen=True)
 class Library:
-    """A compiled library. `include` and `defines` are for the code that uses it."""
+    """A compiled library. `include` and `defines` are for the code that uses it.
+
+    `origin` stands for its sources and settings, and is the same in every build.
+    """
 
     name: str
     version: str
+    origin: str
     folder: Path
     include: tuple[Path, ...]
     defines: tuple[str, ...]
@@ -104,19 +108,22 @@ def _compile(pin: Pin, suite_folder: Path, flags: tuple[str, ...]) -> Library:
             table[f"tree/{name}"] = {member: (count, None) for member, count in counts.items()}
         (folder / "members.json").write_text(json.dumps(table))
 
+    overlaid = cache.folder_hashes(pin.overlays)
     key = cache.key_of(
         toolchain.identity(),
         flags,
         source.folder.name,
         pin.file.model_dump(exclude={"licence", "download"}),
         pin.params,
-        cache.folder_hashes(pin.overlays),
+        overlaid,
         cache.file_hash(Path(inspect.getfile(inspect.unwrap(recipe)))) if recipe else None,
         [library.folder.name for library in required],
     )
     folder = _entry(pin, key, make)
     include = tuple(folder / "tree" / name for name in pin.file.include)
-    return Library(pin.name, source.version, folder, include, pin.file.defines)
+    settings = [pin.params, pin.file.sources, pin.file.defines, pin.file.cflags]
+    origin = cache.key_of(source.folder.name, overlaid, settings)
+    return Library(pin.name, source.version, origin, folder, include, pin.file.defines)
 
 
 def _entry(pin: Pin, key: str, make: Callable[[Path], None]) -> Path:

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from pkbench import inputs
-from pkbench.build import cache, library, runtime, static_sizes, toolchain
+from pkbench.build import cache, inquiry, library, runtime, static_sizes, toolchain, version
 from pkbench.build.library import Library
 from pkbench.build.objects import Object, compile_source
 from pkbench.build.runtime import RUNTIME
@@ -26,6 +26,7 @@ class Executable:
     sizes: StaticSizes
     libraries: dict[str, str]
     compiler: str
+    code_sha256: str
 
 
 def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
@@ -33,16 +34,28 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     libraries = library.compile_all(workload.libraries, workload.folder, flags)
     generated = _generated_headers(workload)
     own_flags = compile_flags(workload, flags, libraries)
-    objects = [compile_source(path, own_flags, workload.folder) for path in workload.sources]
-    elf, sizes = _linked(workload, flags, objects, libraries)
+    listing = _listing(workload)
+    objects = [compile_source(p, own_flags, workload.folder, listing) for p in workload.sources]
+    elf, sizes, linked = _linked(workload, flags, objects, libraries)
 
-    not_own = (RUNTIME, *generated, *(used.folder for used in libraries))
-    prefixes = tuple(f"{folder}/" for folder in not_own)
-    read = {path for made in objects for path in made.read}
-    own_files = {path.resolve() for path in read if not str(path).startswith(prefixes)}
-    sizes = replace(sizes, app_source_lines=static_sizes.source_lines(own_files))
+    ours = tuple(f"{folder}/" for folder in (RUNTIME, *generated, *(u.folder for u in libraries)))
+    read = [[path for path in made.read if not str(path).startswith(ours)] for made in objects]
+    lines = static_sizes.source_lines({path.resolve() for paths in read for path in paths})
+    files = {*linked, *(path for made in objects for path in made.other)}
+    for source, paths in zip(workload.sources, read, strict=True):
+        files.update(
+            paths
+            if listing
+            else version.read_by_any_build(source, paths, own_flags, workload.folder)
+        )
+    code_sha256 = version.of_code(
+        workload,
+        [path for path in files if not str(path).startswith(ours)],
+        [[folder.name for folder in generated], [used.origin for used in libraries]],
+    )
     versions = {used.name: used.version for used in libraries}
-    return Executable(elf, sizes, versions, toolchain.compiler())
+    sizes = replace(sizes, app_source_lines=lines)
+    return Executable(elf, sizes, versions, toolchain.compiler(), code_sha256)
 
 
 def compile_flags(
@@ -68,6 +81,13 @@ def _runtime_kind(workload: Workload) -> runtime.Kind:
     return "sealed" if shipped else "posix"
 
 
+def _listing(workload: Workload) -> str | None:
+    """A shipped source can include only files of benchmarks/, or of folders named by their hash."""
+    if _runtime_kind(workload) != "sealed" or workload.cflags:
+        return None
+    return cache.once(BENCHMARKS, lambda: cache.key_of(sorted(BENCHMARKS.rglob("*"))))
+
+
 def _generated_headers(workload: Workload) -> list[Path]:
     """The folder of its `headers`, if any. An ELF serves every seed, so they get none."""
     headers = {file.name: inputs.content(file, workload.params, 0) for file in workload.headers}
@@ -84,7 +104,8 @@ def _linked(
     flags: tuple[str, ...],
     objects: Sequence[Object],
     libraries: Sequence[Library],
-) -> tuple[bytes, StaticSizes]:
+) -> tuple[bytes, StaticSizes, list[Path]]:
+    """Also gives the files that the workload's own flags made the linker read."""
     support = runtime.compiled(_runtime_kind(workload), target_flags())
     link_flags = [
         *flags,
@@ -96,7 +117,7 @@ def _linked(
         *(["-Wl,--defsym=__hide_name=1"] if _runtime_kind(workload) == "posix" else []),
     ]
 
-    def make(folder: Path) -> None:
+    def make(folder: Path, *reporting: str) -> None:
         # The symbol table can hold an object's file name, so these are the same every time.
         paths = [folder / f"{number}.o" for number in range(len(objects))]
         for path, made in zip(paths, objects, strict=True):
@@ -106,7 +127,9 @@ def _linked(
         command: list[str | Path] = [toolchain.CC, *link_flags, "-T", RUNTIME / "guest.ld"]
         command += [*support.objects, *paths]
         command += ["-Wl,--start-group", *archives, "-Wl,--end-group", *workload.cflags, "-lm"]
-        toolchain.run([*command, "-Xlinker", f"-Map={link_map}", "-o", elf], workload.folder)
+        toolchain.run(
+            [*command, *reporting, "-Xlinker", f"-Map={link_map}", "-o", elf], workload.folder
+        )
         placed = os.fsdecode(link_map.read_bytes())
         sizes = static_sizes.of_link(elf.read_bytes(), placed, paths, archives)
         (folder / "sizes.json").write_text(json.dumps(asdict(sizes)))
@@ -117,21 +140,18 @@ def _linked(
         sizes = StaticSizes(**json.loads((folder / "sizes.json").read_text()))
         return (folder / "program.elf").read_bytes(), sizes
 
-    if any(map(_may_name_link_input, workload.cflags)):
+    if workload.cflags:
+        # Only a link shows what the linker would find now, so with the user's flags none is kept.
         with tempfile.TemporaryDirectory() as scratch:
-            make(Path(scratch))
-            return read(Path(scratch))
+            rule = Path(scratch) / "program.d"
+            make(Path(scratch), "-Xlinker", f"--dependency-file={rule}")
+            found = inquiry.link_inputs(os.fsdecode(rule.read_bytes()), workload.folder)
+            theirs = [path for path in found if not path.is_relative_to(support.folder)]
+            return *read(Path(scratch)), theirs
     key = cache.key_of(
         support.folder.name,
         link_flags,
-        workload.cflags,
         [hashlib.sha256(made.content).hexdigest() for made in objects],
         [used.folder.name for used in libraries],
     )
-    return read(cache.entry("programs", key, make))
-
-
-def _may_name_link_input(flag: str) -> bool:
-    """The cache cannot see a change in a file that only the linker reads."""
-    naming = ("-l", "-T", "-Wl,", "-specs", "--specs")
-    return flag != "-lm" and (flag.startswith(naming) or not flag.startswith("-"))
+    return *read(cache.entry("programs", key, make)), []

@@ -53,6 +53,11 @@ def flags_for(workload: Workload, build_name: str) -> tuple[str, ...]:
     return (*target_flags(), *_profile_flags(workload, _asked(workload, build_name)))
 
 
+def every_build() -> list[tuple[str, ...]]:
+    """The flags of each build that a workload can have."""
+    return [(*target_flags(), *each.cflags) for each in _builds().profile if each.cflags]
+
+
 def _asked(workload: Workload, build_name: str) -> _Profile:
     """The profile that a name given by the user, or by `_label`, starts from."""
     for flag in reversed(_choices(workload.cflags).values()):

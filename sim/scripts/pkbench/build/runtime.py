@@ -74,9 +74,10 @@ def compiled(kind: Kind, target: Sequence[str]) -> Runtime:
 
     identity = toolchain.glibc_identity() if kind == "glibc" else toolchain.identity()
     # Installing the C++ library changes the rules for the link.
-    has_cxx = bool(kind != "sealed" and toolchain.library_file(driver, "libstdc++.a"))
+    has_cxx = kind != "sealed" and toolchain.has_cxx(driver)
+    sources = cache.once(RUNTIME, lambda: cache.folder_hashes([RUNTIME]))
     recipe = cache.file_hash(Path(__file__))
-    key = cache.key_of(identity, kind, target, has_cxx, recipe, cache.folder_hashes([RUNTIME]))
+    key = cache.key_of(identity, kind, target, has_cxx, recipe, sources)
     folder = cache.entry("runtime", key, make)
     return Runtime(folder, tuple(folder / _object(name) for name in objects))
 
@@ -94,7 +95,7 @@ def _object(source: str) -> str:
 
 def _specs(kind: Kind) -> str:
     if kind == "glibc":
-        cxx = toolchain.library_file(toolchain.GLIBC_CC, "libstdc++.a")
+        cxx = toolchain.has_cxx(toolchain.GLIBC_CC)
         return _GLIBC_SPECS + ("\n*libgcc:\n+ -lstdc++ -lm\n" if cxx else "")
     objects = " ".join(f"{_object(name)}%s" for name in _START_UP)
     if kind == "sealed":
@@ -103,6 +104,6 @@ def _specs(kind: Kind) -> str:
     stack = "--defsym=__executable_stack=1"
     if _NO_WARNING in toolchain.run([toolchain.CC, "-nostdlib", "-Wl,--help"], Path("/")):
         stack += f" {_NO_WARNING}"
-    cxx = toolchain.library_file(toolchain.CC, "libstdc++.a")
+    cxx = toolchain.has_cxx(toolchain.CC)
     libraries = "-lpkbench -lm -lstdc++" if cxx else "-lpkbench -lm"
     return _NEWLIB_SPECS.format(stack=stack, objects=objects, libraries=libraries)

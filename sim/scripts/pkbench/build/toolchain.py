@@ -45,7 +45,7 @@ def compiler() -> str:
 def identity() -> str:
     """For cache keys: also tells apart two installations that report the same versions."""
     version = compiler()
-    if not (libc := library_file(CC, "libc.a")):
+    if not (libc := _library_file(CC, "libc.a")):
         raise PkbenchError(f"{CC} cannot find newlib's libc.a; run: {_INSTALL}")
     return f"{version} {_stamps(CC, libc)}"
 
@@ -53,7 +53,7 @@ def identity() -> str:
 @cache
 def glibc_identity() -> str:
     """The same for the compiler that links with glibc."""
-    if shutil.which(GLIBC_CC) and (libc := library_file(GLIBC_CC, "libc.a")):
+    if shutil.which(GLIBC_CC) and (libc := _library_file(GLIBC_CC, "libc.a")):
         return _stamps(GLIBC_CC, libc)
     raise PkbenchError(
         f"{GLIBC_CC} or its glibc is not installed; "
@@ -61,7 +61,7 @@ def glibc_identity() -> str:
     )
 
 
-def library_file(driver: str, name: str) -> Path | None:
+def _library_file(driver: str, name: str) -> Path | None:
     path = Path(run([driver, f"-print-file-name={name}"], Path("/")).strip())
     return path if path.is_absolute() and path.is_file() else None
 
@@ -70,22 +70,25 @@ def is_cxx(sources: Iterable[str | Path]) -> bool:
     return any(str(source).endswith(CXX_SUFFIXES) for source in sources)
 
 
+@cache
+def has_cxx(driver: str) -> bool:
+    return bool(_library_file(driver, "libstdc++.a"))
+
+
 def require_cxx(driver: str = CC) -> None:
-    if not library_file(driver, "libstdc++.a"):
+    if not has_cxx(driver):
         package = "libstdc++-arm-none-eabi-newlib" if driver == CC else "g++-arm-linux-gnueabi"
         raise PkbenchError(f"{driver} has no C++ library; run: sudo apt-get install {package}")
 
 
 @cache
-def system_include() -> tuple[str, ...]:
-    """The folders of the toolchain's own headers, each ending in a slash."""
-    said = "".join(
-        attempt([CC, "-E", "-v", language, os.devnull], Path("/")).stderr.partition("<...>")[2]
-        for language in ("-xc", "-xc++")
-    )
-    return tuple(
-        f"{os.path.realpath(name)}/" for name in re.findall(r"^ (/.*)$", said, re.MULTILINE)
-    )
+def own_folders() -> tuple[str, ...]:
+    """The folders of the toolchain's headers, libraries and programs, each ending in a slash."""
+    said = attempt([CC, "-E", "-v", "-xc", os.devnull], Path("/")).stderr.partition("<...>")[2]
+    files = [run([CC, f"-print-file-name={name}"], Path("/")) for name in ("libc.a", "libgcc.a")]
+    files.append(run([CC, "-print-prog-name=cc1"], Path("/")))
+    folders = [*re.findall(r"^ (/.*)$", said, re.MULTILINE), *(Path(f).parent for f in files)]
+    return tuple(f"{os.path.realpath(name)}/" for name in folders if Path(name).is_absolute())
 
 
 def run(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None) -> str:

@@ -1,17 +1,17 @@
 """Turning a workload into a program that the backends can run."""
 
+import hashlib
 import re
 import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pkbench import checks, inputs
-from pkbench.build import library, link, profiles, static_sizes, toolchain
+from pkbench.build import cache, library, link, profiles, static_sizes, toolchain, version
 from pkbench.build.pin import Pin
 from pkbench.build.profiles import builds_for
 from pkbench.catalog.workload import ELF_NAME, MAX_INPUT_BYTES, SEED_PLACEHOLDER, Workload
 from pkbench.errors import PkbenchError, RunError
-from pkbench.paths import cache_dir
 from pkbench.program import Built, Program
 from pkbench.sizes import format_size
 from pkbench.userfile import read_bytes
@@ -63,7 +63,7 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
             made, cflags = _finished_binary(workload.elf), ""
         else:
             flags = profiles.flags_for(workload, name)
-            made = link.executable(workload, flags)
+            made = cache.once((repr(workload), flags), lambda: link.executable(workload, flags))
             if any(flag.startswith("-m") for flag in workload.cflags):
                 _check_runnable(made.elf)
             defines = (f"-D{define}" for define in workload.defines)
@@ -77,11 +77,17 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
             expect_exit=workload.expect_exit,
         )
     except (OSError, PkbenchError) as error:
-        lost = isinstance(error, FileNotFoundError) and str(cache_dir()) in str(error.filename)
-        advice = f"; the build cache has lost a file, so delete {cache_dir()}" if lost else ""
-        raise RunError(f"{error}{advice}") from error
+        raise RunError(str(error)) from error
     return Built(
-        workload.info, program, name, seed, cflags, made.compiler, made.libraries, made.sizes
+        workload.info,
+        program,
+        name,
+        seed,
+        cflags,
+        made.compiler,
+        made.libraries,
+        made.sizes,
+        version.of_run(made.code_sha256, workload, program),
     )
 
 
@@ -131,4 +137,6 @@ def _finished_binary(path: Path) -> link.Executable:
     # Compilers sign their output in the .comment section.
     signed = re.findall(rb"(?:GCC: |clang version )[ -~]{1,100}(?=\0)", content)
     compiler = "; ".join(dict.fromkeys(text.decode() for text in signed[:8]))
-    return link.Executable(content, static_sizes.of_elf(content), {}, compiler)
+    return link.Executable(
+        content, static_sizes.of_elf(content), {}, compiler, hashlib.sha256(content).hexdigest()
+    )

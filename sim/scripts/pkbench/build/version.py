@@ -1,0 +1,70 @@
+"""What makes one version of a program: all that its user gave, whatever the build and the seed."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pkbench.build import cache, inquiry, profiles, toolchain
+from pkbench.catalog.workload import InputFile, Workload
+from pkbench.program import Program
+
+_BUILD_FLAG = re.compile(r"-O.*|-marm|-mthumb|-m(cpu|arch|tune|fpu|float-abi)=.*")
+# What these lead to counts by its contents, so that a project can move.
+_SEARCH_FLAG = re.compile(r"-[IL].+")
+_BUILD_MACRO = re.compile(rb"__(OPTIMIZE|NO_INLINE|thumb|THUMB|ARM_|XSCALE|SOFTFP|VFP)")
+
+
+def of_code(workload: Workload, files: Iterable[Path], others: object) -> str:
+    """`files` are what the tools read. `others` stands for libraries and generated headers."""
+    flags = [flag for flag in _without_build(workload.cflags) if not _SEARCH_FLAG.fullmatch(flag)]
+    return _sha256(
+        [cache.file_hash(path) for path in workload.sources],
+        sorted(
+            {(path.name, cache.file_hash(path)) for path in files if path not in workload.sources}
+        ),
+        [*workload.defines, *flags],
+        [workload.stack_bytes, workload.heap_bytes],
+        others,
+    )
+
+
+def of_run(code_sha256: str, workload: Workload, program: Program) -> str:
+    """A generated input counts by its recipe, and an argument as it was written."""
+
+    def recipe(file: InputFile) -> object:
+        return [file.make, {**workload.params, **file.params}]
+
+    given = {name: value for name, value in vars(program).items() if value and name != "elf"}
+    given["argv"] = workload.args
+    given["files"] = {**program.files, **{f.name: recipe(f) for f in workload.files if f.make}}
+    if workload.stdin and workload.stdin.make:
+        given["stdin"] = recipe(workload.stdin)
+    return _sha256(code_sha256, given)
+
+
+def read_by_any_build(
+    source: Path, read: Sequence[Path], flags: Sequence[str], cwd: Path
+) -> set[Path]:
+    """`read`, and the headers that only another build includes, as under `#ifdef __thumb__`."""
+    found = set(read)
+    if any(_BUILD_MACRO.search(path.read_bytes()) for path in read):
+        for build in profiles.every_build():
+            command = [toolchain.CC, *build, *_without_build(flags), "-MD", "-MF", "-", "-E"]
+            # A build that the source refuses with #error adds nothing.
+            rule = toolchain.attempt([*command, source, "-o", os.devnull], cwd).stdout
+            found.update(inquiry.prerequisites(rule, cwd))
+    return found
+
+
+def _without_build(flags: Iterable[str]) -> list[str]:
+    return [flag for flag in flags if not _BUILD_FLAG.fullmatch(flag)]
+
+
+def _sha256(*parts: object) -> str:
+    def plain(value: object) -> str:
+        return hashlib.sha256(value).hexdigest() if isinstance(value, bytes) else str(value)
+
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=plain).encode()).hexdigest()
