@@ -20,7 +20,7 @@ _L1_BYTES = Number(16, MAX_CACHE_BYTES, size=True)
 _BYTES_OR_NONE = Number(0, MAX_CACHE_BYTES, size=True)
 _WAYS = Number(1, MAX_CACHE_BYTES // 16, word="full")
 _LINE_BYTES = Number(16, 128, size=True, power_of_two=True)
-_POLICY = Choice(("fifo", "lru", "random"), plugin="replacement")
+_POLICY = Choice(("fifo", "lru", "plru", "random"), plugin="replacement")
 _DEGREE = Number(1, 16)
 _VICTIM_LINES = Number(0, 256)
 
