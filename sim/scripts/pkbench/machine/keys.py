@@ -197,6 +197,9 @@ class L2(Section):
         About("L2 size", "Unified and write-back, with the longer L1 line; 0 for none"),
     ] = 0
     ways: Is[Ways, _WAYS, About("L2 associativity (ways)", "As an L1's", needs=("l2.bytes",))] = 8
+    replacement: Is[
+        str, _POLICY, About("L2 replacement policy", "As an L1's", needs=("l2.bytes",))
+    ] = "lru"
     hit_cycles: Is[
         int,
         Number(1, 1000),

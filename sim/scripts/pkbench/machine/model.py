@@ -64,7 +64,7 @@ class Machine(Section):
         }
         if self.l2.bytes:
             longest_line = max(shape[1] for shape in shapes.values())
-            shapes["l2"] = (self.l2.bytes, longest_line, self.l2.ways, "lru")
+            shapes["l2"] = (self.l2.bytes, longest_line, self.l2.ways, self.l2.replacement)
         caches = {}
         for name, shape in shapes.items():
             try:
@@ -88,7 +88,7 @@ class Machine(Section):
 
     @property
     def plugins_in_use(self) -> tuple[Plugin, ...]:
-        chosen = {self.values[key] for key in _PLUGGABLE} if self.plugins else ()
+        chosen = {self.values[key] for key in _PLUGGABLE if self.heeds(key)} if self.plugins else ()
         return tuple(plugin for plugin in self.plugins if plugin.name in chosen)
 
     @cached_property
