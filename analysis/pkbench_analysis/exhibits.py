@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
@@ -60,6 +61,9 @@ def draw(rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[
         made = make(rows, {name: makers[name]})
         return [each.drawn(formats) if isinstance(each, Plot) else each for each in made]
 
+    if "pdf" in formats:
+        # Once here, or else once in every worker.
+        import_module("matplotlib.backends.backend_pdf")
     return list(chain.from_iterable(run_all([partial(task, name) for name in makers])))
 
 

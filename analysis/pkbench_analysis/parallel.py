@@ -1,5 +1,6 @@
 """Running independent tasks on every core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -38,6 +39,8 @@ def run_all(tasks: Sequence[Callable[[], Answer]]) -> list[Answer]:
 def _inherit(tasks: Sequence[Callable[[], Any]]) -> None:
     # The parent answers Ctrl-C, and ends the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Searching matplotlib's many small objects for cycles is slow, and a worker's life is short.
+    gc.disable()
     _inherited[:] = tasks
 
 

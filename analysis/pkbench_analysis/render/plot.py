@@ -2,11 +2,14 @@
 
 import io
 import logging
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+from matplotlib import rcParams, rcParamsDefault
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
@@ -15,19 +18,22 @@ from pkbench_analysis.output import write_file
 from pkbench_analysis.render.collisions import collisions
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.look import USUAL, Look, current
+from pkbench_analysis.render.recording import Recording, measuring, record
 from pkbench_analysis.render.retouching import retouch
-from pkbench_analysis.render.style import SMALLEST_POINTS, applied, text_points
+from pkbench_analysis.render.style import SMALLEST_POINTS, applied, text_inches, text_points
+from pkbench_analysis.render.svg_fonts import with_fonts
 from pkbench_analysis.render.table import noted_csv
 from pkbench_analysis.rows.result import Value
 from pkbench_analysis.rows.wording import listing, one_line
 
 # Without dates and versions, the same rows give the same bytes.
-_METADATA: dict[str, dict[str, str | None]] = {
-    "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
-    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
-    "png": {"Software": None},
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None, "Creator": None, "Producer": None}},
+    "svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
+    # A figure is mostly runs of one colour, so a search for other repeats would be time lost.
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_type": zlib.Z_RLE}},
 }
-_FORMATS = (*_METADATA, "csv")
+_FORMATS = (*_OPTIONS, "csv")
 _MARGIN_INCHES = 0.03
 _LINE_SPACING = 1.1
 logging.getLogger("fontTools").setLevel(logging.ERROR)
@@ -89,7 +95,7 @@ class Plot:
     @cached_property
     def _dressed(self) -> tuple[str, ...]:
         """Gives the figure its look and its notes, once, and returns all of the notes."""
-        with applied(self.look):
+        with applied(self.look), measuring(self.figure):
             notes = (*self.notes, *retouch(self.figure, self.look, self.name))
             if notes and self.look.notes:
                 _add_notes(self.figure, one_line(" ".join(notes)))
@@ -110,11 +116,16 @@ class Plot:
     def finished(self) -> Figure:
         """The figure with its notes, laid out once for every format."""
         _ = self._dressed
-        with applied(self.look):
+        with applied(self.look), measuring(self.figure):
+            _fix_empty_labels(self.figure)
             if engine := self.figure.get_layout_engine():
                 engine.execute(self.figure)
             self.figure.set_layout_engine(None)
         return self.figure
+
+    @cached_property
+    def _recording(self) -> Recording:
+        return record(self.finished)
 
     @property
     def _title(self) -> str:
@@ -125,13 +136,20 @@ class Plot:
             return noted_csv(self.header, self.rows, self.notes)
         content = io.BytesIO()
         with applied(self.look):
-            self.finished.savefig(content, format=suffix, metadata=_METADATA[suffix])
+            dpi = rcParams["savefig.dpi"]
+            dpi = self.figure.dpi if dpi == "figure" else dpi
+            with measuring(self.finished):
+                copy = self._recording.copy
+                saved = copy if copy and _copy_will_do() else self.finished
+                saved.savefig(content, format=suffix, dpi=dpi, **_OPTIONS[suffix])
+            if suffix == "svg" and rcParams["svg.fonttype"] == "none":
+                return with_fonts(content.getvalue(), self._recording.letters)
         return content.getvalue()
 
     def drawn(self, formats: Sequence[str] = _FORMATS) -> Drawing:
         with applied(self.look):
             files = {suffix: self.render(suffix) for suffix in _FORMATS if suffix in formats}
-            checked = self.look.moves_text and files.keys() & _METADATA
+            checked = self.look.moves_text and files.keys() & _OPTIONS
             return Drawing(
                 self.name,
                 self._title,
@@ -152,6 +170,20 @@ def caption(title: str, notes: Sequence[str]) -> str:
     return one_line(" ".join([title if title.endswith((".", "?")) else f"{title}.", *notes]))
 
 
+def _copy_will_do() -> bool:
+    """Matplotlib applies these settings to a figure's own artists, while it saves them."""
+    keys: Any = ("savefig.transparent", "savefig.bbox", "savefig.facecolor", "savefig.edgecolor")
+    return all(rcParams[key] == rcParamsDefault[key] for key in keys)
+
+
+def _fix_empty_labels(figure: Figure) -> None:
+    """Matplotlib would measure every tick label, several times, to place a label that is empty."""
+    for axes in figure.axes:
+        for axis in (axes.xaxis, axes.yaxis):
+            if not axis.get_label_text():
+                axis.set_label_coords(0.5, 0.5)
+
+
 def _add_notes(figure: Figure, notes: str) -> None:
     width, height = figure.get_size_inches()
     text = figure.text(
@@ -163,13 +195,15 @@ def _add_notes(figure: Figure, notes: str) -> None:
         va="bottom",
         linespacing=_LINE_SPACING,
     )
-    lines = [""]
+    room = width - 3 * _MARGIN_INCHES
+    space = text_inches("n n", SMALLEST_POINTS) - text_inches("nn", SMALLEST_POINTS)
+    lines, used = [""], 0.0
     for word in notes.split():
-        text.set_text(f"{lines[-1]} {word}".strip())
-        if text.get_window_extent().width <= (width - 3 * _MARGIN_INCHES) * figure.dpi:
-            lines[-1] = text.get_text()
-        else:
-            lines.append(word)
+        # A word's box ends at its ink, and the letters' own margins add a part of a space.
+        inches = text_inches(word, SMALLEST_POINTS) + 1.25 * space
+        if used + inches > room and used:
+            lines, used = [*lines, ""], 0.0
+        lines[-1], used = f"{lines[-1]} {word}".strip(), used + inches
     text.set_text("\n".join(lines))
     strip = text.get_window_extent().height / figure.dpi + 2 * _MARGIN_INCHES
     height += strip

@@ -64,6 +64,8 @@ _SETTINGS: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
+    # A fixed height spares matplotlib a search for room, each time that it measures the axes.
+    "axes.titley": 1.0,
     "axes.titlepad": 3,
     "axes.labelpad": 2.5,
     "axes.formatter.useoffset": False,

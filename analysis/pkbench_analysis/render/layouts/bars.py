@@ -52,10 +52,11 @@ class WorkloadBars:
         self._turn = 0 if max(label_inches, 0.35) < slot_inches else 90
         below = label_inches if self._turn else 0.1
         self.figure = new_figure(width, panels * panel_inches + below + 0.45)
-        self.axes: list[Axes] = list(self.figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
+        self.axes: list[Axes] = list(self.figure.subplots(panels, squeeze=False)[:, 0])
         for axes in self.axes:
             axes.set_xlim(-padding, self.places[-1] + padding)
-            axes.tick_params(axis="x", length=0)
+            axes.tick_params(axis="x", length=0, bottom=False)
+            axes.set_xticks([])
             axes.grid(axis="y")
         size = text_points(SMALLEST_POINTS, "xtick.labelsize")
         self.axes[-1].set_xticks(self.places, labels, rotation=self._turn, fontsize=size)

@@ -109,10 +109,9 @@ def time_bars(workloads: Sequence[Result], points: Points, fills: Mapping[str, i
                 rows = [own.get(row.workload) for row in block.workloads]
                 _draw_times(axes, places, rows, fills, divisor)
                 axes.set_xlim(0, (inches[index] + _TOTAL_INCHES) * per_inch)
-                axes.set_yticks(places, [labels[row.workload] for row in block.workloads])
-                axes.tick_params(
-                    axis="y", length=0, labelleft=not index, labelsize=text_points(*tick_size)
-                )
+                axes.tick_params(axis="y", length=0, left=False, labelsize=text_points(*tick_size))
+                named = [] if index else [labels[row.workload] for row in block.workloads]
+                axes.set_yticks(places[: len(named)], named)
                 axes.xaxis.set_major_locator(MultipleLocator(_tick_step(per_inch)))
                 axes.set_title(
                     f"{latency}-cycle memory",
