@@ -2,12 +2,10 @@
 #ifndef ARMOUR_H
 #define ARMOUR_H
 
-#include <stdio.h>
+#include <stdbool.h>
 
-#include "packet.h"
-
-void write_armoured(FILE* out, struct span message);
-// The message, in `room`.
-struct span read_armoured(FILE* in, struct span room);
+bool is_armoured(const char* name);
+void armour_file(const char* from, const char* to);
+void unarmour_file(const char* from, const char* to);
 
 #endif

@@ -14,6 +14,7 @@ static void compress(struct md5* md5) {
     uint32_t b = md5->state[1];
     uint32_t c = md5->state[2];
     uint32_t d = md5->state[3];
+#pragma GCC unroll 64
     for (unsigned t = 0; t < 64; t++) {
         uint32_t sum = a + SINES[t];
         switch (t / 16) {
@@ -39,20 +40,23 @@ void md5_start(struct md5* md5) {
 }
 
 void md5_add(struct md5* md5, const void* data, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        md5->block[md5->bytes++ % MD5_BLOCK_BYTES] = ((const uint8_t*)data)[i];
-        if (md5->bytes % MD5_BLOCK_BYTES == 0) {
+    for (const uint8_t* next = data; count;) {
+        const size_t held = md5->bytes % MD5_BLOCK_BYTES;
+        const size_t part = count < MD5_BLOCK_BYTES - held ? count : MD5_BLOCK_BYTES - held;
+        memcpy(md5->block + held, next, part);
+        md5->bytes += part;
+        next += part;
+        count -= part;
+        if (held + part == MD5_BLOCK_BYTES) {
             compress(md5);
         }
     }
 }
 
 void md5_finish(struct md5* md5, uint8_t digest[MD5_BYTES]) {
+    static const uint8_t padding[MD5_BLOCK_BYTES] = {0x80};
     const uint64_t bits = md5->bytes * 8;
-    md5_add(md5, "\x80", 1);
-    while (md5->bytes % MD5_BLOCK_BYTES != MD5_BLOCK_BYTES - sizeof bits) {
-        md5_add(md5, "", 1);
-    }
+    md5_add(md5, padding, MD5_BLOCK_BYTES - (md5->bytes + sizeof bits) % MD5_BLOCK_BYTES);
     md5_add(md5, &bits, sizeof bits);
     memcpy(digest, md5->state, MD5_BYTES);
 }

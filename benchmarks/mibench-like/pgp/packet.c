@@ -1,29 +1,62 @@
 #include "packet.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 // A packet's first byte is 10ttttll: its type, and the logarithm of the size of its length.
-enum { PACKET_MARK = 0x80, LENGTH_SIZE_MASK = 3, TWO_BYTE_LENGTH = 1 };
+enum { MARK_MASK = 0xC0, PACKET_MARK = 0x80, TWO_BYTE_LENGTH = 1, NO_LENGTH = 3 };
 
-void fail(const char* reason) {
-    fputs(reason, stderr);
-    fputc('\n', stderr);
-    exit(1);
+struct header read_header(FILE* in) {
+    const int first = getc(in);
+    if (first == EOF) {
+        return (struct header){NO_PACKET, 0};
+    }
+    if ((first & MARK_MASK) != PACKET_MARK) {
+        fail("not a packet");
+    }
+    const enum packet_type type = (first & ~MARK_MASK) >> 2;
+    if (first % 4 == NO_LENGTH) {
+        return (struct header){type, bytes_left(in)};
+    }
+    uint8_t bytes[4];
+    struct span length = {bytes, 1U << first % 4};
+    read_bytes(in, bytes, length.left);
+    return (struct header){type, take_integer(&length, length.left)};
 }
 
-struct span read_file(const char* name, struct span room) {
-    FILE* file = fopen(name, "rb");
-    if (!file) {
-        fail("cannot open an input");
+size_t expect_packet(FILE* in, enum packet_type type) {
+    const struct header header = read_header(in);
+    if (header.type != type) {
+        fail("unexpected packet");
     }
-    const size_t count = fread(room.next, 1, room.left, file);
-    fclose(file);
-    if (count == room.left) {
-        fail("an input is too long");
+    return header.body_bytes;
+}
+
+struct span read_body(FILE* in, size_t count, uint8_t room[MAX_PACKET_BYTES]) {
+    if (count > MAX_PACKET_BYTES) {
+        fail("a packet is too long");
     }
-    return (struct span){room.next, count};
+    read_bytes(in, room, count);
+    return (struct span){room, count};
+}
+
+enum packet_type first_packet(const char* name) {
+    FILE* in = open_file(name, "rb");
+    const struct header header = read_header(in);
+    close_file(in);
+    return header.type;
+}
+
+void write_header(FILE* out, enum packet_type type, size_t body_bytes) {
+    if (body_bytes > UINT16_MAX) {
+        fail("a packet is too long");
+    }
+    const uint8_t bytes[] = {PACKET_MARK | type << 2 | TWO_BYTE_LENGTH, body_bytes >> 8,
+                             body_bytes};
+    write_bytes(out, bytes, sizeof bytes);
+}
+
+void write_open_header(FILE* out, enum packet_type type) {
+    putc((int)(PACKET_MARK | type << 2 | NO_LENGTH), out);
 }
 
 uint8_t* take(struct span* span, size_t count) {
@@ -56,15 +89,6 @@ void take_number(struct span* span, struct number* x) {
     number_from_bytes(x, bytes.next, bytes.left);
 }
 
-struct span take_packet(struct span* span, enum packet_type type) {
-    const uint32_t first = take_integer(span, 1);
-    if ((first & ~LENGTH_SIZE_MASK) != (PACKET_MARK | (uint32_t)type << 2)) {
-        fail("unexpected packet");
-    }
-    const size_t count = take_integer(span, 1U << (first & LENGTH_SIZE_MASK));
-    return (struct span){take(span, count), count};
-}
-
 void put(struct span* span, const void* data, size_t count) {
     memcpy(take(span, count), data, count);
 }
@@ -79,9 +103,4 @@ void put_number(struct span* span, const struct number* x) {
     const size_t count = (number_bits(x) + 7) / 8;
     put_integer(span, number_bits(x), 2);
     number_to_bytes(x, take(span, count), count);
-}
-
-void put_packet_header(struct span* span, enum packet_type type, size_t body_bytes) {
-    put_integer(span, PACKET_MARK | type << 2 | TWO_BYTE_LENGTH, 1);
-    put_integer(span, body_bytes, 2);
 }

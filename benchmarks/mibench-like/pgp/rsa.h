@@ -1,15 +1,15 @@
-// PGP 2.6's RSA keys, and its signatures of MD5 digests.
+// PGP 2.6's RSA keys, its signatures of MD5 digests, and its encrypted session keys.
 #ifndef RSA_H
 #define RSA_H
 
 #include <stdbool.h>
 
+#include "idea.h"
 #include "md5.h"
 #include "packet.h"
 
-enum { PGP_VERSION = 3, ALGORITHM_RSA = 1, ALGORITHM_IDEA = 1, ALGORITHM_MD5 = 1 };
-
 struct public_key {
+    uint32_t created;
     struct number n, e;
 };
 
@@ -27,5 +27,7 @@ void rsa_sign(const struct secret_key* key, const uint8_t digest[MD5_BYTES],
               struct number* signature);
 bool rsa_verify(const struct public_key* key, const uint8_t digest[MD5_BYTES],
                 const struct number* signature);
+void rsa_decrypt(const struct secret_key* key, const struct number* encrypted,
+                 uint8_t session_key[IDEA_KEY_BYTES]);
 
 #endif

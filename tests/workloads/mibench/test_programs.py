@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import random
+import zlib
 from dataclasses import replace
 from functools import cache
 
@@ -17,6 +18,7 @@ from pkbench.paths import BENCHMARKS
 
 NAMES = [workload.info.name for workload in catalog.select(["mibench-like"])]
 PGP = BENCHMARKS / "mibench-like/pgp"
+FILES = ("files.c", "settings.c")
 
 
 @cache
@@ -39,11 +41,15 @@ def run_cipher(name, direction, case, data):
     return qemu.run(replace(program_of(name), argv=argv, files={"in": data}))
 
 
-def run_with_pgp_source(main, source, **options):
-    """A test's own `main`, compiled together with one of pgp's files."""
+def with_pgp_sources(main, *sources):
+    """A test's own `main`, compiled together with some of pgp's files."""
     headers = catalog.select(["pgp.enc"])[0].headers
-    source = f'#include <stdio.h>\n#include "{source}"\n{main}'
-    output = qemu.run(guest.from_c(source, include=(PGP,), headers=headers, **options))
+    included = "".join(f'#include "{source}"\n' for source in sources)
+    return guest.from_c(f"#include <stdio.h>\n{included}{main}", include=(PGP,), headers=headers)
+
+
+def run_with_pgp_source(main, *sources, stdin):
+    output = qemu.run(replace(with_pgp_sources(main, *sources), stdin=stdin))
     assert output.exit_status == 0
     return output.stdout
 
@@ -159,27 +165,83 @@ def test_powers_equal_pythons_on_digits_that_stress_long_division():
     cases = [(number(), number(), max(2, number())) for _ in range(300)]
     given = b"".join(x.to_bytes(16) for case in cases for x in case)
     expected = b"".join(pow(*case).to_bytes(16) for case in cases)
-    assert run_with_pgp_source(main, "number.c", stdin=given) == expected
+    assert (
+        run_with_pgp_source(main, *FILES, "number.c", "row.c", "power.c", stdin=given) == expected
+    )
 
 
 def test_the_armours_checksum_gives_the_catalogued_crc_24():
     assert b"\n=" + base64.b64encode(bytes.fromhex("21CF02")) in pgp.armour(b"123456789")
 
 
-def test_pgp_refuses_a_wrong_passphrase():
-    program = program_of("pgp.enc")
-    output = qemu.run(replace(program, argv=(*program.argv[:-1], "guess")))
-    assert (output.exit_status, output.stderr, output.files) == (1, b"wrong passphrase\n", {})
+ZIP_MAIN = "int main(void) { (getchar() == 'd' ? deflate : inflate)(stdin, stdout); }"
+ZIP_SOURCES = (*FILES, "codes.c", "block.c", "deflate.c", "inflate.c")
+SAMPLES = {
+    "empty": b"",
+    "short": b"abcabcabcabd",
+    "one window": text.large({}, 1)[:8192],
+    "text": text.large({}, 1)[:30_000],
+    "runs": bytes(20_000),
+    "noise": random.Random(1).randbytes(9000),
+    "skewed": bytes(int(random.Random(n).expovariate(0.5)) for n in range(9000)),
+}
 
 
-@pytest.mark.parametrize("position", [-1, 100], ids=["text", "signature"])
-def test_pgp_refuses_a_tampered_message(position):
-    program = program_of("pgp.dec")
-    armoured = program.files["test.asc"]
-    packets = bytearray(base64.b64decode(b"".join(armoured.splitlines()[2:-2])))
-    packets[position] ^= 1
-    mended = pgp.armour(bytes(packets))
-    unmended = b"\n".join(mended.split(b"\n")[:-3] + armoured.split(b"\n")[-3:])
-    for message, reason in ((mended, b"bad signature\n"), (unmended, b"bad armour checksum\n")):
-        output = qemu.run(replace(program, files={**program.files, "test.asc": message}))
-        assert (output.exit_status, output.stderr, output.files) == (1, reason, {})
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_deflate_and_inflate_agree_with_zlib(sample):
+    data = SAMPLES[sample]
+    ours = run_with_pgp_source(ZIP_MAIN, *ZIP_SOURCES, stdin=b"d" + data)
+    assert zlib.decompress(ours, -13) == data
+    assert len(ours) <= 1.25 * len(zlib.compress(data, wbits=-13)) + 100
+    for level in (0, 9):
+        theirs = zlib.compress(data, level, wbits=-13)
+        assert run_with_pgp_source(ZIP_MAIN, *ZIP_SOURCES, stdin=b"i" + theirs) == data
+
+
+def assert_refused(program, reason):
+    output = qemu.run(program)
+    assert (output.exit_status, output.stderr.splitlines()[-1]) == (1, reason)
+    assert not {"test.txt", "test.asc"} & output.files.keys()
+
+
+@pytest.mark.parametrize("name", ["pgp.enc", "pgp.dec"])
+def test_pgp_refuses_a_wrong_passphrase(name):
+    program = program_of(name)
+    assert_refused(replace(program, argv=(*program.argv[:-1], "guess")), b"wrong passphrase")
+
+
+def flip(data, position):
+    changed = bytearray(data)
+    changed[position] ^= 1
+    return bytes(changed)
+
+
+def test_pgp_refuses_a_tampered_message():
+    program, params = program_of("pgp.dec"), catalog.select(["pgp.dec"])[0].params
+    signed = pgp.signed(params, 1)
+    sealed = pgp.encrypted(params, signed)
+    cut = pgp.COMPRESSED_HEADER + zlib.compress(signed, wbits=-13)[:-9]
+    unmended = pgp.armour(flip(signed, -1)).split(b"\n")[:-3] + pgp.armour(signed).split(b"\n")[-3:]
+    for message, reason in (
+        (pgp.armour(flip(sealed, -1)), b"bad signature"),
+        (pgp.armour(flip(signed, 100)), b"bad signature"),
+        (pgp.armour(flip(sealed, 100)), b"bad session key"),
+        (pgp.armour(flip(sealed, 5)), b"the key is not in the ring"),
+        (pgp.armour(cut), b"the compressed data is damaged"),
+        (b"\n".join(unmended), b"bad armour checksum"),
+    ):
+        assert_refused(replace(program, files={**program.files, "test.asc": message}), reason)
+
+
+def test_the_check_of_pgp_enc_fails_a_well_formed_message_with_a_wrong_signature():
+    (workload,), program = catalog.select(["pgp.enc"]), program_of("pgp.enc")
+    output = qemu.run(program)
+    stream = zlib.compress(flip(pgp.signed(workload.params, 1), 100), wbits=-13)
+    files = {**output.files, "test.asc": pgp.armour(pgp.COMPRESSED_HEADER + stream)}
+    with pytest.raises(RunError, match="signed text"):
+        checks.check(workload, program, replace(output, files=files))
+
+
+def test_pgp_carries_the_tag_that_tells_its_rows_from_an_earlier_pgps():
+    tags = {each.info.name: each.info.tags for each in catalog.select(["mibench-like"])}
+    assert [name for name in tags if tags[name].get("revision") == "2"] == ["pgp.enc", "pgp.dec"]

@@ -1,6 +1,8 @@
-"""Checks of the MiBench-like programs against hashlib and the `cryptography` package."""
+"""Checks of the MiBench-like programs against hashlib, zlib and the `cryptography` package."""
 
+import base64
 import hashlib
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +13,7 @@ from pkbench.program import Program
 
 # None of these programs takes a seed.
 _SEED = 0
+_PGP_WINDOW_BITS = 13
 
 
 def blowfish_encrypted(program: Program, output: Output, params: Mapping[str, Any]) -> None:
@@ -37,6 +40,47 @@ def pgp_signed(program: Program, output: Output, params: Mapping[str, Any]) -> N
 
 def pgp_verified(program: Program, output: Output, params: Mapping[str, Any]) -> None:
     _expect(output, "test.txt", text.small(params, _SEED))
+
+
+def pgp_compressed(program: Program, output: Output, params: Mapping[str, Any]) -> None:
+    """Many streams inflate to the same packets, so it is the packets that are compared."""
+    inflater = zlib.decompressobj(-_PGP_WINDOW_BITS)
+    try:
+        body = base64.b64decode(b"".join(output.files.get("test.asc", b"").splitlines()[2:-2]))
+        stream = body.removeprefix(pgp.COMPRESSED_HEADER)
+        _expect(output, "test.asc", pgp.armour(pgp.COMPRESSED_HEADER + stream))
+        packets = inflater.decompress(stream)
+    except (ValueError, zlib.error) as error:
+        raise RunError(f"test.asc is not a compressed message: {error}") from error
+    if packets != pgp.signed(params, _SEED) or not inflater.eof or inflater.unused_data:
+        raise RunError("test.asc does not hold the signed text that the host computes")
+    _expect(output, "randseed.bin", _renewed_seed(params))
+
+
+def pgp_opened(program: Program, output: Output, params: Mapping[str, Any]) -> None:
+    pgp_verified(program, output, params)
+    _expect(output, "randseed.bin", _renewed_seed(params))
+
+
+def _renewed_seed(params: Mapping[str, Any]) -> bytes:
+    """The pool of pgp/pool.c, once it has taken in the text's digest and the old seed."""
+    old = pgp.seed_file(params, _SEED)
+    noise = _md5(text.small(params, _SEED) + pgp.SIGNED_FIELDS) + old
+    pool, key = bytearray(len(old)), bytes(32)
+    for start in range(0, len(noise), len(pool)):
+        for place, byte in enumerate(noise[start : start + len(pool)]):
+            pool[place] ^= byte
+        for _ in range(2):
+            for block in range(0, len(pool), 16):
+                feedback = pool[block - 16 : block] if block else pool[-16:]
+                for place, byte in enumerate(_md5(key + feedback), block):
+                    pool[place] ^= byte
+            key = bytes(pool[:32])
+    return bytes(pool)
+
+
+def _md5(data: bytes) -> bytes:
+    return hashlib.md5(data, usedforsecurity=False).digest()
 
 
 def _expect(output: Output, name: str, expected: bytes) -> None:

@@ -26,7 +26,7 @@ def all_files() -> Iterator[tuple[str, bytes]]:
 
 
 def classic_files(bits: int) -> dict[str, bytes]:
-    modp, dsa, rsa = _modp_group(bits), _dsa_group(bits), _rsa_key(bits)
+    modp, dsa, rsa = _modp_group(bits), _dsa_group(bits), rsa_key(bits)
     elgamal_x = _derive_below(f"elgamal {bits}", modp["p"] - 1)
     dsa_x = _derive_below(f"dsa {bits}", dsa["q"])
     records = {
@@ -93,7 +93,7 @@ def _dsa_group(bits: int) -> dict[str, int]:
     return {"bits": bits, "p": p, "q": q, "g": pow(2, (p - 1) // q, p)}
 
 
-def _rsa_key(bits: int) -> dict[str, int]:
+def rsa_key(bits: int) -> dict[str, int]:
     q, p = sorted(_derive_prime(f"rsa {bits} {factor}", bits // 2) for factor in "pq")
     d = pow(_RSA_EXPONENT, -1, math.lcm(p - 1, q - 1))
     # Decryption reads from the top and stops at qinv.
