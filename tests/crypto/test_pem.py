@@ -88,7 +88,6 @@ def normal_basis(numbers):
         (lambda: armour(core.Null().dump()), "implicit"),
         (lambda: armour(core.ObjectIdentifier("1.2.3.4").dump()), "1.2.3.4.*-param_enc explicit"),
         (lambda: openssl.parameters("p256") + openssl.parameters("p384"), "more than one curve"),
-        (lambda: openssl.parameters("p256", "-genkey -noout"), "EC PRIVATE KEY.*-param_out"),
         (lambda: edited("b163", normal_basis), "normal basis"),
         (lambda: edited("p192", lambda n: n.__setitem__("base", b"\0")), "infinity"),
         (lambda: edited("p192", lambda n: n.__setitem__("base", b"\2\1")), "no point has its x"),

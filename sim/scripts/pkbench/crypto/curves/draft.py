@@ -10,6 +10,7 @@ from pkbench.errors import PkbenchError
 Readings = tuple[int, ...]
 
 _MAX_DIGITS = 1000
+_COMPRESSED, _UNCOMPRESSED, _HYBRID = (2, 3), (4,), (6, 7)
 _TERM = re.compile(r"[xtzu](?:(?:\^|\*\*)\{?([0-9]{1,5})\}?)?|(1)", re.IGNORECASE)
 
 
@@ -48,6 +49,17 @@ def read_number(text: str, what: str, radix: int = 16) -> Readings:
     sign = -1 if joined.startswith("-") else 1
     radixes = (radix, 26 - radix) if digits.isdecimal() and "0x" not in joined else (16,)
     return tuple(dict.fromkeys(sign * int(digits, each) for each in radixes))
+
+
+def read_point(encoded: bytes) -> tuple[Readings, Readings, int]:
+    """A draft's `x`, `y` and `y_bit`, from the bytes of SEC 1, 2.3.3."""
+    form, point = encoded[0], encoded[1:]
+    if form in _COMPRESSED:
+        return (int.from_bytes(point),), (), form % 2
+    if form not in _UNCOMPRESSED + _HYBRID:
+        raise CurveError("its base point is the point at infinity, or is in an unknown form")
+    half = len(point) // 2
+    return (int.from_bytes(point[:half]),), (int.from_bytes(point[half:]),), form % 2
 
 
 def read_count(text: str, what: str) -> int:

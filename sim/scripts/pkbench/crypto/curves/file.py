@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pkbench import userfile
-from pkbench.crypto.curves import layouts, pem
+from pkbench.crypto.curves import der, layouts, pem, printout
 from pkbench.crypto.curves.curve import Curve
 from pkbench.crypto.curves.draft import CurveError, Draft
 from pkbench.crypto.curves.validate import validate
@@ -23,7 +23,9 @@ def load(path: Path) -> Curve:
 
 def _read(path: Path) -> Draft | Curve:
     # A pipe can be read only once, so it is taken to be text.
-    if path.is_file() and pem.is_der(content := userfile.read_bytes(path, _MAX_BYTES)):
-        return pem.read_der(content)
+    if path.is_file() and der.is_der(content := userfile.read_bytes(path, _MAX_BYTES)):
+        return der.read(content)
     text = userfile.read_text(path, _MAX_BYTES)
-    return pem.read(text) if pem.is_pem(text) else layouts.read(text)
+    if pem.is_pem(text):
+        return pem.read(text)
+    return printout.read(text) if printout.is_printout(text) else layouts.read(text)

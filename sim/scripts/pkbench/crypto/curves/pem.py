@@ -1,106 +1,56 @@
-"""OpenSSL's EC PARAMETERS: a curve's object identifier, or its numbers (SEC 1, C.2)."""
+"""The curve in a PEM file, whose blocks may be parameters, keys or certificates."""
 
 import base64
 import re
-from typing import Any
 
-from asn1crypto.keys import ECDomainParameters
-
-from pkbench.crypto.curves import shipped
+from pkbench.crypto.curves import der
 from pkbench.crypto.curves.curve import Curve
 from pkbench.crypto.curves.draft import CurveError, Draft
+from pkbench.crypto.curves.validate import validate
 
 _BEGIN = re.compile(r"-+\s*BEGIN\s+([\w ]+?)\s*-+", re.IGNORECASE)
-_PARAMETERS = re.compile(
-    r"-+\s*BEGIN\s+(?:EC|SM2)\s+PARAMETERS\s*-+([^-]*)-+\s*END", flags=re.IGNORECASE
+_END = re.compile(r"-+\s*END", re.IGNORECASE)
+_HOLDS_A_CURVE = re.compile(
+    r"((EC|SM2) )?(PARAMETERS|PUBLIC KEY|PRIVATE KEY)|((X509|TRUSTED|NEW) )?CERTIFICATE( REQUEST)?"
 )
-_COMPRESSED, _UNCOMPRESSED, _HYBRID = (2, 3), (4,), (6, 7)
-# From SEC 1. asn1crypto has other numbers for these, so it gives no names for them.
-_TRINOMIAL_BASIS, _PENTANOMIAL_BASIS = "1.2.840.10045.1.2.3.2", "1.2.840.10045.1.2.3.3"
 
 
 def is_pem(text: str) -> bool:
     return _BEGIN.search(text) is not None
 
 
-def is_der(content: bytes) -> bool:
-    """An object identifier, or a sequence that begins with version 1. No text starts so."""
-    return re.match(rb"\x06|\x30.{1,3}\x02\x01\x01", content, re.DOTALL) is not None
-
-
-def read(text: str) -> Draft | Curve:
-    try:
-        der = base64.b64decode(_body(text), validate=True)
-    except ValueError as error:
-        raise CurveError("its EC PARAMETERS block is damaged: it is not base64") from error
-    return read_der(der)
-
-
-def read_der(der: bytes) -> Draft | Curve:
-    """A named curve comes back whole, from the shipped ones."""
-    try:
-        parameters = ECDomainParameters.load(der, strict=True)
-        if parameters.name == "named":
-            return _named(parameters.chosen.dotted)
-        if parameters.name != "specified":
-            raise CurveError("its parameters are implicit: the file holds no curve")
-        return _explicit(parameters.chosen.native)
-    except (ValueError, TypeError, KeyError, IndexError, AttributeError) as error:
-        # asn1crypto parses lazily, and damage surfaces as any of these.
-        raise CurveError("it is damaged: its DER is not that of EC PARAMETERS") from error
-
-
-def _body(text: str) -> str:
-    bodies = {"".join(body.split()) for body in _PARAMETERS.findall(text)}
-    if len(bodies) > 1:
+def read(text: str) -> Curve:
+    """Blocks that hold no curve, such as an RSA issuer's certificate, are passed over."""
+    curves: list[Curve] = []
+    reasons: list[der.NoCurveError] = []
+    _, *parts = _BEGIN.split(text)
+    for label, rest in zip(parts[::2], parts[1::2], strict=True):
+        try:
+            found = _block(" ".join(label.upper().split()), rest)
+        except der.NoCurveError as reason:
+            reasons.append(reason)
+        else:
+            curves.append(found if isinstance(found, Curve) else validate(found))
+    if not curves:
+        raise reasons[0]
+    if any(curve != curves[0] for curve in curves):
         raise CurveError("it holds more than one curve; give one to a file")
-    if bodies:
-        return bodies.pop()
-    kinds = [" ".join(kind.upper().split()) for kind in _BEGIN.findall(text)]
-    if {"EC PARAMETERS", "SM2 PARAMETERS"} & set(kinds):
-        raise CurveError("its EC PARAMETERS block is cut short or damaged: it has no END line")
-    raise CurveError(
-        f"it holds {kinds[0][:40]}, not EC PARAMETERS; "
-        "`openssl ec -param_out -in KEY` writes a key's curve"
-    )
+    return curves[0]
 
 
-def _named(oid: str) -> Curve:
-    for known in shipped.known():
-        if known.oid == oid:
-            return known.curve
-    raise CurveError(
-        f"it names the curve {oid}, which pkbench does not know; "
-        "`openssl ecparam -in FILE -param_enc explicit` writes its numbers"
-    )
-
-
-def _explicit(numbers: dict[str, Any]) -> Draft:
-    kind, field = numbers["field_id"]["field_type"], numbers["field_id"]["parameters"]
-    if kind not in ("prime_field", "characteristic_two_field"):
-        raise CurveError(f"its field, of type {kind}, is neither prime nor binary")
-    form, point = numbers["base"][0], numbers["base"][1:]
-    y: tuple[int, ...] = ()
-    if form in _UNCOMPRESSED + _HYBRID:
-        point, y = point[: len(point) // 2], (int.from_bytes(point[len(point) // 2 :]),)
-    elif form not in _COMPRESSED:
-        raise CurveError("its base point is the point at infinity, or is in an unknown form")
-    return Draft(
-        p=(int(field),) if kind == "prime_field" else (),
-        degrees=() if kind == "prime_field" else _degrees(field),
-        a=(int.from_bytes(numbers["curve"]["a"]),),
-        b=(int.from_bytes(numbers["curve"]["b"]),),
-        x=(int.from_bytes(point),),
-        y=y,
-        y_bit=form % 2,
-        order=(int(numbers["order"]),),
-        cofactor=(int(numbers["cofactor"]),) if numbers["cofactor"] else (),
-    )
-
-
-def _degrees(field: dict[str, Any]) -> tuple[int, ...]:
-    if field["basis"] == _TRINOMIAL_BASIS:
-        return int(field["m"]), int(field["parameters"]), 0
-    if field["basis"] == _PENTANOMIAL_BASIS:
-        return int(field["m"]), *map(int, field["parameters"].values()), 0
-    raise CurveError("its field has a normal basis, and MIRACL works only in a polynomial basis")
+def _block(kind: str, rest: str) -> Draft | Curve:
+    body, *ending = _END.split(rest, maxsplit=1)
+    if kind == "ENCRYPTED PRIVATE KEY" or "proc-type:" in body.lower():
+        raise der.NoCurveError(der.ENCRYPTED)
+    if not _HOLDS_A_CURVE.fullmatch(kind):
+        raise der.NoCurveError(
+            f"it holds {kind[:40]}, not the parameters, key or certificate of an elliptic curve"
+        )
+    if not ending:
+        raise CurveError(f"its {kind} block is cut short or damaged: it has no END line")
+    try:
+        content = base64.b64decode("".join(body.split()), validate=True)
+    except ValueError as error:
+        raise CurveError(f"its {kind} block is damaged: it is not base64") from error
+    # OpenSSL's trust settings follow such a certificate.
+    return der.read(content, may_run_on=kind == "TRUSTED CERTIFICATE")
