@@ -7,6 +7,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 _LOG_EVERY_SECONDS = 15.0
+# The recent pace is that of the latest quarter of the finished tasks. Workers finish in bursts,
+# so it is never taken from only a few.
+_RECENT_SHARE = 4
+_FEWEST_RECENT = 8
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -24,6 +28,9 @@ def duration(seconds: float) -> str:
 class Bar:
     """Tasks weigh what they cost, so that the long ones at the start do not skew the estimate.
 
+    Costs are guesses, and the tasks that run last tend to be the ones guessed too low. So the
+    estimate goes by the recent pace whenever that is slower than the pace since the start.
+
     It redraws only when told to: a drawing thread would make forking the workers unsafe.
     """
 
@@ -36,6 +43,8 @@ class Bar:
         self._finished, self._done = 0, 0.0
         self._started = self._logged = time.monotonic()
         self._expected_seconds = expected_seconds
+        # The seconds passed and the cost done, at the start and after each task.
+        self._history = [(0.0, 0.0)]
         self._progress = Progress(
             TextColumn(label),
             BarColumn(),
@@ -60,8 +69,12 @@ class Bar:
     def advance(self, cost: float) -> None:
         self._finished += 1
         self._done += cost
-        if self._done:
-            self._expected_seconds = (time.monotonic() - self._started) * self._total / self._done
+        elapsed = time.monotonic() - self._started
+        self._history.append((elapsed, self._done))
+        recent = max(_FEWEST_RECENT, self._finished // _RECENT_SHARE)
+        since = (self._history[0], self._history[max(0, self._finished - recent)])
+        if paces := [(elapsed - t) / (self._done - done) for t, done in since if self._done > done]:
+            self._expected_seconds = elapsed + max(paces) * (self._total - self._done)
         self.redraw()
 
     def redraw(self) -> None:
@@ -70,6 +83,8 @@ class Bar:
         status = f"{self._finished:,}/{self._count:,}, {duration(elapsed)} so far"
         if self._expected_seconds > elapsed:
             status += f", about {duration(self._expected_seconds - elapsed)} left"
+        elif self._expected_seconds and self._finished < self._count:
+            status += ", longer than expected"
         self._progress.update(self._task, completed=self._done, description=status, refresh=True)
         if self._progress.disable and now - self._logged > max(_LOG_EVERY_SECONDS, elapsed / 10):
             self._logged = now
