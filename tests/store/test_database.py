@@ -3,13 +3,17 @@ import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import pytest
 from support.command import pkbench, query
 
 from pkbench.errors import PkbenchError
+from pkbench.machine.counters import COUNTERS, Counters
 from pkbench.store.database import MIGRATIONS, Database
-from pkbench_analysis.rows.header import APPLICATION_ID
+from pkbench_analysis.rows.database import read_results
+from pkbench_analysis.rows.header import APPLICATION_ID, FORMAT_VERSION
+from pkbench_analysis.rows.result import Result
 
 HERE = Path(__file__).parent
 FIXTURES = sorted(HERE.glob("format-*.db"))
@@ -23,12 +27,25 @@ def run_sql(path, script):
 
 
 def shape(path):
-    """The version, and every table's and view's columns."""
-    names = query(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') ORDER BY 1")
+    """The version, and the columns of every table, view and index."""
+    names = query(path, "SELECT name, type FROM sqlite_master ORDER BY name")
+    pragmas = {"index": "pragma_index_info"}
     columns = {
-        n["name"]: query(path, "SELECT * FROM pragma_table_info(?)", n["name"]) for n in names
+        n["name"]: query(
+            path, f"SELECT * FROM {pragmas.get(n['type'], 'pragma_table_info')}(?)", n["name"]
+        )
+        for n in names
     }
     return query(path, "PRAGMA user_version"), columns
+
+
+def recorded(fixture):
+    with fixture.with_suffix(".csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def as_text(rows, columns):
+    return [{key: "" if row[key] is None else str(row[key]) for key in columns} for row in rows]
 
 
 @pytest.fixture
@@ -42,10 +59,51 @@ def test_a_database_of_each_format_opens_with_its_rows(tmp_path, fixture):
     Database(path).close()
     Database(tmp_path / "new.db").close()
     assert shape(path) == shape(tmp_path / "new.db"), "schema.sql changed: it needs a migration"
-    with fixture.with_suffix(".csv").open(newline="") as file:
-        expected = list(csv.DictReader(file))
-    rows = query(path, f"SELECT {', '.join(expected[0])} FROM results ORDER BY run_id")
-    assert [{k: "" if v is None else str(v) for k, v in row.items()} for row in rows] == expected
+    expected = recorded(fixture)
+    assert as_text(query(path, "SELECT * FROM results ORDER BY run_id"), expected[0]) == expected
+    assert query(path, "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+    assert query(path, "PRAGMA foreign_key_check") == []
+
+
+@pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
+def test_a_database_of_each_format_is_read_as_it_is(tmp_path, fixture):
+    path = Path(shutil.copy(fixture, tmp_path))
+    expected = recorded(fixture)
+    rows = [row._asdict() for row in read_results(path)]
+    assert as_text(rows, expected[0]) == expected
+    assert {row[key] for row in rows for key in set(row) - {*expected[0], "notes"}} <= {None}
+    for words in (["show", "--where", "l2_misses!=-1", "--sort", "env"], ["show", "--all"]):
+        assert pkbench(*words, "--db", path).status == 0
+    assert path.read_bytes() == fixture.read_bytes() and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_sweep_upgrades_a_released_database_and_loses_nothing(tmp_path):
+    path = Path(shutil.copy(HERE / "format-1.db", tmp_path))
+    tables = ("all_results", "sweeps", "failures", "latest", "machines", "programs")
+    before = {table: query(path, f"SELECT * FROM {table}") for table in tables}
+    assert pkbench(*QUICK_SWEEP, "--db", path).status == 0
+    assert query(path, "PRAGMA user_version") == [{"user_version": CURRENT}]
+    for table, rows in before.items():
+        now = query(path, f"SELECT {', '.join(rows[0])} FROM {table}")
+        assert all(row in now for row in rows)
+        assert query(tmp_path / "format-1.db.format-1", f"SELECT * FROM {table}") == rows
+
+
+def test_the_schema_and_the_row_hold_each_declared_counter(tmp_path):
+    Database(path := tmp_path / "new.db").close()
+    stored = {c["name"]: c for c in query(path, "SELECT * FROM pragma_table_info('runs')")}
+    identity = {"run_id", "sweep_id", "program_row", "machine_row", "memory_limit_bytes"}
+    identity |= {"region", "backend", "backend_version", "artifacts", "created_at", "notes"}
+    assert set(stored) - identity == set(COUNTERS)
+    viewed = query(path, "SELECT name FROM pragma_table_info('results')")
+    assert {column["name"] for column in viewed} == set(Result._fields) > set(COUNTERS)
+    for name, declared in get_type_hints(Counters).items():
+        optional, counts = type(None) in get_args(declared), int in (declared, *get_args(declared))
+        assert stored[name]["type"] == ("INTEGER" if counts else "TEXT"), name
+        assert stored[name]["notnull"] != optional, name
+        kind = int if counts else str
+        assert Result.__annotations__[name] == (kind | None if optional else kind), name
+    assert FORMAT_VERSION == CURRENT
 
 
 def test_a_sweep_only_adds_to_an_existing_database(old):
@@ -106,6 +164,8 @@ OTHERS = {
         path, f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {CURRENT + 1}"
     ),
     "cut short": lambda path: path.write_bytes(FIXTURES[-1].read_bytes()[:6000]),
+    "one byte short": lambda path: path.write_bytes(FIXTURES[0].read_bytes()[:-1]),
+    "half a header": lambda path: path.write_bytes(FIXTURES[0].read_bytes()[:50]),
 }
 
 
@@ -115,7 +175,8 @@ def test_any_other_file_is_refused_and_left_untouched(tmp_path, kind):
     OTHERS[kind](path)
     before = (path.read_bytes(), path.stat().st_mtime_ns)
     done = pkbench(*QUICK_SWEEP, "--db", path)
-    cause = {"newer": "newer pkbench", "cut short": "malformed"}.get(kind, "not a pkbench database")
+    causes = dict.fromkeys(("cut short", "one byte short", "half a header"), "is cut short")
+    cause = (causes | {"newer": "newer pkbench"}).get(kind, "not a pkbench database")
     assert done.status == 2 and cause in done.err
     assert (path.read_bytes(), path.stat().st_mtime_ns) == before
     assert list(tmp_path.iterdir()) == [path]

@@ -39,7 +39,8 @@ def _curves():
 def paper_workloads():
     """The columns that tell apart the 54 workloads of the paper's sweep."""
     stand_ins = [
-        {"workload": w, "suite": "mibench-like", "family": f} for w, f in STAND_INS.items()
+        {"workload": w, "suite": "mibench-like", "family": f, "tags": {"revision": "2"}}
+        for w, f in STAND_INS.items()
     ]
     return [*(_classic(kernel, 1024) for kernel in CLASSIC), *_curves(), *stand_ins]
 

@@ -9,15 +9,24 @@ from importlib.resources import files
 from pathlib import Path
 
 from pkbench.machine import load_machine
+from pkbench.machine.plugin import Parameter, Plugin
 from pkbench.store.records import machine_columns
 from pkbench_analysis.rows.result import Result
 
 SIZES = tuple(256 << step for step in range(8))
+_XSCALE = load_machine()
 
 
 @cache
 def _machine_columns(settings):
-    return machine_columns(load_machine(None, dict(settings)))
+    values = dict(settings)
+    plugins = values.pop("plugins", ())
+    return machine_columns(_XSCALE.model_copy(update={"plugins": plugins}).with_values(values))
+
+
+def policy(name, source="", bits=2):
+    """A replacement plug-in with one parameter. A row's `machine` lists it under `plugins`."""
+    return Plugin(name, "replacement", source, (Parameter("bits", bits, 1, 8),))
 
 
 def result(workload="dh.1024", *, l1=1024, dcache=None, latency=24, machine=None, **columns):

@@ -1,12 +1,22 @@
 """Rows as a table for reading: what tells them apart, then the main measurements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import caveats
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, columns_of, machine_values
-from pkbench_analysis.rows.slices import RUN_KEYS, describe, value_order, workload_order
+from pkbench_analysis.rows.order import in_order as in_order
+from pkbench_analysis.rows.order import varied_machine_keys
+from pkbench_analysis.rows.result import (
+    BOTH_CACHES,
+    SIZE_KEYS,
+    Result,
+    Value,
+    columns_of,
+    machine_values,
+    sampled,
+)
+from pkbench_analysis.rows.slices import RUN_KEYS, describe
 from pkbench_analysis.rows.wording import counted
 
 MEASUREMENTS = (
@@ -30,59 +40,50 @@ _TITLES = {
 
 def conditions(rows: Sequence[Result]) -> tuple[list[str], dict[str, Value]]:
     """The run and machine keys in which the rows differ, and the values of the others."""
-    runs = set(map(attrgetter(*RUN_KEYS), rows))
+    runs = set(map(attrgetter(*RUN_KEYS), sampled(rows)))
     values = {key: {run[index] for run in runs} for index, key in enumerate(RUN_KEYS)}
+    varied = [key for key, seen in values.items() if len(seen) > 1] + varied_machine_keys(rows)
     values |= machine_values(rows)
-    varied = [key for key, seen in values.items() if len(seen) > 1]
-    varied.sort(key=lambda key: key in SIZE_KEYS)
     return varied, {key: seen.pop() for key, seen in values.items() if key not in varied}
 
 
-def in_order(rows: Sequence[Result]) -> list[Result]:
-    """By workload, then by how it was run, then by machine, with cache sizes changing fastest."""
-    values = machine_values(rows)
-    varied = [key for key in values if len(values[key]) > 1]
-    varied.sort(key=lambda key: key in SIZE_KEYS)
-    names = sorted({row.workload: row for row in rows}.values(), key=workload_order)
-    machines = sorted(
-        {row.machine_json: row for row in rows}.values(),
-        key=lambda row: [value_order(row.value(key)) for key in varied],
-    )
-    name_rank = {row.workload: rank for rank, row in enumerate(names)}
-    machine_rank = {row.machine_json: rank for rank, row in enumerate(machines)}
-    run_of = attrgetter(*RUN_KEYS)
-    return sorted(
-        rows, key=lambda r: (name_rank[r.workload], run_of(r), machine_rank[r.machine_json])
-    )
-
-
 def results_table(
-    rows: Sequence[Result],
-    keys: Sequence[str] = (),
-    limit: int | None = None,
-    also: Sequence[str] = (),
+    rows: Sequence[Result], keys: Sequence[str] = (), also: Sequence[str] = ()
 ) -> Table:
-    """The first `limit` rows. Whatever differs between rows is a column, whichever `keys` are."""
+    """Whatever differs between the rows is a column, whichever `keys` are."""
+    return next(results_tables(rows, [rows], len(rows), keys, also))
+
+
+def results_tables(
+    rows: Sequence[Result],
+    pages: Iterable[Sequence[Result]],
+    count: int,
+    keys: Sequence[str] = (),
+    also: Sequence[str] = (),
+) -> Iterator[Table]:
+    """That table in parts, one for each page. The pages hold the first `count` of the rows."""
     varied, fixed = conditions(rows)
+    # The column is empty where the two L1s differ, so the key as it was set tells rows apart.
+    apart = {
+        key
+        for key in BOTH_CACHES
+        if any(getattr(row, key) != row.value(key) for row in sampled(rows))
+    }
+    varied = [f"l1.{key}" if key in apart else key for key in varied]
     shown = list(dict.fromkeys(["workload", *varied, *(keys or MEASUREMENTS), *also]))
-    head = rows[:limit]
-    cells = columns_of(head, shown)
     columns = [
         Column(
             key, _TITLES.get(key, key.capitalize() if key.isalpha() else key), _style(key, values)
         )
-        for key, values in zip(shown, cells, strict=True)
+        for key, values in zip(shown, columns_of(sampled(rows), shown), strict=True)
     ]
     title = counted(len(rows), "result")
-    if len(head) < len(rows):
-        title = f"The first {len(head):,} of {title}"
-    return Table(
-        "results",
-        title,
-        columns,
-        list(zip(*cells, strict=True)),
-        (describe(fixed, rows), *caveats(rows)),
-    )
+    if count < len(rows):
+        title = f"The first {count:,} of {title}"
+    notes = (describe(fixed, rows), *caveats(rows, most_notes=None))
+    for page in pages:
+        cells = list(zip(*columns_of(page, shown), strict=True))
+        yield Table("results", title, columns, cells, notes)
 
 
 def _style(key: str, values: Sequence[Value]) -> str | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
-from pkbench_analysis.rows.result import PREBUILT, Result, machine_values
+from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
 from pkbench_analysis.rows.versions import Version, changed_workloads
 from pkbench_analysis.rows.wording import counted, listing, natural_key
 
@@ -15,7 +15,11 @@ PAPER_BUILD = (
     "the paper gives no flags."
 )
 STAND_IN = "The mibench-like programs are stand-ins for MiBench, not the originals."
-PGP = "The pgp stand-in was not compared with its original."
+PGP = "The pgp stand-in runs about as many instructions as its original, but misses less."
+OLD_PGP = (
+    "Some pgp rows are of the old stand-in, which is unlike both the original and the present one; "
+    "sweep them again."
+)
 HASHING = "Whole signing and verifying programs include hashing their input file."
 _HASHING_KERNELS = ("dssign", "dsverify", "ec-sign", "ec-verify")
 # More would leave a figure no room.
@@ -32,14 +36,22 @@ def _standing(row: Result) -> tuple[str, ...]:
     inferred = (PAPER_BUILD,) if row.build == "paper" else ()
     if row.suite != STAND_IN_SUITE or row.replaces:
         return inferred
-    return (*inferred, STAND_IN, PGP) if row.family == "pgp" else (*inferred, STAND_IN)
+    if row.family != "pgp":
+        return (*inferred, STAND_IN)
+    return (*inferred, STAND_IN, OLD_PGP if is_old_pgp(row) else PGP)
+
+
+def is_old_pgp(row: Result) -> bool:
+    """The first release had other programs under the same names, with no `revision` tag."""
+    stand_in = row.suite == STAND_IN_SUITE and not row.replaces
+    return stand_in and row.family == "pgp" and row.tag("revision") is None
 
 
 def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) -> tuple[str, ...]:
     """The rows' own caveats and notes, and a warning if some were measured before a change."""
     runs = _one_of_each_run(rows)
     present = {text for row in runs for text in _standing(row)}
-    notes = [text for text in (PAPER_BUILD, STAND_IN, PGP) if text in present]
+    notes = [text for text in (PAPER_BUILD, STAND_IN, PGP, OLD_PGP) if text in present]
     if any(row.region == "whole" and row.tag("kernel") in _HASHING_KERNELS for row in runs):
         notes.append(HASHING)
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
@@ -74,7 +86,7 @@ def stale_warnings(rows: Sequence[Result]) -> list[str]:
             tools["the compiler"].add(row.compiler)
         for library, version in json.loads(row.libraries).items():
             tools[library].add(version)
-    plugged = (row for row in rows if '"source":' in row.machine_json)
+    plugged = (row for row in sampled(rows) if '"source":' in row.machine_json)
     for key, hashes in machine_values(plugged).items():
         if key.endswith(".source"):
             tools[f"the plug-in {key.removesuffix('.source')}"] |= hashes - {None}
@@ -96,4 +108,5 @@ def version_warning(workloads: Sequence[str]) -> str:
 
 
 def _one_of_each_run(rows: Sequence[Result]) -> list[Result]:
+    rows = sampled(rows)
     return list(dict(zip(map(_RUN, rows), rows, strict=True)).values())

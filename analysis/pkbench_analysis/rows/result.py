@@ -1,10 +1,11 @@
 """One row of the `results` view, and the names by which its values are reached."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 
@@ -12,6 +13,8 @@ Value = str | int | float | None
 
 SIZE_KEYS = ("icache_bytes", "dcache_bytes")
 MISS_RATES = ("icache_mpki", "dcache_mpki")
+# What starts the key of one count in that column, such as `plugin_counters.dcache.srrip.hits`.
+PLUGIN_COUNTER = "plugin_counters."
 # Columns that describe the two L1s at once.
 BOTH_CACHES = ("line_bytes", "replacement")
 # The build of a finished binary, to which no build profile applies.
@@ -103,7 +106,6 @@ class Result(NamedTuple):
     memory_write_bytes: int | None = None
     plugin_counters: str | None = None
     source_sha256: str | None = None
-    setup_sha256: str | None = None
     env: str | None = None
     replaces: str | None = None
     notes: str | None = None
@@ -134,26 +136,51 @@ class Result(NamedTuple):
     @property
     def machine(self) -> Mapping[str, Value]:
         """The stored machine keys, dotted or under their columns' names. `value` has the rest."""
-        return _flattened(self.machine_json)
+        return flattened(self.machine_json)
 
     def tag(self, name: str) -> str | None:
         return _object(self.tags).get(name)
 
     def value(self, key: str) -> Value:
-        """A column, a derived value, a dotted machine key or `tags.NAME`.
+        """A column, a derived value, a dotted machine key, `tags.NAME` or a plug-in's counter.
 
         `line_bytes` and `replacement` are here the keys of `l1`, which a sweep sets and a figure
         plots. The attributes are the columns, which are None where the two L1s differ.
         """
         if key.startswith("tags."):
             return self.tag(key.removeprefix("tags."))
+        if key.startswith(PLUGIN_COUNTER):
+            return plugin_counter(self.plugin_counters, key)
         if "." in key or key in BOTH_CACHES:
-            return _machine_value(self.machine, key)
+            return machine_value(self.machine, key)
         found: Value = getattr(self, key)
         return found
 
 
 DERIVED = ("l1", "memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
+
+
+class Sampled(Sequence[Result]):
+    """Rows that are dear to read, of which a few can answer many questions."""
+
+    @property
+    @abstractmethod
+    def loaded(self) -> list[Result]: ...
+
+    @property
+    @abstractmethod
+    def samples(self) -> list[Result]:
+        """Rows that between them have every program, note, and value of each machine key."""
+
+    def __iter__(self) -> Iterator[Result]:
+        return iter(self.loaded)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.loaded[index]
+
+
+def sampled(rows: Sequence[Result]) -> Sequence[Result]:
+    return rows.samples if isinstance(rows, Sampled) else rows
 
 
 def values_of(row: Result | None, keys: Iterable[str]) -> list[Value]:
@@ -170,19 +197,34 @@ def columns_of(rows: Sequence[Result], keys: Sequence[str]) -> list[Sequence[Val
     return [columns.get(key) or [row.value(key) for row in rows] for key in keys]
 
 
+def plugin_counter(column: Value, key: str) -> Value:
+    counts: Mapping[str, Value] = json.loads(str(column)) if column else {}
+    return counts.get(key.removeprefix(PLUGIN_COUNTER))
+
+
+def plugin_counter_keys(rows: Sequence[Result]) -> list[str]:
+    """The key of each count that a plug-in made in some of these rows."""
+    columns = {
+        row.machine_json: row.plugin_counters for row in sampled(rows) if row.plugin_counters
+    }
+    return sorted({PLUGIN_COUNTER + name for text in columns.values() for name in json.loads(text)})
+
+
 def machine_values(rows: Iterable[Result]) -> dict[str, set[Value]]:
     """Each machine key, and the values that it has among these rows."""
-    machines = [_flattened(text) for text in dict.fromkeys(map(attrgetter("machine_json"), rows))]
+    rows = rows.samples if isinstance(rows, Sampled) else rows
+    machines = [flattened(text) for text in dict.fromkeys(map(attrgetter("machine_json"), rows))]
     keys = dict.fromkeys(key for machine in machines for key in machine)
-    return {key: {_machine_value(machine, key) for machine in machines} for key in keys}
+    return {key: {machine_value(machine, key) for machine in machines} for key in keys}
 
 
-def _machine_value(machine: Mapping[str, Value], key: str) -> Value:
+def machine_value(machine: Mapping[str, Value], key: str) -> Value:
+    """The value in effect, also of a key that the stored machine leaves out."""
     key = COLUMN_OF_KEY.get(key, key)
     if key in machine or key not in MACHINE_KEYS:
         return machine.get(key)
     leader = MACHINE_KEYS[key].follows
-    return _machine_value(machine, leader) if leader else MACHINE_KEYS[key].usual
+    return machine_value(machine, leader) if leader else MACHINE_KEYS[key].usual
 
 
 @cache
@@ -191,7 +233,7 @@ def _object(text: str) -> Mapping[str, str]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _flattened(machine_json: str) -> Mapping[str, Value]:
+def flattened(machine_json: str) -> Mapping[str, Value]:
     values: dict[str, Value] = {}
     for section, content in json.loads(machine_json).items():
         if isinstance(content, dict):

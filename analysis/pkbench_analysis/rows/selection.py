@@ -5,16 +5,24 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pkbench_analysis.errors import AnalysisError
-from pkbench_analysis.rows.database import read_results, read_workloads
+from pkbench_analysis.rows.database import read_workloads
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 from pkbench_analysis.rows.patterns import split_patterns
-from pkbench_analysis.rows.result import DERIVED, Result, Value, machine_values
-from pkbench_analysis.rows.wording import listing, natural_key, value_text
+from pkbench_analysis.rows.result import (
+    BOTH_CACHES,
+    DERIVED,
+    Result,
+    Value,
+    machine_values,
+    plugin_counter_keys,
+)
+from pkbench_analysis.rows.slices import value_order
+from pkbench_analysis.rows.stored import StoredRows
+from pkbench_analysis.rows.wording import listing, value_text
 
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -52,29 +60,37 @@ def load(
     path: Path, selection: Selection | None = None, *, superseded: bool = False
 ) -> list[Result]:
     """The selected rows of a database. Selecting none is an error that says why."""
+    return select(path, selection, superseded=superseded).loaded
+
+
+def select(
+    path: Path, selection: Selection | None = None, *, superseded: bool = False
+) -> StoredRows:
+    """The same rows, left in the database until they are needed."""
     selection = selection or Selection()
     names = None
     if selection.patterns and (present := read_workloads(path, superseded=superseded)):
         names = _matching_workloads(present, selection.patterns)
-    rows = read_results(path, names, superseded=superseded)
+    rows = StoredRows.of(path, names, superseded=superseded)
     if not rows:
         raise AnalysisError(f"{path} holds no results yet; run `pkbench sweep`")
-    return _meeting(rows, selection.conditions)
-
-
-def _meeting(rows: list[Result], conditions: Sequence[Condition]) -> list[Result]:
-    keys = [resolve_key(condition.key, rows) for condition in conditions]
-    for key, condition in zip(keys, conditions, strict=True):
-        holds = cache(_test(condition))
-        kept = [row for row in rows if holds(row.value(key))]
-        if not kept:
-            present = sorted({value_text(key, row.value(key)) for row in rows}, key=natural_key)
-            raise AnalysisError(
-                f"no selected row has {key} {condition.relation} {','.join(condition.values)}; "
-                f"they have {listing(present, 12)}"
-            )
-        rows = kept
+    keys = [resolve_key(condition.key, rows) for condition in selection.conditions]
+    for key, condition in zip(keys, selection.conditions, strict=True):
+        # `l1.replacement` is the key as it was set; `replacement` is what both caches have.
+        spelt = condition.key.strip().lower()
+        rows = _meeting(rows, spelt if key in BOTH_CACHES else key, condition)
     return rows
+
+
+def _meeting(rows: StoredRows, key: str, condition: Condition) -> StoredRows:
+    if kept := rows.where(key, _test(condition)):
+        return kept
+    values = {value for own in rows.values(key) for value in own.values()}
+    present = [value_text(key, value) for value in sorted(values, key=value_order)]
+    raise AnalysisError(
+        f"no selected row has {key} {condition.relation} {','.join(condition.values)}; "
+        f"they have {listing(present, 12)}"
+    )
 
 
 def canonical_key(typed: str) -> str:
@@ -87,8 +103,11 @@ def resolve_key(typed: str, rows: Sequence[Result]) -> str:
     """The canonical key, which these rows must have."""
     key = canonical_key(typed)
     known = {*Result._fields, *DERIVED, *MACHINE_KEYS, *machine_values(rows)}
-    if key in known or key.startswith("tags."):
+    known.update(plugin_counter_keys(rows))
+    if key.startswith("tags."):
         return key
+    if found := {name.lower(): name for name in known}.get(key):
+        return found
     raise AnalysisError(
         f"there is no column or machine key {typed!r}"
         + (_suggestion(key, known | set(_ALIASES)) or "; docs/figures.md lists them")

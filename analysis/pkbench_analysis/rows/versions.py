@@ -15,7 +15,7 @@ _OWN_SUITE = "own"
 
 
 class Version(NamedTuple):
-    """The columns that say which program ran. Rows of format 1 lack the last three."""
+    """The columns that say which program ran. Rows of format 1 lack the last two."""
 
     workload: str
     suite: str
@@ -29,7 +29,6 @@ class Version(NamedTuple):
     app_source_lines: int | None
     env: str | None
     source_sha256: str | None
-    setup_sha256: str | None
 
 
 def changed_workloads(rows: Iterable[Result]) -> list[str]:
@@ -42,17 +41,24 @@ def changed_workloads(rows: Iterable[Result]) -> list[str]:
 
 def one_version(programs: Sequence[Version]) -> bool:
     """Whether one workload's programs differ only as their builds and seeds explain."""
-    compiled = [each for each in programs if each.build != PREBUILT]
+    recorded = [each for each in programs if each.source_sha256]
     return (
         _determines((each.build, each.elf_sha256) for each in programs)
         and _determines(
             (each.seed, (each.argv, each.inputs, each.stdin_sha256, each.env)) for each in programs
         )
-        and _agree(each.setup_sha256 for each in programs)
-        and _agree(each.source_sha256 for each in compiled)
-        and _agree(each.app_source_lines for each in compiled)
+        and _determines((each.build == PREBUILT, each.source_sha256) for each in recorded)
+        and (len(recorded) == len(programs) or _look_alike(programs))
+    )
+
+
+def _look_alike(programs: Sequence[Version]) -> bool:
+    """Where a row has no `source_sha256`: what its other columns can show."""
+    compiled = [each for each in programs if each.build != PREBUILT]
+    return (
+        _agree(each.app_source_lines for each in compiled)
         and _agree(_macros(each.cflags) for each in compiled)
-        and (all(each.setup_sha256 for each in programs) or _only_seeds_differ(programs))
+        and _only_seeds_differ(programs)
     )
 
 
@@ -73,7 +79,6 @@ def _macros(cflags: str) -> frozenset[str]:
 
 
 def _only_seeds_differ(programs: Sequence[Version]) -> bool:
-    """For rows with no `setup_sha256`: what their arguments and inputs show."""
     first, *others = by_seed = list({each.seed: each for each in programs}.values())
     inputs = [{**json.loads(each.inputs), None: each.stdin_sha256} for each in by_seed]
     if any(each.keys() != inputs[0].keys() for each in inputs):

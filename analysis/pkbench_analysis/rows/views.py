@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, machine_values
+from pkbench_analysis.rows.originals import with_originals
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, machine_values, sampled
 from pkbench_analysis.rows.slices import Slice, one_slice
+from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import size_text
 
 SMALL_CACHES = (1024, 1024)
@@ -21,33 +23,58 @@ def narrowed(whole: Slice, keep: Callable[[Result], bool]) -> Slice:
     return replace(whole, rows=tuple(filter(keep, whole.rows)))
 
 
+def of_programs(rows: Sequence[Result], keep: Callable[[Result], object]) -> Sequence[Result]:
+    """A filter on a row's program, region or backend, which leaves stored rows unread."""
+    return rows.of_programs(keep) if isinstance(rows, StoredRows) else list(filter(keep, rows))
+
+
+def equal_caches(rows: Sequence[Result]) -> Sequence[Result]:
+    """The rows whose two caches have one size. It leaves stored rows unread."""
+    if isinstance(rows, StoredRows):
+        return rows.on_machines(lambda machine: machine.icache_bytes == machine.dcache_bytes)
+    return [row for row in rows if row.icache_bytes == row.dcache_bytes]
+
+
 def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
     """The rows to show workload by workload. The whole bignum suite is ranked instead."""
-    if len({row.workload for row in rows if row.suite == "bignum"}) <= _MOST_BIGNUM_WORKLOADS:
+    bignum = {row.workload for row in sampled(rows) if row.suite == "bignum"}
+    if len(bignum) <= _MOST_BIGNUM_WORKLOADS:
         return rows
-    if others := [row for row in rows if row.suite != "bignum"]:
+    if others := of_programs(rows, lambda row: row.suite != "bignum"):
         return others
     raise Unsupported(f"needs at most {_MOST_BIGNUM_WORKLOADS} bignum workloads, chosen with -w")
 
 
 def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
-    found = one_slice(one_by_one(rows), machine_values(rows))
+    found = with_originals(one_slice(sampled(one_by_one(rows)), machine_values(rows)))
     newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
     return replace(found, rows=tuple(newest))
 
 
 def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple[Slice, Slice]:
-    """Every size's rows, and those at 1 KB + 1 KB or else the smallest caches that most have.
+    """Every workload's rows, and those at 1 KB + 1 KB or else the smallest caches that most have.
 
     A workload that is in the first alone is a missing point of the second.
     """
-    whole = one_slice(one_by_one(rows), (*SIZE_KEYS, *vary))
+    whole = with_originals(one_slice(_small_if_complete(one_by_one(rows)), (*SIZE_KEYS, *vary)))
     have = Counter(pair for pair, _ in {(caches(row), row.workload) for row in whole.rows})
     chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
     small = narrowed(whole, lambda row: caches(row) == chosen)
     fixed = {**whole.fixed, **dict(zip(SIZE_KEYS, chosen, strict=True))}
     return whole, replace(small, fixed=fixed)
+
+
+def _small_if_complete(rows: Sequence[Result]) -> Sequence[Result]:
+    """Where every run was also made with the small caches, the other sizes need not be read."""
+    if not isinstance(rows, StoredRows):
+        return rows
+    for series in rows.machine_lists.values():
+        machines = [rows.outlines[row] for row in series.machines]
+        small = {each[:2] for each in machines if each[2:] == SMALL_CACHES}
+        if any(each[:2] not in small for each in machines):
+            return rows
+    return rows.on_machines(lambda machine: machine[2:] == SMALL_CACHES)
 
 
 def caches_text(sizes: tuple[int, int]) -> str:

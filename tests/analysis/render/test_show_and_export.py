@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import re
 import sqlite3
 from contextlib import closing
 
+import pyarrow.parquet
 import pytest
 from support.results import result, write_database
 
@@ -26,7 +28,7 @@ def test_json_equals_the_view(pkbench, many_experiments):
     for row in stored:
         for key in ("tags", "libraries", "inputs", "argv", "machine_json"):
             row[key] = json.loads(row[key])
-    for row in exported:
+    for row in (*exported, *stored):
         del row["notes"]
     assert sorted(exported, key=lambda row: row["run_id"]) == stored
 
@@ -39,7 +41,7 @@ def test_csv_keeps_text_as_text_and_null_as_empty(pkbench, database, tmp_path):
     assert float(rows["'=1+1"]["cpi"]) == result().cpi
     assert json.loads(rows['[red]a,"b"']["tags"]) == {"k": "v"}
     assert (rows["pgp.enc"]["stall_tlb"], rows["pgp.enc"]["writebacks"]) == ("", "0")
-    assert all(w in rows["pgp.enc"]["notes"] for w in ("inference", "stand-in", "not compared"))
+    assert all(w in rows["pgp.enc"]["notes"] for w in ("inference", "stand-in", "old stand-in"))
 
 
 def test_export_takes_columns_and_machine_keys(pkbench, database):
@@ -56,7 +58,7 @@ def test_the_database_is_never_overwritten(pkbench, database, flags):
 
 def test_an_unknown_format_is_refused(pkbench, database, tmp_path):
     status, _, errors = pkbench("export", "--db", database, "--out", tmp_path / "a.xlsx")
-    assert status == 2 and "--format csv" in errors
+    assert status == 2 and "--format csv, json or parquet" in errors
     assert not (tmp_path / "a.xlsx").exists()
 
 
@@ -72,3 +74,26 @@ def test_show_prints_names_literally_with_what_tells_rows_apart(pkbench, databas
 def test_show_sorts_and_limits(pkbench, database):
     output = pkbench("show", "--db", database, "--sort", "-instructions", "--limit", 1)[1]
     assert "first 1 of 3 results" in output and "3,000,000" in output and "=1+1" not in output
+
+
+def test_a_long_table_is_the_same_in_pages(pkbench, database, monkeypatch):
+    whole = pkbench("show", "--db", database)[1]
+    monkeypatch.setattr("pkbench.cli.show._ROWS_PER_PAGE", 1)
+    paged = pkbench("show", "--db", database)[1]
+    assert re.sub("-+", "-", paged).split() == re.sub("-+", "-", whole).split()
+
+
+def test_parquet_has_the_rows_of_json_with_types_of_its_own(
+    pkbench, many_experiments, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("pkbench_analysis.render.arrow._ROWS_PER_GROUP", 1000)
+    keys = "run_id,workload,cpi,l2_misses,l1.ways,tlb.entries,slowdown_percent"
+    words = ("export", "--db", many_experiments, "--columns", keys)
+    assert pkbench(*words, "--out", tmp_path / "a.parquet")[0] == 0
+    file = pyarrow.parquet.ParquetFile(tmp_path / "a.parquet")
+    expected = json.loads(pkbench(*words, "--format", "json")[1])
+    assert file.read().to_pylist() == [row | {"l1.ways": str(row["l1.ways"])} for row in expected]
+    assert file.num_row_groups > 1
+    assert list(map(str, file.schema_arrow.types)) == [
+        *("int64", "string", "double", "int64", "string", "int64", "double", "string")
+    ]

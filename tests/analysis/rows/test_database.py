@@ -6,7 +6,8 @@ import pytest
 from support.results import result, write_database
 
 from pkbench_analysis.errors import AnalysisError
-from pkbench_analysis.rows.database import connect, read_open_failures, read_results
+from pkbench_analysis.rows.connection import connect
+from pkbench_analysis.rows.database import read_open_failures, read_results
 from pkbench_analysis.rows.result import Result
 
 
@@ -48,15 +49,15 @@ def test_the_connection_cannot_write(database):
     [
         (lambda path: path.write_text("workload,cycles\n"), "not a pkbench database"),
         (lambda path: path.write_bytes(b""), "is empty"),
-        (lambda path: path.write_bytes(path.read_bytes()[:5000]), "cannot read"),
-        (lambda path: run_sql(path, "PRAGMA user_version = 2"), "newer pkbench"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-1]), "cut short"),
+        (lambda path: run_sql(path, "PRAGMA user_version = 99"), "newer pkbench"),
         (
             lambda path: run_sql(path, "PRAGMA application_id = 7; PRAGMA journal_mode = WAL"),
             "not a pkbench database",
         ),
     ],
 )
-@pytest.mark.parametrize("command", ["show", "export", "figures", "report", "advise"])
+@pytest.mark.parametrize("command", ["show", "export", "figures", "report", "advise", "rank"])
 def test_another_file_is_refused_and_left_untouched(pkbench, database, command, spoil, message):
     spoil(database)
     before = database.read_bytes()
@@ -81,6 +82,18 @@ def test_half_a_transaction_left_by_a_killed_writer_is_not_read(database, tmp_pa
         shutil.copy(database, tmp_path / "killed.db")
         shutil.copy(f"{database}-journal", tmp_path / "killed.db-journal")
     assert read_results(tmp_path / "killed.db") == [result(run_id=1)]
+
+
+def test_a_file_cut_short_is_not_padded_from_a_killed_writers_journal(database, tmp_path):
+    whole = database.read_bytes()
+    with closing(sqlite3.connect(database)) as writer:
+        writer.execute("PRAGMA cache_size = 1")
+        writer.execute("UPDATE programs SET description = zeroblob(200000)")
+        shutil.copy(f"{database}-journal", tmp_path / "killed.db-journal")
+    (tmp_path / "killed.db").write_bytes(whole[:-1])
+    with pytest.raises(AnalysisError, match="cut short"):
+        read_results(tmp_path / "killed.db")
+    assert (tmp_path / "killed.db").read_bytes() == whole[:-1]
 
 
 def test_a_failure_is_open_until_its_points_have_results(pkbench, database):

@@ -104,7 +104,9 @@ def test_a_changed_pipeline_is_in_the_notes_though_no_row_has_the_usual_one(key)
 
 def test_the_usual_machine_is_the_whole_shipped_one():
     shipped = result(l1=32768)
-    assert {key: shipped.value(key) for key in (*RUN_KEYS, *shipped.machine)} == DEFAULTS
+    assert {key: shipped.value(key) for key in (*RUN_KEYS, *shipped.machine)} == {
+        key: value for key, value in DEFAULTS.items() if value is not None
+    }
     assert "=" not in one_slice([shipped]).notes[0]
 
 
@@ -129,7 +131,8 @@ def test_a_finished_binary_joins_any_build_and_is_marked():
     [
         ([{"build": "paper"}], "is an inference"),
         ([{"suite": "mibench-like"}], "stand-ins"),
-        ([{"suite": "mibench-like", "family": "pgp"}], "not compared with its original"),
+        ([{"suite": "mibench-like", "family": "pgp"}], "of the old stand-in"),
+        ([{"suite": "mibench-like", "family": "pgp", "tags": {"revision": "2"}}], "misses less"),
         ([{"backend_version": "1"}, {"backend_version": "2"}], "2 versions of the fast backend"),
         ([{"elf_sha256": "0"}, {"elf_sha256": "1"}], "different binaries"),
         ([{"elf_sha256": "0"}, {"elf_sha256": "1", "seed": 2}], "different binaries"),
@@ -145,7 +148,7 @@ def test_caveats(rows, expected):
 
 def test_ordinary_rows_have_no_caveat():
     signing = result("c", tags={"kernel": "ec-sign"}, region="kernel")
-    assert caveats.caveats([result("a"), signing, result("a", seed=2, argv='["2"]')]) == ()
+    assert caveats.caveats([*(result("a", seed=n, argv=f'["{n}"]') for n in (1, 2)), signing]) == ()
 
 
 def test_a_cache_of_eight_lines_is_not_called_32_way():

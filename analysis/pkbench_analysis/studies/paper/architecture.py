@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from pkbench_analysis.render.export import later_keys
 from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
 from pkbench_analysis.rows.slices import one_slice, value_order
 from pkbench_analysis.rows.wording import key_title, value_text
@@ -20,11 +22,14 @@ _TITLES = {
 def architecture(rows: Sequence[Result]) -> Iterator[Table]:
     found = one_slice(rows, (*SIZE_KEYS, "mem_latency"))
     machines = list({row.machine_id: row for row in found.rows}.values())
-    unused = {"machine_name"} | (
-        {"l1.random_seed"} if machines[0].replacement != "random" else set()
-    )
+    keys = list(dict.fromkeys([*machines[0].machine, *later_keys(machines)]))
+    # Where each L1 has its own value, the one that they would share describes neither.
+    followed = [MACHINE_KEYS[key].follows or "" for key in keys if key in MACHINE_KEYS]
+    unused = {"machine_name", *(COLUMN_OF_KEY.get(key, key) for key in followed)}
+    if "random" not in {machines[0].value(f"{side}.replacement") for side in ("icache", "dcache")}:
+        unused.add("l1.random_seed")
     lines = []
-    for key in (*machines[0].machine, "miss_penalty_cycles"):
+    for key in (*keys, "miss_penalty_cycles"):
         if key not in unused:
             values = sorted({row.value(key) for row in machines}, key=value_order)
             texts = [value_text(key, value) for value in values]
@@ -32,7 +37,7 @@ def architecture(rows: Sequence[Result]) -> Iterator[Table]:
             lines.append(
                 [
                     _TITLES.get(key, key_title(key)),
-                    spelt.replace("fifo", "FIFO").replace("lru", "LRU"),
+                    spelt.replace("fifo", "FIFO").replace("plru", "PLRU").replace("lru", "LRU"),
                 ]
             )
     absent = "mini-data cache" if "l2.bytes" in found.fixed else "L2 cache and no mini-data cache"

@@ -15,10 +15,11 @@ from pkbench_analysis.render.style import (
     new_figure,
     plain_numbers,
     size_axis,
+    text_points,
 )
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, values_of
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, sampled, values_of
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.views import narrowed, page_notes
+from pkbench_analysis.rows.views import equal_caches, narrowed, of_programs, page_notes
 
 _BUILDS = {"O2": "ARM, -O2", "thumb": "Thumb, -O2", "Os": "ARM, -Os"}
 _COLUMNS = ("icache_misses", "icache_mpki", "instructions", "text_bytes")
@@ -35,9 +36,9 @@ def _in_both(found: Slice) -> set[str]:
 
 
 def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
-    thumbed = {row.workload for row in rows if row.build == "thumb"}
+    thumbed = {row.workload for row in sampled(rows) if row.build == "thumb"}
     whole = one_slice(
-        [row for row in rows if row.workload in thumbed and row.build in _BUILDS and row.l1],
+        equal_caches(of_programs(rows, lambda r: r.workload in thumbed and r.build in _BUILDS)),
         (*SIZE_KEYS, "build"),
         usable=lambda found: bool(_in_both(found)),
         needs="a workload in the builds O2 and thumb, such as `pkbench sweep code-density`",
@@ -68,7 +69,7 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
             axes.set_title(
                 f"{label}\ncode ×{thumb.text_bytes / arm.text_bytes:.2f}, "
                 f"instructions ×{thumb.instructions / arm.instructions:.2f}",
-                fontsize=7.5,
+                fontsize=text_points(7.5, "axes.titlesize"),
             )
             size_axis(axes.xaxis, sizes, most_labels=4 if across == 4 else 7)
             axes.set_ylim(bottom=0)

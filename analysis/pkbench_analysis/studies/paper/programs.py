@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import STAND_IN_SUITE
+from pkbench_analysis.rows.originals import ORIGINALS_SUITE
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.views import any_machine, page_notes
 
@@ -35,9 +36,12 @@ def program_statistics(rows: Sequence[Result]) -> Iterator[Table]:
     found = any_machine(rows)
     tables: dict[tuple[str, str], list[Result]] = {}
     for row in found.rows:
-        tables.setdefault(_TABLES.get(row.suite, _OTHERS), []).append(row)
+        suite = STAND_IN_SUITE if row.suite == ORIGINALS_SUITE else row.suite
+        tables.setdefault(_TABLES.get(suite, _OTHERS), []).append(row)
     for (name, title), members in tables.items():
         cells = [[row.value(column.key) for column in _COLUMNS] for row in members]
         dashes = ["A dash was not measured."] * any(None in line for line in cells)
         notes = (*page_notes(found, members), _HOW, *dashes)
+        if ORIGINALS_SUITE in (suites := {row.suite for row in members}):
+            title = "Statistics of MiBench" + "'s originals and our stand-ins" * (len(suites) > 1)
         yield Table(name, title, _COLUMNS, cells, notes, found.left_out)

@@ -9,10 +9,16 @@ from matplotlib.ticker import NullLocator
 
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Plot
-from pkbench_analysis.render.style import PAGE_WIDTH, line_style, new_figure, plain_numbers
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, values_of
+from pkbench_analysis.render.style import (
+    PAGE_WIDTH,
+    line_style,
+    new_figure,
+    plain_numbers,
+    text_points,
+)
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, sampled, values_of
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.views import narrowed
+from pkbench_analysis.rows.views import equal_caches, narrowed, of_programs
 from pkbench_analysis.rows.wording import figures_text, size_text
 
 _SCHEMES = ("DH or DSA", "RSA", "ECC, prime field", "ECC, binary field", "ECC, Koblitz")
@@ -48,9 +54,9 @@ def _places(rows: Sequence[Result]) -> dict[str, tuple[str, str]]:
 
 
 def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
-    places = _places(rows)
+    places = _places(sampled(rows))
     whole = one_slice(
-        [row for row in rows if row.region == "kernel" and row.workload in places and row.l1],
+        equal_caches(of_programs(rows, lambda r: r.region == "kernel" and r.workload in places)),
         SIZE_KEYS,
         usable=lambda found: len({row.security_bits for row in found.rows}) > 1,
         needs="the kernel region at two security levels: `pkbench sweep security-levels`",
@@ -104,7 +110,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
 
 def _dress(axes: Axes, levels: Sequence[int]) -> None:
     labels = ["{}\n{}\nP-{}\nB-{}".format(level, *_KEY_BITS[level]) for level in levels]
-    axes.set_xticks(range(len(levels)), labels, fontsize=7)
+    axes.set_xticks(range(len(levels)), labels, fontsize=text_points(7, "xtick.labelsize"))
     axes.set_xlim(-0.35, len(levels) - 0.65)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_yscale("log")

@@ -1,19 +1,18 @@
 """The flags with which every command that reads the database chooses its rows."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pkbench.cli.terminal import print_failures
-from pkbench.errors import PkbenchError
-from pkbench.sizes import parse_size
+from pkbench.api.selecting import selection_of as selection_of
+from pkbench.cli.terminal import print_failures, print_warnings
 from pkbench_analysis.rows.result import Result
-from pkbench_analysis.rows.selection import Condition, Selection, canonical_key, load, resolve_key
-from pkbench_analysis.rows.wording import is_size
+from pkbench_analysis.rows.selection import resolve_key, select
+from pkbench_analysis.rows.stored import StoredRows
 
+_MOST_ROWS_READ_WHOLE = 30_000
 DEFAULT_DATABASE = Path("results/pkbench.db")
 
 Database = Annotated[Path, typer.Option("--db", metavar="FILE", help="The results database.")]
@@ -71,31 +70,26 @@ def rows_of(
     backend: str | None,
     where: Sequence[str] | None,
     *,
-    superseded: bool = False,
-) -> list[Result]:
-    """The rows that the flags choose, after a note of any runs that failed."""
-    selection = selection_of(patterns, build, backend, where)
-    print_failures(database)
-    return load(database, selection, superseded=superseded)
+    lazily: bool = False,
+) -> Sequence[Result]:
+    """The rows that the flags choose, after a word on failed runs and on mixed versions.
+
+    Ask for them `lazily` to draw one figure, which then reads only its part of a large database.
+    """
+    rows = stored_rows(database, patterns, build, backend, where)
+    print_warnings(rows)
+    return rows if lazily and len(rows) > _MOST_ROWS_READ_WHOLE else rows.loaded
 
 
-def selection_of(
+def stored_rows(
+    database: Path,
     patterns: Sequence[str] | None,
     build: str | None,
     backend: str | None,
     where: Sequence[str] | None,
-) -> Selection:
-    named = {"build": build, "backend": backend}
-    typed = [f"{key}={value}" for key, value in named.items() if value is not None]
-    return Selection(tuple(patterns or ()), tuple(map(_condition, [*typed, *(where or ())])))
-
-
-def _condition(text: str) -> Condition:
-    match = re.fullmatch(r"\s*([\w.-]+)\s*(!=|<=|>=|==|=|<|>)(.*\S.*)", text, re.DOTALL)
-    if not match:
-        raise PkbenchError(f"{text!r} is not a condition; write it like mem_latency=96")
-    key, relation = canonical_key(match[1]), match[2].replace("==", "=")
-    values = [value.strip() for value in match[3].split(",")]
-    if is_size(key):
-        values = [value if value.lower() == "null" else str(parse_size(value)) for value in values]
-    return Condition(key, tuple(values), relation)
+    *,
+    superseded: bool = False,
+) -> StoredRows:
+    selection = selection_of(patterns, build, backend, where)
+    print_failures(database)
+    return select(database, selection, superseded=superseded)

@@ -7,14 +7,15 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
-from pkbench.cli.terminal import print_notes, print_table, table_text
+from pkbench.cli.terminal import print_notes, print_warnings, table_texts
 from pkbench_analysis.output import write_file
-from pkbench_analysis.render.browse import in_order, results_table
+from pkbench_analysis.render.browse import results_tables
 from pkbench_analysis.render.table import table_bytes
+from pkbench_analysis.rows.order import pages
 from pkbench_analysis.rows.selection import resolve_key
-from pkbench_analysis.rows.slices import value_order
 
 _ROWS_ON_A_TERMINAL = 100
+_ROWS_PER_PAGE = 5000
 
 
 def command(
@@ -43,22 +44,28 @@ def command(
     ] = None,
 ) -> None:
     """Print stored results as a table."""
-    rows = in_order(selecting.rows_of(db, patterns, build, backend, where, superseded=superseded))
+    rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
     keys = selecting.keys_of(columns, rows)
-    if sort:
-        key, descending = resolve_key(sort.removeprefix("-"), rows), sort.startswith("-")
-        rows.sort(key=lambda row: value_order(row.value(key)), reverse=descending)
-        rows.sort(key=lambda row: row.value(key) is None)
+    key = resolve_key(sort.removeprefix("-"), rows) if sort else None
     if limit is None and out is None and sys.stdout.isatty():
         limit = _ROWS_ON_A_TERMINAL
-    always = [*(["run_id"] if superseded else []), *([key] if sort else [])]
-    table = results_table(rows, keys, limit or None, also=always)
+    count = min(limit or len(rows), len(rows))
+    suffix = out.suffix.lower().removeprefix(".") if out else ""
+    typeset = suffix in ("md", "tex", "csv")
+    descending = bool(sort and sort.startswith("-"))
+    listed = pages(
+        rows, count if typeset else _ROWS_PER_PAGE, sort=key, descending=descending, limit=count
+    )
+    always = [*(["run_id"] if superseded else []), *([key] if key else [])]
+    parts = results_tables(rows, listed, count, keys, always)
+    if out is not None or count > _ROWS_ON_A_TERMINAL:
+        # The notes under the table say the same, but are then out of sight.
+        print_warnings(rows)
     if out is None:
-        print_table(table)
-        if len(table.rows) < len(rows):
+        sys.stdout.writelines(table_texts(parts))
+        if count < len(rows):
             print_notes("Choose rows with -w and --where, or see them all with --limit 0.")
         return
-    suffix = out.suffix.lower().removeprefix(".")
-    known = suffix in ("md", "tex", "csv")
-    write_file(out, table_bytes(table, suffix) if known else table_text(table).encode())
+    texts = (text.encode() for text in table_texts(parts))
+    write_file(out, table_bytes(next(parts), suffix) if typeset else texts)
     print(out)

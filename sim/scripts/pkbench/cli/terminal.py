@@ -3,13 +3,16 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 
 from rich.cells import cell_len
 
 from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.caveats import stale_warnings
 from pkbench_analysis.rows.database import failures_text
+from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.wording import one_line
 
 
@@ -19,33 +22,43 @@ def print_table(table: Table) -> None:
 
 def table_text(table: Table) -> str:
     """Aligned plain text, so that no cell is cut short or read as markup."""
-    # Column by column, so that the work is done once for each distinct value.
-    texts = [
-        {value: one_line(column.text(value)) for value in {row[index] for row in table.rows}}
-        for index, column in enumerate(table.columns)
-    ]
-    widths = [
-        max(1, *map(cell_len, [*column.heading.split(), *own.values(), ""]))
-        for column, own in zip(table.columns, texts, strict=True)
-    ]
+    return "".join(table_texts([table]))
+
+
+def table_texts(parts: Iterable[Table]) -> Iterator[str]:
+    """One long table, part by part. A column widens from the part in which it has to."""
+    widths: list[int] = []
+    for number, table in enumerate(parts):
+        # Column by column, so that the work is done once for each distinct value.
+        texts = [
+            {value: one_line(column.text(value)) for value in {row[index] for row in table.rows}}
+            for index, column in enumerate(table.columns)
+        ]
+        widths = [
+            max(least, *map(cell_len, [*column.heading.split(), *own.values(), ""]))
+            for column, own, least in zip(table.columns, texts, widths or repeat(1), strict=False)
+        ]
+        padded = [
+            {value: _padded(text, column, width) for value, text in own.items()}
+            for column, own, width in zip(table.columns, texts, widths, strict=True)
+        ]
+        body = ("  ".join(map(dict.__getitem__, padded, row)).rstrip() for row in table.rows)
+        yield "\n".join([*([] if number else _head(table, widths)), *body, ""])
+    choices = f"Of the rows at hand, this {'; '.join(table.left_out)}." if table.left_out else ""
+    yield "".join(f"{line}\n" for line in _wrapped([" ".join(table.notes), choices]))
+
+
+def _head(table: Table, widths: Sequence[int]) -> list[str]:
     headings = [
         textwrap.wrap(one_line(column.heading), width, break_on_hyphens=False)
         for column, width in zip(table.columns, widths, strict=True)
     ]
     depth = max(map(len, headings))
-    columns = []
-    for index, (column, width) in enumerate(zip(table.columns, widths, strict=True)):
-        header = [*[""] * (depth - len(headings[index])), *headings[index], "-" * width]
-        padded = {value: _padded(text, column, width) for value, text in texts[index].items()}
-        body = [padded[row[index]] for row in table.rows]
-        columns.append([*(_padded(text, column, width) for text in header), *body])
-    lines = [
-        one_line(table.title),
-        *("  ".join(row).rstrip() for row in zip(*columns, strict=True)),
+    columns = [
+        [_padded(text, column, width) for text in [*[""] * (depth - len(own)), *own, "-" * width]]
+        for column, own, width in zip(table.columns, headings, widths, strict=True)
     ]
-    choices = f"Of the rows at hand, this {'; '.join(table.left_out)}." if table.left_out else ""
-    notes = _wrapped([" ".join(table.notes), choices])
-    return "\n".join([*lines, *notes, ""])
+    return [one_line(table.title), *("  ".join(row).rstrip() for row in zip(*columns, strict=True))]
 
 
 def _padded(text: str, column: Column, width: int) -> str:
@@ -61,6 +74,11 @@ def print_notes(*paragraphs: str, bullet: bool = False) -> None:
 def print_failures(database: Path) -> None:
     if failures := failures_text(database):
         print(f"pkbench: note: {failures}", file=sys.stderr)
+
+
+def print_warnings(rows: Sequence[Result]) -> None:
+    for warning in stale_warnings(rows):
+        print(f"pkbench: warning: {one_line(warning)}", file=sys.stderr)
 
 
 def _wrapped(paragraphs: Sequence[str], bullet: bool = False) -> list[str]:

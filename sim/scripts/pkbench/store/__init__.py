@@ -62,7 +62,7 @@ class Store:
         """Each machine's stored run, now the latest of its point, or None if there is none."""
         points = self._points(program, region, machines)
         with self._database.transaction() as connection:
-            connection.execute(_SQL["renew_versions"], program)
+            connection.execute(_SQL["renew_version"], program)
             return [_make_latest(connection, point) for point in points]
 
     def add(

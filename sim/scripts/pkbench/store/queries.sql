@@ -42,10 +42,10 @@ DELETE FROM latest
 WHERE workload = :workload AND build = :build AND region = :region AND seed = :seed
     AND backend = :backend AND machine_id IN (SELECT value FROM json_each(:machine_ids));
 
--- name: renew_versions
+-- name: renew_version
 -- Where an edit left the program's bytes as they were, its rows measure the new version too.
-UPDATE programs SET source_sha256 = :source_sha256, setup_sha256 = :setup_sha256
-WHERE digest = :digest AND (source_sha256, setup_sha256) IS NOT (:source_sha256, :setup_sha256);
+UPDATE programs SET source_sha256 = :source_sha256
+WHERE digest = :digest AND source_sha256 IS NOT :source_sha256;
 
 -- name: versions
 -- Each program of a workload that `results` holds, and its points on each version of a backend.

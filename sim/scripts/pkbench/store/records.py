@@ -5,10 +5,9 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
-from pkbench.catalog.workload import InputFile, Workload
 from pkbench.job import Region
 from pkbench.machine import Machine
-from pkbench.program import Built, Program
+from pkbench.program import Built
 
 Columns = Mapping[str, object]
 
@@ -44,7 +43,7 @@ class Measures:
     memory_stall_percent: float
 
 
-def program_columns(built: Built, check: str, workload: Workload | None = None) -> Columns:
+def program_columns(built: Built, check: str) -> Columns:
     """A row of `programs`. `check` is any text that changes when the output's check does."""
     info, program = built.workload, built.program
     columns = {
@@ -69,27 +68,8 @@ def program_columns(built: Built, check: str, workload: Workload | None = None) 
     later = {"env": _json(dict(program.env)) if program.env else None, "replaces": info.replaces}
     # A later column enters the digest only where it is used, so that older rows are still reused.
     identity = columns | {name: value for name, value in later.items() if value is not None}
-    return {
-        **columns,
-        **later,
-        "digest": _sha256(_json([identity, check]).encode()),
-        "source_sha256": built.source_sha256,
-        "setup_sha256": workload and _setup_sha256(workload, program),
-    }
-
-
-def _setup_sha256(workload: Workload, program: Program) -> str:
-    """Of the arguments and inputs as they were given, and so the same at every seed."""
-
-    def recipe(file: InputFile) -> object:
-        return [file.make, {**workload.params, **file.params}]
-
-    files: dict[str, object] = {name: _sha256(data) for name, data in program.files.items()}
-    files |= {file.name: recipe(file) for file in workload.files if file.make}
-    made = workload.stdin if workload.stdin and workload.stdin.make else None
-    stdin = recipe(made) if made else _sha256(program.stdin)
-    setup = [workload.args, files, stdin, dict(program.env)]
-    return _sha256(json.dumps(setup, sort_keys=True, default=repr).encode())
+    digest = _sha256(_json([identity, check]).encode())
+    return {**columns, **later, "digest": digest, "source_sha256": built.source_sha256}
 
 
 def machine_columns(machine: Machine) -> Columns:

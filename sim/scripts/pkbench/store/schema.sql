@@ -13,7 +13,7 @@ CREATE TABLE sweeps (
 );
 
 -- One built workload with its inputs. The digest covers the output check and every other column,
--- but for source_sha256 and setup_sha256, which the latest sweep to use the program renews.
+-- but for source_sha256, which the latest sweep to use the program renews.
 CREATE TABLE programs (
     program_row                 INTEGER PRIMARY KEY,
     digest                      TEXT NOT NULL UNIQUE,
@@ -42,7 +42,6 @@ CREATE TABLE programs (
     app_static_instructions     INTEGER,
     library_static_instructions INTEGER,
     source_sha256               TEXT,
-    setup_sha256                TEXT,
     env                         TEXT,
     replaces                    TEXT
 );
@@ -123,7 +122,7 @@ CREATE TABLE runs (
             + coalesce(stall_tlb, 0) + coalesce(stall_branch, 0)
     )
 );
-CREATE INDEX runs_with_notes ON runs (program_row) WHERE notes IS NOT NULL;
+CREATE INDEX runs_with_notes ON runs (program_row, notes) WHERE notes IS NOT NULL;
 
 -- For each point, the run that the latest sweep of it ran or reused.
 CREATE TABLE latest (
@@ -171,7 +170,7 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, setup_sha256, env, replaces, notes
+    plugin_counters, source_sha256, env, replaces, notes
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

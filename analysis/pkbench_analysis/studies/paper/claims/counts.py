@@ -11,6 +11,7 @@ from pkbench_analysis.studies.paper.claims.evidence import (
     Evidence,
     by_build,
     from_paper,
+    originals_text,
 )
 
 _DYNAMIC = ("instructions", "loads", "stores")
@@ -41,8 +42,9 @@ def _count(source: Evidence, name: str, key: str, divisor: int) -> float | None:
 def counts_beside_paper(rows: Sequence[Result]) -> Iterator[Table]:
     found, evidence = by_build(rows)
     published = from_paper()
-    if not set(published.counts) & set(found.by_workload):
+    if not set(published.counts) & {name for own in evidence.values() for name in own.counts}:
         raise Unsupported(f"needs {NEEDS}")
+    notes = (*found.notes, *originals_text(evidence), _PAIRING)
     sources = {"Published": published} | {f"Build {build}": evidence[build] for build in BUILDS}
     yield Table(
         "counts-beside-paper",
@@ -62,7 +64,7 @@ def counts_beside_paper(rows: Sequence[Result]) -> Iterator[Table]:
             [name, *(_count(s, name, key, 10**6) for key in _DYNAMIC for s in sources.values())]
             for name in published.counts
         ],
-        (*found.notes, _PAIRING),
+        notes,
         found.left_out,
     )
     build = next(build for build in BUILDS if evidence[build].counts)
@@ -87,6 +89,6 @@ def counts_beside_paper(rows: Sequence[Result]) -> Iterator[Table]:
             ]
             for name in published.counts
         ],
-        (*found.notes, _PAIRING, _UNLIKE),
+        (*notes, _UNLIKE),
         found.left_out,
     )

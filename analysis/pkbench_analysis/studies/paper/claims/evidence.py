@@ -2,12 +2,16 @@
 
 import csv
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value
+from pkbench_analysis.rows.caveats import STAND_IN_SUITE
+from pkbench_analysis.rows.originals import place_of, with_originals
+from pkbench_analysis.rows.result import PREBUILT, SIZE_KEYS, Result, Value
 from pkbench_analysis.rows.slices import Slice, one_slice
+from pkbench_analysis.rows.views import of_programs
+from pkbench_analysis.rows.wording import listing
 
 BUILDS = ("paper", "O2")
 NEEDS = "whole runs of the paper's workloads in the builds paper or O2: `pkbench sweep paper`"
@@ -49,20 +53,51 @@ def _total(values: Iterable[Value]) -> float:
 
 def _from_rows(rows: Sequence[Result]) -> Evidence:
     """The rows must differ in workload, cache sizes and latency alone."""
-    points = {(row.workload, row.l1, row.mem_latency): row for row in rows if row.l1}
-    counts = {name: row._asdict() for name, row in {r.workload: r for r in rows}.items()}
+    points = {(place_of(row), row.l1, row.mem_latency): row for row in rows if row.l1}
+    counts = {name: row._asdict() for name, row in {place_of(r): r for r in rows}.items()}
     return Evidence(counts, points)
 
 
 def by_build(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:
-    """The paper measures whole programs, so other regions are no evidence."""
-    suites = ("public-key", "mibench-like")
-    found = one_slice(
-        [r for r in rows if r.region == "whole" and r.build in BUILDS and r.suite in suites],
-        (*SIZE_KEYS, "mem_latency", "build"),
-        needs=NEEDS,
+    """The paper measures whole programs, so other regions are no evidence.
+
+    An original that was given as a finished binary takes its stand-in's place in both builds.
+    """
+
+    def counts(row: Result) -> bool:
+        builds = (*BUILDS, PREBUILT) if row.replaces else BUILDS
+        known = bool(row.replaces) or row.suite in ("public-key", STAND_IN_SUITE)
+        return known and row.region == "whole" and row.build in builds
+
+    found = one_slice(of_programs(rows, counts), (*SIZE_KEYS, "mem_latency", "build"), needs=NEEDS)
+    builds = {
+        build: with_originals(replace(found, rows=_in_build(found.rows, build))) for build in BUILDS
+    }
+    used = tuple(dict.fromkeys(row for each in builds.values() for row in each.rows))
+    left_out = tuple(dict.fromkeys(note for each in builds.values() for note in each.left_out))
+    evidence = {build: _from_rows(each.rows) for build, each in builds.items()}
+    return replace(found, rows=used, left_out=left_out), evidence
+
+
+def _in_build(rows: Sequence[Result], build: str) -> tuple[Result, ...]:
+    compiled = {row.workload for row in rows if row.build == build}
+    return tuple(
+        row
+        for row in rows
+        if row.build == build or (row.build == PREBUILT and row.workload not in compiled)
     )
-    return found, {b: _from_rows([row for row in found.rows if row.build == b]) for b in BUILDS}
+
+
+def originals_text(evidence: Mapping[str, Evidence]) -> list[str]:
+    """Which of the paper's workloads are the originals, in each build that has some."""
+    names = {
+        build: listing(sorted(name for name, row in own.counts.items() if row["replaces"]), 7)
+        for build, own in evidence.items()
+        if own.counts
+    }
+    if len(set(names.values())) == 1:
+        return [f"The original is used for {each}." for each in set(names.values()) if each]
+    return [f"In build {b}, the original is used for {each}." for b, each in names.items() if each]
 
 
 @cache

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.table import Column, Table
-from pkbench_analysis.rows.caveats import stale_warnings
+from pkbench_analysis.rows.caveats import run_notes, stale_warnings
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import describe
 from pkbench_analysis.rows.wording import counted, listing
@@ -18,6 +18,7 @@ from pkbench_analysis.studies.paper.claims.evidence import (
     NotMeasured,
     by_build,
     from_paper,
+    originals_text,
 )
 
 _BUILDS = {"paper": "Build paper (inferred)", "O2": "Build O2"}
@@ -75,10 +76,12 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         ]
         for index, claim in enumerate(CLAIMS)
     ]
-    conditions = " ".join([describe(found.fixed, found.rows), *stale_warnings(found.rows)])
+    originals = originals_text(evidence)
+    warnings = [*run_notes(found.rows), *stale_warnings(found.rows)]
+    conditions = " ".join([describe(found.fixed, found.rows), *originals, *warnings])
     yield from _tallies(ours, conditions)
     yield from _worked_example(evidence, conditions)
-    notes = (_HOW, *found.notes)
+    notes = (_HOW, *found.notes, *originals)
     yield Table("claims", "Does the paper hold?", columns, table, notes, found.left_out)
 
 

@@ -1,5 +1,4 @@
 ALTER TABLE programs ADD source_sha256 TEXT;
-ALTER TABLE programs ADD setup_sha256 TEXT;
 ALTER TABLE programs ADD env TEXT;
 ALTER TABLE programs ADD replaces TEXT;
 
@@ -17,7 +16,7 @@ ALTER TABLE runs ADD memory_read_bytes INTEGER;
 ALTER TABLE runs ADD memory_write_bytes INTEGER;
 ALTER TABLE runs ADD plugin_counters TEXT;
 ALTER TABLE runs ADD notes TEXT;
-CREATE INDEX runs_with_notes ON runs (program_row) WHERE notes IS NOT NULL;
+CREATE INDEX runs_with_notes ON runs (program_row, notes) WHERE notes IS NOT NULL;
 
 -- SQLite cannot lift a column's NOT NULL, so the table is made again.
 CREATE TEMP TABLE old_machines AS SELECT * FROM machines;
@@ -62,7 +61,7 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, setup_sha256, env, replaces, notes
+    plugin_counters, source_sha256, env, replaces, notes
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

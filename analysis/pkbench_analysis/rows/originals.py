@@ -1,0 +1,49 @@
+"""Putting a user's original program in the place of the stand-in that it `replaces`."""
+
+from dataclasses import replace
+from operator import attrgetter
+
+from pkbench_analysis.rows.caveats import STAND_IN_SUITE, is_old_pgp
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.slices import Slice
+from pkbench_analysis.rows.wording import listing
+
+ORIGINALS_SUITE = "MiBench"
+_LABEL = " (original)"
+
+
+def place_of(row: Result) -> str:
+    """The name by which the paper's tables and claims know a row that `with_originals` gave."""
+    return row.workload.removesuffix(_LABEL) if row.replaces else row.workload
+
+
+def with_originals(found: Slice) -> Slice:
+    """Each original is named `STAND-IN (original)`, and that stand-in's rows are dropped.
+
+    Of two workloads that replace one stand-in, the one that was swept last takes its place.
+    The old pgp stand-ins are renamed too, so that they take no place in the claims.
+    """
+    claimants = sorted((row for row in found.rows if row.replaces), key=attrgetter("run_id"))
+    chosen = {row.replaces: row.workload for row in claimants if row.replaces}
+    stand_ins = {row.workload: row for row in found.rows if not row.replaces}
+
+    def placed(row: Result) -> Result:
+        if is_old_pgp(row):
+            return row._replace(workload=f"{row.workload} (old)")
+        if not row.replaces or chosen[row.replaces] != row.workload:
+            return row
+        stand_in = stand_ins.get(row.replaces)
+        of_mibench = stand_in is None or stand_in.suite == STAND_IN_SUITE
+        return row._replace(
+            workload=row.replaces + _LABEL,
+            suite=ORIGINALS_SUITE if of_mibench else (stand_in or row).suite,
+            family=(stand_in or row).family,
+            notes="\n".join(
+                filter(None, [f"measured as {row.workload}, in the stand-in's place", row.notes])
+            ),
+        )
+
+    rows = [placed(row) for row in found.rows if row.replaces or row.workload not in chosen]
+    rivals = sorted({row.workload for row in claimants} - set(chosen.values()))
+    passed_over = [f"gives no stand-in's place to {listing(rivals, 3)}: a newer original has it"]
+    return replace(found, rows=tuple(rows), left_out=(*found.left_out, *passed_over[: len(rivals)]))

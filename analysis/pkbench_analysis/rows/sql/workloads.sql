@@ -1,1 +1,0 @@
-SELECT DISTINCT workload, suite FROM {view};

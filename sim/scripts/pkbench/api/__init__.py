@@ -1,0 +1,1 @@
+"""pkbench from Python."""

@@ -1,0 +1,65 @@
+"""The reading commands on a million rows."""
+
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from pkbench.bench.measure import TRIES, Measurement
+from pkbench.errors import RunError
+from pkbench_analysis.rows.queries import named_queries
+
+# Two workloads on 10,240 machines.
+_SWEEP = (
+    *("sweep", "-w", "rsae.1024,rsae.2048", "--icache", "256B..32KB", "--dcache", "256B..32KB"),
+    *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
+)
+_TENTH, _WHOLE = 5, 49
+
+
+def million_rows() -> Iterator[Measurement]:
+    """The rows are one real sweep's, copied under other names, since only reading is timed."""
+    with tempfile.TemporaryDirectory() as scratch:
+        database = Path(scratch) / "pkbench.db"
+        _run(database, *_SWEEP)
+        export = ("export", "--out", os.devnull)
+        _copy(database, range(1, _TENTH))
+        _, tenth_megabytes = _run(database, *export)
+        rows = f"{_copy(database, range(_TENTH, _WHOLE)):,} rows"
+        seconds, megabytes = min(_run(database, "show", "--limit", "100") for _ in range(TRIES))
+        yield Measurement(f"pkbench show, on {rows}", seconds, "s", 1)
+        yield Measurement("  its memory", megabytes, "MB", 150)
+        seconds, megabytes = _run(database, *export)
+        yield Measurement(f"pkbench export, on {rows}", seconds, "s")
+        yield Measurement("  its memory", megabytes, "MB")
+        yield Measurement("  over that for a tenth of them", megabytes / tenth_megabytes, "×", 1.1)
+        figure = ("figures", "--only", "fig6", "--format", "pdf")
+        seconds, _ = min(_run(database, *figure) for _ in range(TRIES))
+        yield Measurement(f"Figure 6, on {rows}", seconds, "s", 2)
+
+
+def _copy(database: Path, numbers: range) -> int:
+    """Adds a copy of the first sweep for each number, and gives the count of rows."""
+    queries = named_queries(__package__)
+    with closing(sqlite3.connect(database)) as connection:
+        for number in numbers:
+            connection.executescript(queries["copy"].format(number=number))
+        return int(connection.execute(queries["count"]).fetchone()[0])
+
+
+def _run(database: Path, *words: str) -> tuple[float, float]:
+    """The command's seconds, and the most megabytes that it had in memory."""
+    command = [sys.executable, "-m", "pkbench", *words, "--db", str(database)]
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status != 0:
+            errors.seek(0)
+            raise RunError(f"pkbench {' '.join(words)} failed: {errors.read().strip()}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
