@@ -21,6 +21,7 @@ void fail(const char* reason) {
 
 void burn(void* data, size_t count) {
     memset(data, 0, count);
+    // NOLINTNEXTLINE(portability-no-assembler): an empty barrier, which C itself lacks
     __asm__ volatile("" : : "r"(data) : "memory");
 }
 
