@@ -50,7 +50,8 @@ def test_a_matrix_expands_over_the_defaults(tmp_path):
     assert last.defines == ("BITS=128", "INIT={0}", "WORD={bits}")
     assert last.libraries == (LibraryUse("miracl"), LibraryUse("other", {"words": 128}))
     assert last.args == ("{seed}", "128")
-    assert last.files == (InputFile("In.txt", path=tmp_path / "data/In.txt"), InputFile("b", b"d"))
+    given = [InputFile(name, path=tmp_path / "data/In.txt") for name in ("data/In.txt", "In.txt")]
+    assert last.files == (given[0], InputFile("b", b"d"), given[1])
     assert last.params == {"bits": 128, "security_bits": 64, "mode": "d", "twice": [128, "128!"]}
     assert last.stack_bytes == 1024
 
@@ -92,8 +93,8 @@ def test_a_manifest_as_people_type_it_means_the_same(tmp_path, retype):
         ("cost = 5", "cost = -1", "cost must be"),
         ("cost = 5", "expect_exit = 256", "0 to 255"),
         ("cost = 5", 'elf = "x.elf"', "either sources or an elf"),
-        ('name = "b"', 'name = "../b"', "plain name"),
-        ('name = "b"', 'name = "In.txt"', "two inputs are called In.txt"),
+        ('name = "b"', 'name = "/b"', "relative path"),
+        ('name = "b"', 'name = "data"', "a folder too, are called In.txt"),
         ('name = "b"', 'name = "program.elf"', "reserved"),
         ('text = "{mode}"', 'text = "", path = "b"', "exactly one of"),
         ('["e", "d"]', str(list(range(6000))), "at most 10000 workloads"),

@@ -1,5 +1,7 @@
 #include "bindings/launch.hpp"
 
+#include <array>
+
 namespace nb = nanobind;
 
 namespace pkbench::bindings {
@@ -25,6 +27,35 @@ os::Range range_from(nb::handle range) {
     return {nb::cast<u32>(range.attr("start")), nb::cast<u32>(range.attr("stop"))};
 }
 
+os::Redirect redirect_from(nb::handle redirect) {
+    const nb::object target = redirect.attr("target");
+    const bool is_path = nb::isinstance<nb::str>(target);
+    return {nb::cast<u32>(redirect.attr("descriptor")), is_path ? name_from(target) : "",
+            nb::cast<bool>(redirect.attr("append")), is_path ? 0 : nb::cast<u32>(target)};
+}
+
+nb::tuple texts_from(const std::vector<std::string>& names) {
+    nb::list texts;
+    for (const std::string& name : names) {
+        texts.append(text_from(name));
+    }
+    return nb::tuple(texts);
+}
+
+nb::dict dict_from(const os::FileUse& use) {
+    constexpr std::array kWishes{"look", "write", "read"};
+    nb::dict missed;
+    for (const auto& [path, wish] : use.missed) {
+        missed[text_from(path)] = kWishes.at(static_cast<std::size_t>(wish));
+    }
+    nb::dict fields;
+    fields["missed"] = missed;
+    fields["consulted"] = texts_from(use.consulted);
+    fields["listed"] = texts_from(use.listed);
+    fields["removed"] = texts_from(use.removed);
+    return fields;
+}
+
 } // namespace
 
 os::Launch launch_from(nb::handle image, nb::handle job) {
@@ -46,7 +77,18 @@ os::Launch launch_from(nb::handle image, nb::handle job) {
     for (const nb::handle name : program.attr("files")) {
         launch.files[name_from(name)] = string_from(program.attr("files")[name]);
     }
+    for (const nb::handle name : program.attr("env")) {
+        launch.environment.push_back(name_from(name) + '=' + name_from(program.attr("env")[name]));
+    }
+    for (const nb::handle redirect : program.attr("redirects")) {
+        launch.redirects.push_back(redirect_from(redirect));
+    }
+    launch.working_folder = name_from(program.attr("cwd"));
     launch.standard_input = string_from(program.attr("stdin"));
+    launch.measures_regions = name_from(job.attr("region")) == "kernel";
+    for (const nb::handle reset : job.attr("superseded_resets")) {
+        launch.superseded_resets.push_back(nb::cast<u32>(reset));
+    }
     launch.max_memory_bytes = nb::cast<u64>(job.attr("limits").attr("memory_bytes"));
     launch.max_output_bytes = nb::cast<u64>(job.attr("limits").attr("output_bytes"));
     return launch;
@@ -62,6 +104,13 @@ nb::dict to_python(const os::Output& output) {
     fields["stdout"] = bytes_from(output.standard_output);
     fields["stderr"] = bytes_from(output.standard_error);
     fields["files"] = files;
+    fields["use"] = dict_from(output.use);
+    fields["remarks"] = texts_from(output.remarks);
+    nb::list resets;
+    for (const u32 reset : output.superseded_resets) {
+        resets.append(reset);
+    }
+    fields["superseded_resets"] = resets;
     return fields;
 }
 

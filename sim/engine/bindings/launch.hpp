@@ -8,7 +8,7 @@
 namespace pkbench::bindings {
 
 os::Launch launch_from(nanobind::handle image, nanobind::handle job);
-// The fields of pkbench.job.Output.
+// The fields of pkbench.job.Output, with `remarks` and `superseded_resets`.
 nanobind::dict to_python(const os::Output& output);
 
 } // namespace pkbench::bindings

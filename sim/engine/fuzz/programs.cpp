@@ -4,7 +4,7 @@
 
 #include "exec/memory.hpp"
 #include "isa/arm/instruction.hpp"
-#include "os/linux_numbers.hpp"
+#include "os/linux/numbers.hpp"
 
 namespace pkbench::fuzz {
 namespace {

@@ -9,6 +9,7 @@
 
 namespace pkbench::os {
 
+// By path from the guest's home folder. A path that ends in a slash is an empty folder.
 using Files = std::map<std::string, std::string>;
 
 struct Segment {
@@ -26,6 +27,14 @@ struct Range {
     [[nodiscard]] bool empty() const { return end <= start; }
 };
 
+// As a shell's `>`, `>>` and `>&`. With no path, the descriptor becomes a copy of `original`.
+struct Redirect {
+    u32 descriptor = 0;
+    std::string path;
+    bool append = false;
+    u32 original = 0;
+};
+
 struct Launch {
     std::vector<Segment> segments;
     u32 entry = 0;
@@ -35,18 +44,39 @@ struct Launch {
     Range heap;
 
     std::vector<std::string> argv;
+    std::vector<std::string> environment; // each NAME=VALUE
     Files files;
+    std::string working_folder; // from the home folder
     std::string standard_input;
+    std::vector<Redirect> redirects;
+
+    // Whether m5ops mark regions, and which resets to pass over, counting from 1 and in order.
+    bool measures_regions = false;
+    std::vector<u32> superseded_resets;
 
     u64 max_memory_bytes = 0;
     u64 max_output_bytes = 0;
+};
+
+// What a guest wanted of a path that did not exist, from the least to the most telling.
+enum class Wish : u8 { Look, Write, Read };
+
+// How a guest used its files. Those that it was given have the names that they were given by.
+struct FileUse {
+    std::map<std::string, Wish> missed; // by absolute path, with any dots as the guest wrote them
+    std::vector<std::string> consulted;
+    std::vector<std::string> listed;
+    std::vector<std::string> removed;
 };
 
 struct Output {
     int exit_status = 0;
     std::string standard_output;
     std::string standard_error;
-    Files files; // those created or changed
+    Files files; // those created or changed; one outside the home folder has its absolute path
+    FileUse use;
+    std::vector<std::string> remarks;   // for the user
+    std::vector<u32> superseded_resets; // those m5ops that another reset followed, with no dump
 };
 
 } // namespace pkbench::os

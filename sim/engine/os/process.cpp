@@ -21,30 +21,52 @@ void Process::check_memory_limit(u32 pc) const try {
     throw Fault(failure.what(), pc);
 }
 
-Marker Process::trap(const arm::Instruction& in, arm::Cpu& cpu) {
+// A signal waits while a user helper runs, since those must be atomic.
+void Process::advance(u64 instructions, arm::Cpu& cpu, bool traps) try {
+    system_.clock.set_instructions(instructions);
+    if (!traps && cpu.next < kUserHelpers) {
+        signals_.deliver(cpu);
+    }
+} catch (const Failure& failure) {
+    throw Fault(failure.what(), cpu.next & ~1U);
+}
+
+Marker Process::trap(const arm::Instruction& in, arm::Cpu& cpu) try {
     if (in.kind == arm::Kind::Undefined) {
-        throw Fault("undefined instruction " + hex(in.encoding), in.address);
+        return undefined(in, cpu);
     }
     supervisor_call(in, cpu);
+    return exited() ? m5ops_.end_program() : Marker::None;
+} catch (const Failure& failure) {
+    throw Fault(failure.what(), in.address);
+}
+
+Marker Process::undefined(const arm::Instruction& in, arm::Cpu& cpu) {
+    if (!in.thumb && M5Ops::is_one(in.encoding)) {
+        return m5ops_.call(system_, in.encoding, cpu);
+    }
+    cpu.next = in.address | (in.thumb ? 1 : 0);
+    if (!signals_.catch_undefined(cpu)) {
+        throw Failure("undefined instruction " + hex(in.encoding));
+    }
     return Marker::None;
 }
 
-void Process::supervisor_call(const arm::Instruction& call, arm::Cpu& cpu) try {
+void Process::supervisor_call(const arm::Instruction& call, arm::Cpu& cpu) {
     auto& r = cpu.r;
     if (call.immediate == 0) {
-        r[0] = linux_.call(system_, r[7], {r[0], r[1], r[2], r[3], r[4], r[5]});
+        linux_call(system_, signals_, cpu);
     } else if (call.immediate == (call.thumb ? Semihosting::kThumbCall : Semihosting::kArmCall)) {
         r[0] = semihosting_.call(system_, r[0], r[1]);
     } else {
         throw Failure("unsupported call svc " + hex(call.immediate) +
                       ", which is neither Linux EABI nor semihosting");
     }
-} catch (const Failure& failure) {
-    throw Fault(failure.what(), call.address);
 }
 
 Output Process::take_output() {
-    Output output = system_.files.take_output();
+    Output output = system_.tree.take_output();
+    m5ops_.add_to(output);
     output.exit_status = system_.exit_status.value_or(0);
     return output;
 }

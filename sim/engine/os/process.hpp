@@ -2,13 +2,11 @@
 #pragma once
 
 #include "isa/arm/instruction.hpp"
-#include "os/linux.hpp"
+#include "os/linux/linux.hpp"
+#include "os/m5ops.hpp"
 #include "os/semihosting.hpp"
 
 namespace pkbench::os {
-
-// Some instructions that trap mark the region to measure.
-enum class Marker : u8 { None, Start, Stop };
 
 class Process {
 public:
@@ -24,13 +22,16 @@ public:
     [[nodiscard]] std::optional<u32> peak_heap_bytes() const {
         return system_.space.peak_heap_bytes();
     }
-    [[nodiscard]] u64 bytes_handled() const { return system_.space.bytes_handled(); }
+    [[nodiscard]] u64 bytes_handled() const {
+        return system_.space.bytes_handled() + system_.tree.bytes_handled();
+    }
+    // Whether a timer will yet interrupt the program.
+    [[nodiscard]] bool alarm_is_set() const { return signals_.alarm_is_set(); }
 
     void check_memory_limit(u32 pc) const;
     // After every batch, with the instructions run so far, and before any trap that ends it.
-    void advance(u64 instructions, arm::Cpu& /*cpu*/, bool /*traps*/) {
-        instructions_ = instructions;
-    }
+    // `cpu` may enter a signal's handler.
+    void advance(u64 instructions, arm::Cpu& cpu, bool traps);
     // Carries out an SVC or an undefined instruction. `cpu` is already past it.
     Marker trap(const arm::Instruction& in, arm::Cpu& cpu);
     [[nodiscard]] bool exited() const { return system_.exit_status.has_value(); }
@@ -38,13 +39,14 @@ public:
 
 private:
     void supervisor_call(const arm::Instruction& call, arm::Cpu& cpu);
+    Marker undefined(const arm::Instruction& in, arm::Cpu& cpu);
 
     System system_;
-    Linux linux_;
+    Signals signals_{system_};
+    M5Ops m5ops_;
     Semihosting semihosting_;
     arm::Cpu initial_cpu_;
     Range stack_;
-    u64 instructions_ = 0;
 };
 
 } // namespace pkbench::os

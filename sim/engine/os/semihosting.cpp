@@ -35,7 +35,8 @@ constexpr u32 kApplicationExit = 0x20026;
 constexpr u32 kStandardError = 2;
 
 // `mode` counts through fopen's r, rb, r+, r+b, w, wb, w+, w+b, a, ab, a+ and a+b.
-i32 open(FileSystem& files, std::string_view path, u32 mode) {
+i32 open(System& system, std::string_view path, u32 mode) {
+    OpenFiles& files = system.files;
     constexpr std::array<u32, 3> kFlags{0, kCreate | kTruncate, kCreate | kAppend};
     const u32 letter = mode / 4;
     if (letter >= kFlags.size()) {
@@ -48,7 +49,7 @@ i32 open(FileSystem& files, std::string_view path, u32 mode) {
         return files.open_constant("SHFB\3"); // an exit status, and a separate standard error
     }
     const u32 access = bit(mode, 1) ? kReadAndWrite : letter == 0 ? 0 : kWriteOnly;
-    return files.open(path, kFlags[letter] | access);
+    return files.open(system.tree.locate(path), kFlags[letter] | access);
 }
 
 // newlib splits the line at spaces, and keeps together what is between either kind of quote.
@@ -67,6 +68,9 @@ std::string quoted(const std::string& argument) {
 
 // newlib would run main() with no arguments at all if this call failed.
 void store_command_line(System& system, u32 block) {
+    if (!system.launch.environment.empty()) {
+        throw Failure("semihosting cannot pass an environment; build it with `pkbench cc`");
+    }
     std::string line;
     for (const std::string& argument : system.launch.argv) {
         line += (line.empty() ? "" : " ") + quoted(argument);
@@ -102,11 +106,12 @@ u32 Semihosting::shortfall(i32 moved, u32 wanted) {
 
 u32 Semihosting::call(System& system, u32 operation, u32 block) {
     AddressSpace& space = system.space;
-    FileSystem& files = system.files;
+    OpenFiles& files = system.files;
+    FileTree& tree = system.tree;
     const auto a = [&](u32 index) { return space.load<u32>(block + (4 * index)); };
     const auto path = [&](u32 index) { return space.read_string(a(index), kMaxPathBytes); };
     switch (operation) {
-    case Open: return result(open(files, path(0), a(1)));
+    case Open: return result(open(system, path(0), a(1)));
     case Close: return result(files.close(a(0)));
     case Read: {
         const u32 wanted = a(2); // the read may overwrite its own arguments
@@ -116,23 +121,19 @@ u32 Semihosting::call(System& system, u32 operation, u32 block) {
     // The debugger's console is standard error, as in qemu-arm.
     case WriteCharacter: system.write(kStandardError, block, 1); return 0;
     case WriteString: files.write(kStandardError, space.read_string(block, ~0U)); return 0;
-    case Seek: return result(std::min<i64>(files.seek(a(0), a(1), FileSystem::From::Start), 0));
+    case Seek: return result(std::min<i64>(files.seek(a(0), a(1), OpenFiles::From::Start), 0));
     case Length: {
-        const auto status = files.status(a(0));
-        if (!status) {
-            return result(kBadDescriptor);
-        }
-        return status->type == FileSystem::Type::Regular ? static_cast<u32>(status->size) : 0;
+        const auto file = files.file(a(0));
+        return file ? static_cast<u32>(file->size()) : result(kBadDescriptor);
     }
     case IsTerminal: result(kNotATerminal); return 0;
-    case Remove: return result(files.remove(path(0)));
-    case Rename: return result(files.rename(path(0), path(2)));
+    case Remove: return result(tree.remove(tree.locate(path(0)), false));
+    case Rename: return result(tree.rename(tree.locate(path(0)), tree.locate(path(2))));
     case IsError: return a(0) >> 31;
     case LastError: return error_;
 
-    case Centiseconds:
-        return static_cast<u32>(system.clock.read_nanoseconds() / (Clock::kSecond / 100));
-    case Seconds: return static_cast<u32>(system.clock.read_nanoseconds() / Clock::kSecond);
+    case Centiseconds: return static_cast<u32>(system.clock.read() / (Clock::kSecond / 100));
+    case Seconds: return static_cast<u32>(system.clock.read() / Clock::kSecond);
     case CommandLine: store_command_line(system, block); return 0;
     case HeapInformation: store_heap_information(space, block); return 0;
     case Exit: system.exit_status = block == kApplicationExit ? 0 : 1; return 0;

@@ -46,15 +46,17 @@ u32 push_arguments(System& system) {
     const u32 top = system.space.loader_stack().end;
     u32 sp = top;
     std::vector<u32> words{static_cast<u32>(launch.argv.size())};
-    for (const std::string& argument : launch.argv) {
-        if (top - sp + argument.size() + (4 * words.size()) >= kMaxArgumentBytes) {
-            throw Failure("the arguments are longer than " + size_text(kMaxArgumentBytes));
+    for (const auto* list : {&launch.argv, &launch.environment}) {
+        for (const std::string& text : *list) {
+            if (top - sp + text.size() + (4 * words.size()) >= kMaxArgumentBytes) {
+                throw Failure("the arguments are longer than " + size_text(kMaxArgumentBytes));
+            }
+            sp -= static_cast<u32>(text.size() + 1);
+            system.space.write(sp, text);
+            words.push_back(sp);
         }
-        sp -= static_cast<u32>(argument.size() + 1);
-        system.space.write(sp, argument);
-        words.push_back(sp);
+        words.push_back(0);
     }
-    words.insert(words.end(), {0, 0}); // the ends of argv and of the environment
     // Our runtime reads nothing more.
     if (launch.heap.empty()) {
         constexpr u32 kRandomBytes = 16;
@@ -70,10 +72,11 @@ u32 push_arguments(System& system) {
 }
 
 // The entry points and their contracts are those of Linux's kernel_user_helpers.rst. With one
-// thread and no signals, plain loads and stores are atomic. They are timed like any other code.
+// thread, and no signal delivered inside them, plain loads and stores are atomic. They are timed
+// like any other code.
 void map_user_helpers(Memory& memory) {
     constexpr u32 kReturn = 0xe12fff1e; // bx lr
-    memory.protect(0xffff0000, Memory::kPageBytes, Memory::kRead | Memory::kExecute);
+    memory.protect(kUserHelpers, Memory::kPageBytes, Memory::kRead | Memory::kExecute);
     put_words(memory, 0xffff0f60, // cmpxchg64(&old, &new, address)
               {
                   0xe92d4070, // push {r4, r5, r6, lr}

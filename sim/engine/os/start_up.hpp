@@ -5,12 +5,12 @@
 
 namespace pkbench::os {
 
-constexpr u32 kUserId = 1000;
+constexpr u32 kUserHelpers = 0xffff0000;
 
-// Lays out argv, an empty environment and the auxiliary vector, and returns the stack pointer.
+// Lays out argv, the environment and the auxiliary vector, and returns the stack pointer.
 u32 push_arguments(System& system);
 
-// The page of routines at 0xffff0000, through which ARMv5 code gets atomics and its thread pointer.
+// The page of routines through which ARMv5 code gets atomics and its thread pointer.
 void map_user_helpers(Memory& memory);
 void set_thread_pointer(Memory& memory, u32 pointer);
 

@@ -1,4 +1,4 @@
-// The guest's clock and its source of randomness. Neither knows the host or the machine being
+// The guest's identity, clock and source of randomness. None knows the host or the machine being
 // timed.
 #pragma once
 
@@ -10,17 +10,29 @@
 
 namespace pkbench::os {
 
-// It starts at the epoch and gains a millisecond at each reading, so that a wait for it ends.
+constexpr u32 kUserId = 1000;
+constexpr u32 kProcessId = 2;
+
+// It starts at the epoch and follows the instructions run, never the cycles. It also gains a
+// millisecond at each reading, so that a loop which only waits for it is soon over.
 class Clock {
 public:
     static constexpr u64 kMillisecond = 1'000'000;
     static constexpr u64 kSecond = 1000 * kMillisecond;
+    static constexpr u64 kInstruction = 10;
 
-    u64 read_nanoseconds() { return now_ += kMillisecond; }
-    void sleep_until(u64 nanoseconds) { now_ = std::max(now_, nanoseconds); }
+    void set_instructions(u64 instructions) { running_ = instructions * kInstruction; }
+    // In nanoseconds. Only the guest's own readings go through read().
+    [[nodiscard]] u64 now() const { return running_ + skipped_; }
+    u64 read() {
+        skipped_ += kMillisecond;
+        return now();
+    }
+    void sleep_until(u64 time) { skipped_ += time - std::min(time, now()); }
 
 private:
-    u64 now_ = 0;
+    u64 running_ = 0;
+    u64 skipped_ = 0;
 };
 
 class Entropy {

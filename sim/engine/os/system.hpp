@@ -2,14 +2,14 @@
 #pragma once
 
 #include "os/address_space.hpp"
-#include "os/file_system.hpp"
+#include "os/files/open_files.hpp"
 
 namespace pkbench::os {
 
 struct System {
     // `request` must outlive it.
     explicit System(const Launch& request)
-        : launch(request), space(request), files(request, entropy) {}
+        : launch(request), space(request), tree(request), files(request, tree, entropy) {}
 
     // These return the number of bytes moved, or an error.
     i32 read(u32 descriptor, u32 address, u32 size) {
@@ -27,7 +27,9 @@ struct System {
     Clock clock;
     Entropy entropy;
     AddressSpace space;
-    FileSystem files;
+    FileTree tree;
+    OpenFiles files;
+    u32 creation_mask = 022;
     std::optional<int> exit_status;
 };
 

@@ -34,7 +34,7 @@ void Watchdog::forget_code(bool guest_changed_it) {
     exits_ = 0;
 }
 
-// The same registers twice, with no store and no call between, will repeat for ever.
+// The same registers twice, with no store and no call between, will repeat until a signal comes.
 bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call) {
     suspect_ = suspect_ && !made_call && std::ranges::none_of(batch.data, &Access::is_store);
     if (batches_++ % kBatchesPerAnchor == 0) {
@@ -54,7 +54,7 @@ void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, 
     if (instructions > max_instructions_) {
         throw Fault("ran past " + limit(), pc);
     }
-    if (is_stuck(batch, cpu, made_call)) {
+    if (is_stuck(batch, cpu, made_call || process_.alarm_is_set())) {
         throw Fault("is in an endless loop, and would run past any limit on instructions", pc);
     }
     process_.check_memory_limit(pc);

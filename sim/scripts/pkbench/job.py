@@ -1,9 +1,11 @@
 """What goes to a backend and what comes back. All of it pickles, so a job can change host."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from posixpath import join, normpath
 from typing import Literal, Self
 
+from pkbench.errors import RunError
 from pkbench.machine import Machine
 from pkbench.machine.counters import Counters
 from pkbench.program import Program
@@ -15,6 +17,9 @@ REGION_STOP = "pkbench_region_stop"
 
 # A manifest's cost is rough, and is for -O2.
 COST_MARGIN = 40
+
+_SHOWN_BYTES = 1000
+_SHOWN_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -35,22 +40,81 @@ class Limits:
 
 @dataclass(frozen=True)
 class Job:
-    """One program and the machines to time it on."""
+    """One program and the machines to time it on.
+
+    The fast backend fills in `superseded_resets`: the m5 resets that a later one would undo.
+    """
 
     program: Program
     machines: tuple[Machine, ...]
     region: Region = "whole"
     limits: Limits = Limits()
+    superseded_resets: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class FileUse:
+    """What a guest did with its files, which only the engine can tell.
+
+    `missed` has each absolute path that it did not find, and whether it meant to `read` it, `write`
+    it or only `look`. The rest name what it was given, as `Program.files` does.
+    """
+
+    missed: Mapping[str, str] = field(default_factory=dict)
+    consulted: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Output:
-    """What a guest left behind. `files` holds those it created or changed."""
+    """What a guest left behind.
+
+    `files` holds those that it created or changed, named as `Program.files` are or, if they are in
+    /tmp, by their absolute paths.
+    """
 
     exit_status: int
     stdout: bytes
     stderr: bytes
     files: Mapping[str, bytes]
+    use: FileUse = field(default=FileUse(), compare=False)
+
+    def stream(self, descriptor: int, program: Program) -> bytes:
+        """Standard output (1) or error (2), wherever the program's redirects sent it."""
+        streams = {1: self.stdout, 2: self.stderr}
+        for each in program.redirects:
+            if isinstance(each.target, int):
+                streams[each.descriptor] = streams[each.target]
+            else:
+                name = normpath(join(program.cwd, each.target))
+                streams[each.descriptor] = self.files.get(name, program.files.get(name, b""))
+        return streams[descriptor]
+
+    def explain(self, cause: str, program: Program) -> str:
+        """The cause of a failure, and the end of the guest's standard error."""
+        said = self.stream(2, program)[-_SHOWN_BYTES:].decode(errors="replace").strip()
+        lines = said.splitlines()[-_SHOWN_LINES:]
+        # A guest's control characters must not reach the terminal.
+        plain = ["".join(c if c.isprintable() else " " for c in line) for line in lines]
+        if len(plain) > 1:
+            return "\n  ".join([f"{cause}. Its standard error ends:", *plain])
+        return ": ".join([cause, *plain])
+
+
+class GuestFault(RunError):
+    """The guest was stopped. `output` is what it had left by then. The message adds to the
+    `cause` the end of its standard error.
+    """
+
+    def __init__(self, message: str, cause: str, output: Output) -> None:
+        super().__init__(message)
+        self.cause = cause
+        self.output = output
+
+    def __reduce__(self) -> tuple[type[RunError], tuple[str]]:
+        """Only the message is of use in another process."""
+        return RunError, (str(self),)
 
 
 @dataclass(frozen=True)
@@ -58,10 +122,12 @@ class Outcome:
     """A finished job, not yet checked. `counters` is in the order of the job's machines.
 
     `artifacts` are the simulator's own files, by name, to be kept with the run. `notes` are
-    sentences that the user must see, and that each row keeps.
+    sentences that the user must see, and that each row keeps. `regions` is how many times the
+    kernel's region was measured, if the backend knows.
     """
 
     output: Output
     counters: tuple[Counters, ...]
     artifacts: Mapping[str, bytes]
     notes: tuple[str, ...] = ()
+    regions: int | None = None

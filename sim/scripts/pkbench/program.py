@@ -2,7 +2,11 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+# The guest's own name for the folder that holds its inputs.
+HOME = "/guest"
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,21 @@ class StaticSizes:
 
 
 @dataclass(frozen=True)
+class Redirect:
+    """Sends standard output (1) or error (2) to a path from the working folder, or to the other."""
+
+    descriptor: int
+    target: str | int
+    append: bool = False
+
+
+@dataclass(frozen=True)
 class Program:
-    """One ELF with its inputs. `argv[0]` is the ELF's file name, with no folder."""
+    """One ELF with its inputs. `argv[0]` is the ELF's file name, with no folder.
+
+    `files` and `cwd`, where it starts, are paths from its home folder that never leave it. A name
+    that ends in a slash is an empty folder.
+    """
 
     elf: bytes
     argv: tuple[str, ...]
@@ -42,10 +59,20 @@ class Program:
     stdin: bytes = b""
     expect_exit: int = 0
     env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str = ""
+    redirects: tuple[Redirect, ...] = ()
 
     @property
     def elf_sha256(self) -> str:
         return hashlib.sha256(self.elf).hexdigest()
+
+    @property
+    def sha256(self) -> str:
+        """Of all that decides what it does."""
+        blobs = [self.elf, self.stdin, *self.files.values()]
+        rest = replace(self, elf=b"", stdin=b"", files=dict.fromkeys(self.files, b""))
+        hashes = [hashlib.sha256(blob).hexdigest() for blob in blobs]
+        return hashlib.sha256(ascii([rest, hashes]).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -61,3 +88,22 @@ class Built:
     libraries: Mapping[str, str]
     sizes: StaticSizes
     source_sha256: str | None = None
+
+
+def write_tree(files: Mapping[str, bytes], folder: Path) -> None:
+    """Puts files that are named as `Program.files` are on the disk, under `folder`."""
+    for name, content in files.items():
+        (folder / name.rpartition("/")[0]).mkdir(parents=True, exist_ok=True)
+        if not name.endswith("/"):
+            (folder / name).write_bytes(content)
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """What `write_tree` would have to be given to make `folder`."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        if path.is_file():
+            files[str(path.relative_to(folder))] = path.read_bytes()
+        elif path.is_dir() and not any(path.iterdir()):
+            files[f"{path.relative_to(folder)}/"] = b""
+    return files

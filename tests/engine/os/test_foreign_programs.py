@@ -28,8 +28,10 @@ def test_an_ordinary_program_gives_qemus_output(toolchain):
     assert set(output.files) == {"output.txt", "log.txt", "empty.txt"}
 
 
-def test_linux_calls_answer_as_qemus_do():
-    calls = program("linux_calls.c", GLIBC)
+@pytest.mark.parametrize("toolchain", ["glibc", "glibc-thumb"])
+@pytest.mark.parametrize("source", ["linux_calls.c", "folders.c", "signals.c"])
+def test_linux_calls_answer_as_qemus_do(source, toolchain):
+    calls = program(source, TOOLCHAINS[toolchain])
     ours, theirs = engine.run(calls).output, qemu.run(calls)
     assert ours.stdout.splitlines() == theirs.stdout.splitlines()
     assert ours == theirs
@@ -102,14 +104,13 @@ def test_a_failed_assertion_keeps_its_message_and_gives_a_shells_status():
         (GLIBC, "fork()", r"unsupported system call 120 \(clone\), at 0x\w{8} in _Fork"),
         (GLIBC, "pipe((int[2]){0})", r"unsupported system call 359 \(pipe2\)"),
         (GLIBC, "syscall(9999)", "unsupported system call 9999, at"),
-        (GLIBC, 'opendir(".")', "looked at its folder"),
-        (GLIBC, "signal(SIGINT, exit); raise(SIGINT)", "signal 2, whose handler cannot be run"),
+        (GLIBC, "pause()", "waited for a signal or an event that can never come"),
         (SEMIHOSTING, 'int _system(char *); _system("ls")', "semihosting call SYS_SYSTEM"),
     ],
-    ids=["fork", "pipe", "unknown", "opendir", "handler", "system"],
+    ids=["fork", "pipe", "unknown", "pause", "system"],
 )
 def test_an_unsupported_call_fails_by_name(toolchain, statement, cause):
-    headers = ["stdlib", "signal", "unistd", *(["dirent"] if toolchain == GLIBC else [])]
+    headers = ["stdlib", "signal", "unistd"]
     source = "".join(f"#include <{name}.h>\n" for name in headers)
     with pytest.raises(RunError, match=cause):
         engine.run(foreign.from_c(f"{source}int main(void) {{ {statement}; }}", toolchain))

@@ -3,14 +3,16 @@
 import hashlib
 import json
 from collections.abc import Callable
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from pkbench import _engine, elf
 from pkbench.backends import engine, scratchpad, settings
+from pkbench.catalog import markers
 from pkbench.errors import RunError
-from pkbench.job import REGION_START, REGION_STOP, Job, Outcome, Output
+from pkbench.job import REGION_START, REGION_STOP, FileUse, GuestFault, Job, Outcome, Output
 from pkbench.machine.counters import STALLS, Counters
 
 
@@ -35,27 +37,43 @@ def execute(
     trace: Callable[[bytes], object] | None = None,
     plain: bool = False,
 ) -> "_engine.Result":
-    markers = _markers(image) if job.region == "kernel" else None
+    functions = _marker_functions(image) if job.region == "kernel" else None
+    call = partial(engine.call, image, markers=functions, profile=profile, plain=plain)
     try:
-        return engine.call(image, job, markers, profile=profile, trace=trace, plain=plain)
+        if job.region == "kernel" and markers.has_m5ops(image):
+            # Only a run can tell which resets a later one undoes.
+            result = call(job)
+            resets = tuple(result["output"]["superseded_resets"])
+            if not resets and not trace:
+                return result
+            job = replace(job, superseded_resets=resets)
+        return call(job, trace=trace)
     except _engine.Fault as fault:
-        cause, address, _ = fault.args
+        cause, address, left = fault.args
         function = image.function_at(address)
-        place = f" in {function.name}" if function else ""
-        raise RunError(f"{cause}, at 0x{address:08x}{place}") from None
+        cause += f", at 0x{address:08x}" + (f" in {function.name}" if function else "")
+        output = _output(left) if left else Output(0, b"", b"", {})
+        raise GuestFault(output.explain(cause, job.program), cause, output) from None
     except MemoryError:
         raise RunError("the host has too little memory for this program") from None
 
 
 def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
-    output = Output(**result["output"])
+    output = _output(result["output"])
     # A guest that gave up early is better reported by its exit status and message.
     if output.exit_status == job.program.expect_exit:
         if result["ended_in_region"]:
             raise RunError(f"the program ended without calling {REGION_STOP}()")
         if result["regions"] == 0:
             raise RunError(f"the program never called {REGION_START}()")
-    return Outcome(output, tuple(_counters(counts, result) for counts in result["counters"]), {})
+    counters = tuple(_counters(counts, result) for counts in result["counters"])
+    regions = result["regions"] if job.region == "kernel" else None
+    return Outcome(output, counters, {}, result["output"]["remarks"], regions)
+
+
+def _output(fields: dict[str, Any]) -> Output:
+    left = {name: fields[name] for name in ("exit_status", "stdout", "stderr", "files")}
+    return Output(**left, use=FileUse(**fields["use"]))
 
 
 def _counters(counts: dict[str, Any], result: "_engine.Result") -> Counters:
@@ -70,10 +88,9 @@ def _counters(counts: dict[str, Any], result: "_engine.Result") -> Counters:
     )
 
 
-def _markers(image: elf.Image) -> tuple[int, int]:
-    if REGION_START not in image.symbols or REGION_STOP not in image.symbols:
-        raise RunError(
-            f"the program marks no kernel: call {REGION_START}() and {REGION_STOP}() round it "
-            "and keep its symbols, or use --region whole"
-        )
+def _marker_functions(image: elf.Image) -> tuple[int, int] | None:
+    if not markers.marks_region(image):
+        raise RunError(markers.UNMARKED)
+    if not markers.has_functions(image):
+        return None
     return image.symbols[REGION_START] & ~1, image.symbols[REGION_STOP] & ~1

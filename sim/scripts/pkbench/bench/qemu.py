@@ -5,8 +5,9 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pkbench.catalog import shell
 from pkbench.job import Output
-from pkbench.program import Program
+from pkbench.program import Program, read_tree, write_tree
 
 
 def run(
@@ -19,23 +20,28 @@ def run(
     """The program's output. A guest killed by signal N has exit status -N."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "guest"
-        folder.mkdir()
-        given = {**program.files, program.argv[0]: program.elf}
-        for name, content in given.items():
-            (folder / name).write_bytes(content)
-        (folder / program.argv[0]).chmod(0o755)
+        start = folder / program.cwd
+        write_tree(program.files, folder)
+        write_tree({program.argv[0]: program.elf}, start)
+        (start / program.argv[0]).chmod(0o755)
+        given = read_tree(folder)
+        variables = [word for pair in program.env.items() for word in ("-E", "=".join(pair))]
+        command = ["qemu-arm", "-cpu", "pxa255", *options, *variables, *program.argv]
+        if program.redirects:
+            redirects = " ".join(map(shell.spell, program.redirects))
+            command = ["/bin/sh", "-c", f'exec "$@" {redirects}', "sh", *command]
         stdin_path = Path(scratch) / "stdin"
         stdin_path.write_bytes(program.stdin)
         with stdin_path.open("rb") as stdin:
             done = subprocess.run(
-                ["qemu-arm", "-cpu", "pxa255", *options, *program.argv],
-                cwd=folder,
+                command,
+                cwd=start,
                 env=env,
                 stdin=stdin,
                 capture_output=True,
                 timeout=timeout,
                 check=False,
             )
-        files = {path.name: path.read_bytes() for path in folder.iterdir()}
+        files = read_tree(folder)
     changed = {name: content for name, content in files.items() if given.get(name) != content}
     return Output(done.returncode, done.stdout, done.stderr, changed)

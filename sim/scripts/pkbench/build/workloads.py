@@ -10,9 +10,10 @@ from pkbench import checks, inputs
 from pkbench.build import cache, library, link, profiles, static_sizes, toolchain, version
 from pkbench.build.pin import Pin
 from pkbench.build.profiles import builds_for
-from pkbench.catalog.workload import ELF_NAME, MAX_INPUT_BYTES, SEED_PLACEHOLDER, Workload
+from pkbench.catalog.workload import MAX_INPUT_BYTES, Workload
 from pkbench.errors import PkbenchError, RunError
-from pkbench.program import Built, Program
+from pkbench.inputs.program import program_of
+from pkbench.program import Built
 from pkbench.sizes import format_size
 from pkbench.userfile import read_bytes
 
@@ -68,14 +69,7 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
                 _check_runnable(made.elf)
             defines = (f"-D{define}" for define in workload.defines)
             cflags = shlex.join([*flags, *defines, *workload.cflags])
-        params = workload.params
-        program = Program(
-            elf=made.elf,
-            argv=(ELF_NAME, *(arg.replace(SEED_PLACEHOLDER, str(seed)) for arg in workload.args)),
-            files={file.name: inputs.content(file, params, seed) for file in workload.files},
-            stdin=inputs.content(workload.stdin, params, seed) if workload.stdin else b"",
-            expect_exit=workload.expect_exit,
-        )
+        program = program_of(workload, made.elf, seed)
     except (OSError, PkbenchError) as error:
         raise RunError(str(error)) from error
     return Built(

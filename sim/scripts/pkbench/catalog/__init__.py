@@ -1,6 +1,7 @@
 """The workloads that pkbench knows: those of the shipped suites and of users' manifests."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,9 @@ from pkbench.paths import BENCHMARKS
 from pkbench.userfile import suggestion
 from pkbench_analysis.rows.patterns import split_patterns
 
-__all__ = ["InputFile", "LibraryUse", "Workload", "load_manifest", "select", "shipped"]
+__all__ = ["InputFile", "LibraryUse", "Workload", "load_manifest", "select", "shipped", "stand_in"]
+
+_STAND_INS = "mibench-like"
 
 
 @cache
@@ -28,7 +31,7 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
     With no pattern, those of `manifests`, or if there are none, every built-in one.
     """
     paths = {path.resolve(): path for path in map(Path, manifests)}
-    own = [workload for path in paths.values() for workload in load_manifest(path)]
+    own = [_original(workload) for path in paths.values() for workload in load_manifest(path)]
     _check_suites(own)
     known = _by_name([*shipped(), *own])
     if not patterns:
@@ -42,6 +45,24 @@ def select(patterns: Sequence[str], manifests: Iterable[Path] = ()) -> list[Work
             raise PkbenchError(f"no workload or suite matches {pattern!r}; {hint}")
         chosen |= found
     return list(chosen.values())
+
+
+def stand_in(typed: str) -> str:
+    """The name of the built-in stand-in that a user's original is to replace."""
+    names = [workload.info.name for workload in shipped() if workload.info.suite == _STAND_INS]
+    if (name := typed.strip().lower()) not in names:
+        raise PkbenchError(f"{typed!r} is no stand-in to replace; {suggestion(typed, names)}")
+    return name
+
+
+def _original(workload: Workload) -> Workload:
+    if workload.info.replaces is None:
+        return workload
+    try:
+        info = replace(workload.info, replaces=stand_in(workload.info.replaces))
+    except PkbenchError as error:
+        raise PkbenchError(f"{workload.info.name}: {error}") from error
+    return replace(workload, info=info)
 
 
 def _check_suites(own: Iterable[Workload]) -> None:

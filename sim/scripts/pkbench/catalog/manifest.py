@@ -2,17 +2,16 @@
 
 import itertools
 import math
-import os
 from collections.abc import Iterator, Mapping
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pkbench.catalog import schema
+from pkbench.catalog import manifest_files, schema, shell
+from pkbench.catalog.manifest_files import host_path
 from pkbench.catalog.template import fill
-from pkbench.catalog.workload import SEED_PLACEHOLDER, InputFile, LibraryUse, Workload
+from pkbench.catalog.workload import SEED_PLACEHOLDER, LibraryUse, Workload
 from pkbench.errors import PkbenchError
-from pkbench.paths import PARAMS
 from pkbench.program import WorkloadInfo
 from pkbench.sizes import format_size, parse_count, parse_size
 from pkbench.userfile import fold, read_toml, suggestion
@@ -21,8 +20,9 @@ MANIFEST_NAME = "manifest.toml"
 MAX_WORKLOADS = 10_000
 MAX_AREA_BYTES = 1 << 30
 
-_APPENDED = ("sources", "include", "headers", "defines", "cflags", "libraries", "files")
-_MERGED = ("tags", "params")
+_APPENDED: tuple[str, ...] = ("sources", "include", "headers", "defines", "cflags", "libraries")
+_APPENDED += ("files", "expect_missing")
+_MERGED = ("tags", "params", "env")
 _BUILD_KEYS = ("include", "headers", "defines", "cflags", "libraries", "stack_bytes", "heap_bytes")
 
 
@@ -45,9 +45,9 @@ def load_manifest(path: Path) -> list[Workload]:
             _check_finished_binary(entry, fields)
             for row in _rows(fields.pop("matrix", []), matrix, MAX_WORKLOADS - len(workloads)):
                 workloads.append(_workload(fields, row, suite, profiles, folder))
+        return manifest_files.chained(workloads)
     except PkbenchError as error:
         raise PkbenchError(f"{path}: {error}") from error
-    return workloads
 
 
 def _over_defaults(own: dict[str, Any], base: dict[str, Any]) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def _workload(
     try:
         fields = _filled(template, row)
         cost = _cost(fields.get("cost", Workload.cost))
-        settings = _settings(fields, folder)
+        settings = _settings(fields, folder) | manifest_files.settings(fields, folder)
         info = _info(fields, row, suite)
     except PkbenchError as error:
         raise PkbenchError(f"{template['name']}: {error}") from error
@@ -112,8 +112,16 @@ def _filled(template: dict[str, Any], row: dict[str, Any]) -> dict[str, Any]:
     """The seed is known only at run time, when nothing but the arguments is filled in."""
     if "seed" in row:
         raise PkbenchError("{seed} is the sweep's seed; give the matrix's variable another name")
-    fields: dict[str, Any] = fill(template | {"args": []}, row)
-    return fields | {"args": fill(template.get("args", []), row | {"seed": SEED_PLACEHOLDER})}
+    command = template.get("args", shell.Command())
+    seeded = row | {"seed": SEED_PLACEHOLDER}
+    redirects = [
+        replace(each, target=str(fill(each.target, seeded)))
+        if isinstance(each.target, str)
+        else each
+        for each in command.redirects
+    ]
+    fields: dict[str, Any] = fill(template | {"args": [], "<": command.stdin}, row)
+    return fields | {"args": fill(command.words, seeded), "redirects": tuple(redirects)}
 
 
 def _info(fields: Mapping[str, Any], row: Mapping[str, Any], suite: str) -> WorkloadInfo:
@@ -127,6 +135,7 @@ def _info(fields: Mapping[str, Any], row: Mapping[str, Any], suite: str) -> Work
         description=str(fields.get("description", "")).strip(),
         security_bits=security_bits,
         tags={key: str(value) for key, value in fields.get("tags", {}).items()},
+        replaces=str(fields.get("replaces", "")).strip() or None,
     )
 
 
@@ -135,10 +144,10 @@ def _settings(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for key, value in fields.items():
         if key in ("sources", "include"):
-            settings[key] = tuple(dict.fromkeys(_path(folder, str(item)) for item in value))
+            settings[key] = tuple(dict.fromkeys(host_path(folder, str(item)) for item in value))
         elif key in ("elf", "expect_stdout"):
-            settings[key] = _path(folder, str(value))
-        elif key in ("args", "cflags"):
+            settings[key] = host_path(folder, str(value))
+        elif key in ("args", "cflags", "expect_missing"):
             settings[key] = tuple(map(str, value))
         elif key == "defines":
             settings[key] = tuple(str(item).strip().removeprefix("-D") for item in value)
@@ -148,13 +157,11 @@ def _settings(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
                 raise PkbenchError(f"{key} must be 1B to {format_size(MAX_AREA_BYTES)}")
         elif key == "libraries":
             settings[key] = tuple(map(library_use, value))
-        elif key in ("files", "headers"):
-            settings[key] = tuple(_input(item, folder) for item in value)
-        elif key == "stdin":
-            settings[key] = _input(value, folder, "stdin")
+        elif key == "env":
+            settings[key] = {name: str(text) for name, text in value.items()}
         elif key == "expect_exit":
             settings[key] = parse_count(value)
-        elif key == "check":
+        elif key in ("check", "argv0"):
             settings[key] = str(value)
     return settings
 
@@ -166,31 +173,6 @@ def library_use(entry: str | Mapping[str, Any]) -> LibraryUse:
     if "name" not in variables:
         raise PkbenchError("a library's table needs a name")
     return LibraryUse(str(variables.pop("name")).strip().lower(), variables)
-
-
-def _input(entry: Any, folder: Path, default_name: str | None = None) -> InputFile:
-    table = entry if isinstance(entry, dict) else {"path": entry}
-    if len(table.keys() & {"path", "shipped", "make", "text"}) != 1:
-        raise PkbenchError("an input needs exactly one of path, shipped, make and text")
-    path = None
-    if "path" in table:
-        path = _path(folder, str(table["path"]))
-    elif "shipped" in table:
-        path = _path(PARAMS, str(table["shipped"]))
-    name = table.get("name") or default_name or (path and path.name)
-    if not name:
-        raise PkbenchError("an input given as make or text needs a name")
-    content = str(table["text"]).encode() if "text" in table else None
-    make = str(table["make"]) if "make" in table else None
-    return InputFile(str(name).strip(), content, path, make, table.get("params", {}))
-
-
-@cache
-def _path(folder: Path, name: str) -> Path:
-    text = name.strip()
-    if not text or "\0" in text:
-        raise PkbenchError(f"{text!r} is not a file name")
-    return Path(os.path.normpath(folder / os.path.expanduser(text)))  # noqa: PTH111
 
 
 def _cost(value: Any) -> float:

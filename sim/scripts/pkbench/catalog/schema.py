@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from pkbench.catalog import shell
 from pkbench.errors import PkbenchError
 from pkbench.userfile import fold, suggestion
 
@@ -49,6 +50,16 @@ def _words(value: Any, where: str) -> Any:
         raise PkbenchError(f"{where}: {str(error).lower()}") from error
 
 
+def _arguments(value: Any, where: str) -> shell.Command:
+    """A list of arguments, or one string that may also have redirects."""
+    if not isinstance(value, str):
+        return shell.Command(tuple(map(str, _list_of(_word)(value, where))))
+    try:
+        return shell.read_arguments(value)
+    except PkbenchError as error:
+        raise PkbenchError(f"{where}: {error}") from error
+
+
 def _table_of(item: Reader) -> Reader:
     """A table whose keys are the user's own names."""
     return lambda value, where: {
@@ -77,7 +88,8 @@ def _fields(readers: Mapping[str, Reader]) -> Reader:
     return read
 
 
-_FILE_KEYS = dict.fromkeys(("name", "path", "shipped", "make", "text"), _text) | {"params": _table}
+FILE_SOURCES = ("path", "shipped", "make", "text", "from")
+_FILE_KEYS = dict.fromkeys(("name", *FILE_SOURCES), _text) | {"params": _table}
 _file = _table_or(_fields(_FILE_KEYS), _text)
 
 _workload = _fields(
@@ -86,6 +98,7 @@ _workload = _fields(
         "matrix": _list_of(_text),
         "description": _text,
         "family": _text,
+        "replaces": _text,
         "security_bits": _count,
         "cost": _number,
         "tags": _table_of(_word),
@@ -98,11 +111,15 @@ _workload = _fields(
         "libraries": _list_of(_table_or(_table, _text)),
         "stack_bytes": _count,
         "heap_bytes": _count,
-        "args": _words,
+        "argv0": _text,
+        "args": _arguments,
+        "env": _table_of(_word),
+        "cwd": _text,
         "files": _list_of(_file),
         "stdin": _file,
         "expect_exit": _count,
         "expect_stdout": _text,
+        "expect_missing": _list_of(_text),
         "check": _text,
         "params": _table,
     }

@@ -3,26 +3,38 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from posixpath import normpath
+from typing import Any, Self
 
 from pkbench.errors import PkbenchError
-from pkbench.program import WorkloadInfo
+from pkbench.program import Redirect, WorkloadInfo
 
 # A constant, so that the loader's stack is laid out alike whatever a workload is called.
 ELF_NAME = "program.elf"
+RESERVED_NAMES = (ELF_NAME, "argv.json")
 SEED_PLACEHOLDER = "{seed}"
 MAX_INPUT_BYTES = 64 << 20
+MAX_INPUTS = 20_000
 
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file that the guest finds under `name`. Exactly one of the next three fields is set."""
+    """A file that the guest finds under `name`, a path from its working folder.
+
+    One of `content`, `path`, `make` and `producer`, the workload that writes it, is set. A name
+    that ends in a slash is a folder, and has none.
+    """
 
     name: str
     content: bytes | None = None
     path: Path | None = None
     make: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
+    producer: str | None = None
+
+    @classmethod
+    def standard_input(cls, path: Path) -> Self:
+        return cls("stdin", b"") if path == Path("/dev/null") else cls("stdin", path=path)
 
 
 @dataclass(frozen=True)
@@ -38,7 +50,9 @@ class Workload:
     """How to build, run and check one program. It has `sources` or a finished `elf`.
 
     `folder` is where the compiler runs. `headers` are made for it to include. `profiles` renames
-    build profiles for this workload.
+    build profiles for this workload. `cwd` is the host's folder that the guest's working folder
+    stands for, if that is not `folder`. `earlier` has, in order, all that must run to make its
+    inputs.
     `cost` is a rough count of millions of instructions, to order jobs and bound them.
     """
 
@@ -62,6 +76,16 @@ class Workload:
     check: str | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     cost: float = 10.0
+    argv0: str = ELF_NAME
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: Path | None = None
+    redirects: tuple[Redirect, ...] = ()
+    expect_missing: tuple[str, ...] = ()
+    earlier: tuple["Workload", ...] = ()
+
+    @property
+    def run_folder(self) -> Path:
+        return self.cwd or self.folder
 
     def __post_init__(self) -> None:
         name = self.info.name
@@ -73,15 +97,26 @@ class Workload:
             raise PkbenchError(f"{name} needs either sources or an elf")
         if not 0 <= self.expect_exit <= 255:
             raise PkbenchError(f"{name}: an exit status is 0 to 255, not {self.expect_exit}")
-        if any("\0" in word for word in (*self.args, *self.defines, *self.cflags)):
+        words = (*self.args, *self.defines, *self.cflags, *self.env, *self.env.values())
+        if any("\0" in word for word in words):
             raise PkbenchError(f"{name}: an argument or flag holds a NUL character")
-        names = [file.name for file in (*self.files, *self.headers)]
-        for file in names:
+        if any(not key or "=" in key for key in self.env):
+            raise PkbenchError(f"{name}: an environment variable needs a name with no = in it")
+        for file in (self.argv0, *(header.name for header in self.headers)):
             if "/" in file or not file.isprintable() or file in ("", ".", ".."):
-                raise PkbenchError(f"{name}: input {file!r} needs a plain name, with no folder")
-            if file in (ELF_NAME, "argv.json"):
-                raise PkbenchError(f"{name}: the name {file} is reserved; rename that input")
-            if names.count(file) > 1:
-                raise PkbenchError(
-                    f"{name}: two inputs are called {file}, and a guest sees them in one folder"
-                )
+                raise PkbenchError(f"{name}: {file!r} needs a plain name, with no folder")
+        _check_names(name, [file.name for file in (*self.files, *self.headers)])
+
+
+def _check_names(workload: str, names: list[str]) -> None:
+    folders = {name[:at] for name in names for at, letter in enumerate(name) if letter == "/"}
+    seen = {".", *folders}
+    for name in names:
+        path = name.removesuffix("/")
+        if not name.isprintable() or name.startswith("/") or normpath(path) != path:
+            raise PkbenchError(f"{workload}: input {name!r} needs a plain, relative path")
+        if name in RESERVED_NAMES:
+            raise PkbenchError(f"{workload}: the name {name} is reserved; rename that input")
+        if name in seen or name.rpartition("/")[2] == "..":
+            raise PkbenchError(f"{workload}: two inputs, or a folder too, are called {name}")
+        seen |= {name} - {f"{path}/"}

@@ -9,6 +9,7 @@ from typing import Any
 
 from pkbench.catalog import functions
 from pkbench.catalog.workload import MAX_INPUT_BYTES, Workload
+from pkbench.checks import files
 from pkbench.errors import RunError
 from pkbench.job import Output
 from pkbench.program import Program
@@ -22,16 +23,21 @@ def resolve(name: str) -> Check:
 
 
 def check(workload: Workload, program: Program, output: Output) -> None:
-    """Raise `RunError` unless the exit status and the output are right."""
+    """Raise `RunError` unless the guest had its files, and its exit status and output are right."""
+    files.refuse_withheld(workload, program, output)
+    try:
+        _check_output(workload, program, output)
+    except RunError as error:
+        cause = "; ".join([str(error), *files.notes(workload, program, output)])
+        raise RunError(output.explain(cause, program)) from error
+
+
+def _check_output(workload: Workload, program: Program, output: Output) -> None:
     if output.exit_status != program.expect_exit:
-        said = output.stderr[-300:].decode(errors="replace").strip()
-        raise RunError(
-            f"exited with status {output.exit_status}, not {program.expect_exit}"
-            + (f": {said}" if said else "")
-        )
+        raise RunError(f"exited with status {output.exit_status}, not {program.expect_exit}")
     if workload.expect_stdout:
         expected = read_bytes(workload.expect_stdout, MAX_INPUT_BYTES)
-        if _lines(output.stdout) != _lines(expected):
+        if _lines(output.stream(1, program)) != _lines(expected):
             raise RunError(f"standard output differs from {workload.expect_stdout.name}")
     if workload.check:
         function = resolve(workload.check)

@@ -8,9 +8,14 @@ from typing import Annotated
 import typer
 
 from pkbench import build
+from pkbench.catalog import shell
 from pkbench.cli import options
 from pkbench.cli.options import flag
 from pkbench.errors import PkbenchError
+from pkbench.inputs.program import tree_name
+from pkbench.job import Limits
+from pkbench.program import write_tree
+from pkbench.sweep import chain
 from pkbench.sweep.experiment import MAX_SEED
 
 _STDIN_NAME = "stdin"
@@ -31,21 +36,19 @@ def command(
     if out.exists() and not out.is_dir():
         raise PkbenchError(f"{out} is not a folder")
     build.prepare([chosen], [profile])
-    program = build.build(chosen, profile, seed).program
-    files = {
-        **program.files,
-        program.argv[0]: program.elf,
-        "argv.json": f"{json.dumps(program.argv)}\n".encode(),
-    }
-    line = f"cd {shlex.quote(str(out))} && qemu-arm {shlex.join(program.argv)}"
+    program = chain.build_with_inputs(chosen, profile, seed, Limits()).program
+    here = {program.argv[0]: program.elf, "argv.json": f"{json.dumps(program.argv)}\n".encode()}
+    words = [word for pair in program.env.items() for word in ("-E", "=".join(pair))]
+    line = f"qemu-arm {shlex.join([*words, *program.argv])}"
     if program.stdin:
         name = _STDIN_NAME
-        while name in files:
+        while tree_name(program.cwd, name) in program.files:
             name += "_"
-        files[name] = program.stdin
+        here[name] = program.stdin
         line += f" < {name}"
-    out.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (out / name).write_bytes(content)
-    (out / program.argv[0]).chmod(0o755)
-    print(f"Built {chosen.info.name}. To run it: {line}")
+    start = out / program.cwd
+    write_tree(program.files, out)
+    write_tree(here, start)
+    (start / program.argv[0]).chmod(0o755)
+    line = " ".join([line, *map(shell.spell, program.redirects)])
+    print(f"Built {chosen.info.name}. To run it: cd {shlex.quote(str(start))} && {line}")

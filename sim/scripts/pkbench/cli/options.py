@@ -14,6 +14,7 @@ from pkbench.catalog import Workload, own
 from pkbench.errors import PkbenchError
 from pkbench.job import Limits
 from pkbench.machine import grid
+from pkbench.machine.plugin import Plugin
 from pkbench.sizes import format_size, parse_count, parse_size
 
 _DEFAULT = Limits()
@@ -31,13 +32,20 @@ Manifests = Annotated[
 Curve = Annotated[Path | None, flag("--curve", "FILE", "Run the ec kernels on this curve.")]
 Elf = Annotated[Path | None, flag("--elf", "FILE", "Run this static ARM binary.")]
 Sources = Annotated[
-    list[Path] | None, flag("--source", "FILE...", "Build and run these C or assembly files.")
+    list[Path] | None, flag("--source", "FILE...", "Build and run these C, C++ or assembly files.")
 ]
 Cflags = Annotated[str | None, flag("--cflags", "FLAGS", "More compiler flags for --source.")]
 Name = Annotated[str | None, flag("--name", "NAME", "Your program's name in the results.")]
-Args = Annotated[str | None, flag("--args", "WORDS", "Your program's arguments.")]
+Args = Annotated[
+    str | None, flag("--args", "WORDS", "Your program's arguments, with any <, > or 2>.")
+]
 Files = Annotated[
-    list[Path] | None, flag("--file", "FILE", "A file that your program opens. Repeatable.")
+    list[Path] | None,
+    flag("--file", "PATH", "A file or folder that your program opens. Repeatable."),
+]
+Env = Annotated[Texts, flag("--env", "NAME=VALUE", "An environment variable. Repeatable.")]
+Replaces = Annotated[
+    str | None, flag("--replaces", "WORKLOAD", "The stand-in whose original your program is.")
 ]
 Stdin = Annotated[Path | None, flag("--stdin", "FILE", "Your program's standard input.")]
 ExpectExit = Annotated[
@@ -45,6 +53,13 @@ ExpectExit = Annotated[
 ]
 MachineFile = Annotated[
     Path | None, flag("--machine", "FILE", "A machine file, whole or only the keys that differ.")
+]
+Machines = Annotated[
+    Texts, flag("--machine", "NAME|FILE", "A shipped machine, or a file of the keys that differ.")
+]
+Plugins = Annotated[
+    list[Path] | None,
+    flag("--plugin", "FILE", "A replacement policy or a prefetcher in C++. Repeatable."),
 ]
 MaxInstructions = Annotated[
     str | None,
@@ -81,17 +96,30 @@ class OwnProgram:
     file: Files = None
     stdin: Stdin = None
     expect_exit: ExpectExit = None
+    env: Env = None
+    replaces: Replaces = None
 
     def workloads(self) -> list[Workload]:
         """The program, if one was given. A flag that would have no effect is an error."""
-        words = [self.args, self.cflags, *(path.name for path in self.file or ())]
+        words = [
+            self.args,
+            self.cflags,
+            *(self.env or ()),
+            *(path.name for path in self.file or ()),
+        ]
         words += [path.name for path in (self.elf, *(self.source or ())) if path]
         for word in filter(None, words):
             # Python keeps the bytes that it could not decode as lone surrogates.
             if re.search("[\udc80-\udcff]", word):
                 raise PkbenchError(f"{word!r} is not UTF-8 text, so it cannot be stored")
         run = own.RunOptions(
-            self.name, self.args or "", self.file or (), self.stdin, self.expect_exit or 0
+            name=self.name,
+            args=self.args or "",
+            files=self.file or (),
+            stdin=self.stdin,
+            expect_exit=self.expect_exit or 0,
+            env=_read_environment(self.env or ()),
+            replaces=self.replaces,
         )
         if self.elf and (self.source or self.cflags is not None):
             raise PkbenchError("--elf is already built, so it cannot go with --source or --cflags")
@@ -106,6 +134,17 @@ class OwnProgram:
 
 
 NO_PROGRAM = OwnProgram()
+
+
+def _read_environment(settings: Sequence[str]) -> dict[str, str]:
+    env: dict[str, str] = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals or name.split() != [name]:
+            raise PkbenchError(f"--env {setting!r} must be NAME=VALUE, with no space in the name")
+        if env.setdefault(name, value) != value:
+            raise PkbenchError(f"--env gives {name} two values")
+    return env
 
 
 def named_workloads(
@@ -131,7 +170,12 @@ def only_workload(workloads: Sequence[Workload]) -> Workload:
 
 
 def read_axes(
-    l1: Texts, icache: Texts, dcache: Texts, latency: Texts, settings: Texts
+    l1: Texts,
+    icache: Texts,
+    dcache: Texts,
+    latency: Texts,
+    settings: Texts,
+    plugins: Sequence[Plugin] = (),
 ) -> grid.Axes:
     flags = {
         grid.SIZES: ("--l1", l1),

@@ -23,6 +23,7 @@ from pkbench.profile.conditions import conditions
 from pkbench.profile.measure import measure
 from pkbench.profile.model import COUNTS, Profile
 from pkbench.program import Built
+from pkbench.sweep import chain
 from pkbench.sweep.experiment import read_regions, read_seeds, read_words
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render.table import save_table
@@ -83,7 +84,7 @@ def command(
 
     build.prepare([chosen], [build_name])
     try:
-        built = build.build(chosen, build_name, seed)
+        built = chain.build_with_inputs(chosen, build_name, seed, limits)
         job = Job(built.program, (point,), region, limits.for_cost(chosen.cost))
         profile = measure(job, partial(checks.check, chosen, built.program))
     except RunError as error:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -15,11 +16,11 @@ from pkbench.build.cache import file_hash
 from pkbench.errors import RunError
 from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import Machine
-from pkbench.program import Built
+from pkbench.program import Built, Program
 from pkbench.store import Simulator, Store
 from pkbench.store.database import refuse_unless_ours
 from pkbench.store.records import Failure, program_columns
-from pkbench.sweep import gem5_jobs, host, plan, pool, unused
+from pkbench.sweep import chain, gem5_jobs, host, plan, pool, screening, unused
 from pkbench.sweep.cluster import Cluster
 from pkbench.sweep.plan import Request
 from pkbench.sweep.progress import Bar, duration, say
@@ -89,11 +90,15 @@ class _Sweep:
             subjects = self._build(requests)
             for note in unused.seeds(subjects):
                 self._note(note)
+            subjects = screening.with_markers(subjects, self._refuse)
             subjects = gem5_jobs.screen(subjects, self._backend, self._console, self._refuse)
             tasks = [task for subject in subjects for task in self._missing(subject)]
             reused = sum(map(len, self._run_ids.values()))
+            if self._backend == "gem5":
+                tasks = screening.with_files(tasks, self._workers, self._refuse)
             if tasks:
                 self._simulate(tasks, reused)
+            self._note_rows()
             self._note_outdated(subjects)
         run_ids = tuple(
             runs[machine]
@@ -113,9 +118,10 @@ class _Sweep:
         subjects: list[Subject] = []
         # Programs share most of their bytes, but each arrives from its worker as a copy.
         blobs: dict[bytes, bytes] = {}
+        build_one = partial(_build_one, self._options.limits)
         with (
             Bar(self._console, "Building", [1.0] * len(requests)) as bar,
-            closing(pool.run(_build_one, _interleave(requests), self._workers)) as events,
+            closing(pool.run(build_one, _interleave(requests), self._workers)) as events,
         ):
             for request, built in _finished(events, bar):
                 if isinstance(built, RunError):
@@ -124,7 +130,7 @@ class _Sweep:
                     self._fail(request, request.machines, str(built), None)
                 else:
                     built = _sharing(built, blobs)
-                    columns = program_columns(built, _describe_check(request))
+                    columns = program_columns(built, _describe_check(request, built.program))
                     subjects.append(Subject(request, built, columns, guess_instructions(request)))
                 bar.advance(1.0)
         return subjects
@@ -164,12 +170,12 @@ class _Sweep:
         )
         tasks.sort(key=lambda task: (-task.cost, task.subject.built.workload.name))
         with (
-            Bar(self._console, "Simulating", [t.cost for t in tasks], expected_seconds) as bar,
+            Bar(self._console, "Simulating", [t.weight for t in tasks], expected_seconds) as bar,
             closing(self._start(tasks, workers)) as events,
         ):
             for task, outcome in _finished(events, bar):
                 self._record(task, outcome)
-                bar.advance(task.cost)
+                bar.advance(task.weight)
 
     def _start(self, tasks: list[Task], workers: int) -> pool.Events[Task, Outcome]:
         if self._cluster:
@@ -206,6 +212,12 @@ class _Sweep:
             # The summary may be days away.
             say(self._console, f"{name} ({request.build}) failed: {reason}", "red")
 
+    def _note_rows(self) -> None:
+        """Reused rows have theirs too."""
+        run_ids = [run for runs in self._run_ids.values() for run in runs.values()]
+        for note, names in self._store.notes(run_ids).items():
+            self._note(f"{listing(names, 3)}: {note}")
+
     def _note_outdated(self, subjects: Sequence[Subject]) -> None:
         if outdated := self._store.outdated([subject.columns for subject in subjects]):
             self._note(
@@ -231,8 +243,8 @@ def _finished(
             yield event
 
 
-def _build_one(request: Request) -> Built:
-    return build.build(request.workload, request.build, request.seed)
+def _build_one(limits: Limits, request: Request) -> Built:
+    return chain.build_with_inputs(request.workload, request.build, request.seed, limits)
 
 
 def _interleave(requests: Sequence[Request]) -> list[Request]:
@@ -250,8 +262,11 @@ def _sharing(built: Built, blobs: dict[bytes, bytes]) -> Built:
     return replace(built, program=replace(program, elf=elf, files=files))
 
 
-def _describe_check(request: Request) -> str:
+def _describe_check(request: Request, program: Program) -> str:
+    """What a row depends on that has no column."""
     workload = request.workload
     expected = workload.expect_stdout and file_hash(workload.expect_stdout)
-    check = [workload.check, dict(workload.params), expected]
+    check: list[object] = [workload.check, dict(workload.params), expected]
+    if any(more := [program.cwd, program.redirects, workload.expect_missing]):
+        check.append(more)
     return json.dumps(check, sort_keys=True, default=repr)

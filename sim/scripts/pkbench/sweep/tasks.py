@@ -1,9 +1,10 @@
 """A job with what the sweep knows of it, and judging what a job gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pkbench import checks
 from pkbench.build.profiles import flags_for
+from pkbench.checks import files
 from pkbench.errors import RunError
 from pkbench.job import Job, Outcome
 from pkbench.program import Built
@@ -12,6 +13,12 @@ from pkbench.sweep.plan import Request
 
 # Unoptimised builds of the shipped workloads run three to seven times the instructions.
 _UNOPTIMISED_FACTOR = 4
+# A region is implausibly short with fewer instructions than these: in all, and each time.
+_LEAST_MEASURED = 50
+_LEAST_IN_A_REGION = 4
+# What a job takes whatever its size: loading, the check, storing, and a guest's own reading of its
+# input. Without it the many short jobs at a sweep's end weigh too little in the time left.
+_FIXED_INSTRUCTIONS = 20e6
 
 
 @dataclass(frozen=True)
@@ -26,12 +33,20 @@ class Subject:
 
 @dataclass(frozen=True)
 class Task:
+    """`notes` are those for its rows that are known before it runs."""
+
     subject: Subject
     job: Job
+    notes: tuple[str, ...] = ()
 
     @property
     def cost(self) -> float:
         return self.subject.instructions
+
+    @property
+    def weight(self) -> float:
+        """Its share of the progress bar."""
+        return self.cost + _FIXED_INSTRUCTIONS
 
 
 def guess_instructions(request: Request) -> float:
@@ -42,8 +57,12 @@ def guess_instructions(request: Request) -> float:
 
 
 def accept(task: Task, outcome: Outcome) -> Outcome:
-    """The outcome, if the guest's output is right and the counters are whole. Else a RunError."""
-    checks.check(task.subject.request.workload, task.job.program, outcome.output)
+    """The outcome with its notes, if the guest's output is right and the counters are whole.
+
+    Otherwise it raises RunError.
+    """
+    workload, program = task.subject.request.workload, task.job.program
+    checks.check(workload, program, outcome.output)
     if len(outcome.counters) != len(task.job.machines):
         raise RunError(f"{len(outcome.counters)} results for {len(task.job.machines)} machines")
     for counters in outcome.counters:
@@ -52,4 +71,18 @@ def accept(task: Task, outcome: Outcome) -> Outcome:
             raise RunError("no instruction was measured")
         if counters.cycles != counters.instructions + sum(filter(None, stalls)):
             raise RunError(f"the cycles are not the instructions plus the stalls: {counters}")
-    return outcome
+    notes = [*outcome.notes, *task.notes, *files.notes(workload, program, outcome.output)]
+    if task.job.region == "kernel":
+        notes += _short_region(outcome.counters[0].instructions, outcome.regions or 1)
+    return replace(outcome, notes=tuple(dict.fromkeys(notes)))
+
+
+def _short_region(instructions: int, regions: int) -> list[str]:
+    if instructions >= max(_LEAST_MEASURED, _LEAST_IN_A_REGION * regions):
+        return []
+    each = f" each of {regions:,} times" if regions > 1 else ""
+    return [
+        f"warning: the region is implausibly short, at {instructions / regions:.0f} instructions"
+        f"{each}; the compiler may have moved the work out of it, so have the region read its "
+        "input from, and write its result to, a volatile or global variable"
+    ]

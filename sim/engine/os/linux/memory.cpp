@@ -1,6 +1,6 @@
 #include "os/failure.hpp"
-#include "os/linux.hpp"
-#include "os/linux_numbers.hpp"
+#include "os/linux/linux.hpp"
+#include "os/linux/numbers.hpp"
 #include "os/start_up.hpp"
 
 namespace pkbench::os {
@@ -89,6 +89,9 @@ Answer memory_call(System& system, u32 number, const Arguments& a) {
         return 0;
     case "mlock"_call: // nothing is ever swapped out
     case "munlock"_call:
+    case "mlockall"_call:
+    case "munlockall"_call:
+    case "msync"_call:
     case kCacheFlushCall: return 0; // changed code is noticed without it
     case kSetTlsCall: set_thread_pointer(space.memory(), a[0]); return 0;
     default: return std::nullopt;

@@ -1,0 +1,32 @@
+"""Whether a program marks a region for `--region kernel`, which is known before it runs."""
+
+import re
+
+from pkbench.elf import EXECUTE, Image
+from pkbench.job import REGION_START, REGION_STOP
+
+UNMARKED = (
+    f"the program marks no kernel: call {REGION_START}() and {REGION_STOP}() round it and keep "
+    "its symbols, or use gem5's m5ops, or use --region whole"
+)
+
+# reset_stats, dump_reset_stats and work_begin.
+_M5_START = re.compile(rb"\x10\x01[\x40\x42\x5a]\xee")
+
+
+def has_functions(image: Image) -> bool:
+    return REGION_START in image.symbols and REGION_STOP in image.symbols
+
+
+def has_m5ops(image: Image) -> bool:
+    """Whether its code has one of gem5's pseudo-instructions that start a region."""
+    return any(
+        (segment.address + match.start()) % 4 == 0
+        for segment in image.segments
+        if segment.permissions & EXECUTE
+        for match in _M5_START.finditer(segment.data)
+    )
+
+
+def marks_region(image: Image) -> bool:
+    return has_functions(image) or has_m5ops(image)

@@ -1,0 +1,75 @@
+"""Building a workload whose inputs are the outputs of others, which the engine runs first."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import msgpack
+
+from pkbench import build, checks
+from pkbench.backends import load_backend
+from pkbench.build import cache
+from pkbench.catalog import InputFile, Workload
+from pkbench.catalog.user_files import seen_from
+from pkbench.checks.files import from_start
+from pkbench.errors import PkbenchError, RunError
+from pkbench.job import Job, Limits, Outcome
+from pkbench.machine import Machine, load_machine
+from pkbench.program import Built, Program
+
+# By workload, then by the name that its working folder gives each file.
+Made = dict[str, Mapping[str, bytes]]
+
+_ANY_NAME = "surrogateescape"
+
+
+def build_with_inputs(workload: Workload, build_name: str, seed: int, limits: Limits) -> Built:
+    """As `build.build`, which cannot make an input that comes from another workload."""
+    made: Made = {}
+    for earlier in workload.earlier:
+        try:
+            build.prepare([earlier])
+            program = build.build(_supplied(earlier, workload, made), build_name, seed).program
+            made[earlier.info.name] = _files_made(earlier, program, limits)
+        except PkbenchError as error:
+            raise RunError(
+                f"{earlier.info.name}, which makes its input, failed: {error}"
+            ) from error
+    return build.build(_supplied(workload, workload, made), build_name, seed)
+
+
+def run_once(program: Program, limits: Limits, machine: Machine | None = None) -> Outcome:
+    """The whole program on the engine, for what it leaves behind."""
+    return load_backend("fast").run(Job(program, (machine or load_machine(),), limits=limits))
+
+
+def _supplied(workload: Workload, last: Workload, made: Made) -> Workload:
+    folders = {each.info.name: each.run_folder for each in last.earlier}
+
+    def supplied(file: InputFile) -> InputFile:
+        if not file.producer:
+            return file
+        name = seen_from(folders[file.producer], workload.run_folder / file.name)
+        if name not in made[file.producer]:
+            raise RunError(f"{file.producer} made no file called {name}")
+        return InputFile(file.name, made[file.producer][name])
+
+    stdin = workload.stdin and supplied(workload.stdin)
+    return replace(workload, files=tuple(map(supplied, workload.files)), stdin=stdin, earlier=())
+
+
+def _files_made(workload: Workload, program: Program, limits: Limits) -> dict[str, bytes]:
+    """A checked run's files. They are cached, since each later workload would run it again."""
+
+    def make(folder: Path) -> None:
+        output = run_once(program, limits.for_cost(workload.cost)).output
+        checks.check(workload, program, output)
+        left = {name: program.files[name] for name in program.files.keys() - output.use.removed}
+        files = {from_start(program, name): data for name, data in {**left, **output.files}.items()}
+        (folder / "files").write_bytes(msgpack.packb(files, unicode_errors=_ANY_NAME))
+
+    expected = workload.expect_stdout and cache.file_hash(workload.expect_stdout)
+    judged_by = [workload.check, workload.params, workload.expect_missing, expected]
+    key = cache.key_of(load_backend("fast").version(), program.sha256, judged_by)
+    packed = (cache.entry("outputs", key, make) / "files").read_bytes()
+    return dict(msgpack.unpackb(packed, unicode_errors=_ANY_NAME))
