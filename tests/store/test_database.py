@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -107,10 +108,37 @@ def test_the_schema_and_the_row_hold_each_declared_counter(tmp_path):
 
 
 def test_a_sweep_only_adds_to_an_existing_database(old):
-    before = query(old, "SELECT * FROM all_results ORDER BY run_id")
+    before = query(old, "SELECT * FROM runs ORDER BY run_id")
     assert pkbench(*QUICK_SWEEP, "--db", old).status == 0
-    after = query(old, "SELECT * FROM all_results ORDER BY run_id")
+    after = query(old, "SELECT * FROM runs ORDER BY run_id")
     assert after[:-1] == before
+
+
+def test_a_run_with_no_digest_of_its_sources_is_reused_and_given_one(tmp_path):
+    pkbench(*QUICK_SWEEP, "--db", path := tmp_path / "a.db")
+    (before,) = query(path, "SELECT * FROM all_results")
+    run_sql(path, "UPDATE programs SET source_sha256 = NULL")
+    pkbench(*QUICK_SWEEP, "--db", path)
+    assert before["source_sha256"] and query(path, "SELECT * FROM all_results") == [before]
+
+
+def test_a_sweep_points_out_the_builds_and_seeds_that_an_edit_left_behind(tmp_path):
+    source, data = tmp_path / "k.c", tmp_path / "n.txt"
+
+    def outdated(*words):
+        given = ("--source", source, "--file", data, "--args", "{seed}", "--db", tmp_path / "a.db")
+        done = pkbench("sweep", *given, "--l1", "1KB", "--latency", "24", *words)
+        assert done.status == 0, done.err
+        return re.findall(r"also holds (\d+) point", done.err)
+
+    source.write_text("volatile int n; int main(void) { n = 1; return 0; }")
+    data.write_text("1")
+    assert outdated("--build", "O2,Os") == outdated("--seed", "2") == []
+    source.write_text(source.read_text().replace("1", "2"))
+    assert outdated("--seed", "1,2") == ["1"]
+    assert outdated("--build", "Os") == []
+    data.write_text("5")
+    assert outdated("--build", "O2,Os") == ["1"]
 
 
 def migrations(tmp_path, *scripts):

@@ -31,7 +31,7 @@ def test_no_optional_key_is_mixed_with_its_absence(key, build):
     found = one_slice([usual, other], SIZE_KEYS, prefer={"build": "O2", key: 77})
     assert found.rows == (other,)
     assert "77" in found.notes[0]
-    assert any(note.startswith(f"uses {key}=77") for note in found.left_out)
+    assert found.left_out[-1].endswith("under other conditions: a")
 
 
 def test_the_machine_without_extras_is_preferred_and_the_others_are_named():
