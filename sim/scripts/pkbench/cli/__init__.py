@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from pkbench.cli.interrupts import shield_imports
 from pkbench.errors import PkbenchError, RunError
 
 # Name -> (module, one line of help). The module has a Typer-annotated `command`, or else a `run`
@@ -43,6 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # A name that the locale cannot spell must not end a sweep.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        shield_imports()
         _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)
