@@ -94,11 +94,11 @@ def test_a_partial_file_takes_the_rest_from_xscale_and_its_name_from_its_own(tmp
         ('[l1]\nicache_bytes = "32MB"', "from 16B to 16MB"),
         ("[l1]\nicache_bytes = 32KB", "need quotes"),
         ("[l1]\nreplacement = \u201clru\u201d", "curly quotes"),
-        ('[l1]\nreplacement = "plru"', "'fifo', 'lru' or 'random'"),
+        ('[l1]\nreplacement = "lfu"', "is not built in"),
         ("[memory]\nlatency = -1", "from 0 to 10000, not -1"),
         ("[memory]\nlatency = 9999", "miss penalty of 10013 cycles"),
         ("[memory]\nbus_bytes = 64", "wider than l1.line_bytes"),
-        ("[core]\nissue_width = 2", "should be 1"),
+        ("[core]\nissue_width = 2", "must be 1"),
         ("[predictor]\nbtb_entries = 2", "cannot be 4-way"),
         ("format = 2\nl1.ways = 4", "has format 2"),
         ("# nothing yet", "sets no machine key"),
@@ -118,8 +118,8 @@ def test_an_endless_file_is_refused():
 
 
 def test_a_48kb_three_way_cache_has_512_sets():
-    l1 = load_machine(None, {"l1.ways": 3, "l1.icache_bytes": "48KB", "l1.dcache_bytes": "3k"}).l1
-    assert l1.icache_bytes // l1.line_bytes // l1.ways_of(l1.icache_bytes) == 512
+    machine = load_machine(None, {"l1.ways": 3, "l1.icache_bytes": "48KB", "l1.dcache_bytes": "3k"})
+    assert machine.caches["icache"].sets == 512
 
 
 def test_the_miss_penalties_are_simplescalars():
@@ -135,11 +135,28 @@ def test_the_id_ignores_the_name(tmp_path):
 def test_every_value_that_can_change_changes_the_id():
     xscale = load_machine()
     fixed, ids = [], {xscale.id}
-    for key in machine_keys():
+    required = [key for key in machine_keys() if xscale.is_significant(key)]
+    for key in required:
         value = xscale.value(key)
         try:
             ids.add(xscale.with_values({key: "lru" if value == "fifo" else value * 2}).id)
         except PkbenchError as error:
-            assert "should be 1" in str(error)
+            assert "must be 1" in str(error)
             fixed.append(key)
-    assert len(ids) == 1 + len(machine_keys()) - len(fixed)
+    assert len(ids) == 1 + len(required) - len(fixed)
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"l2.bytes": "48KB"}, "l2: a 48KB 8-way cache"),
+        ({"l2.bytes": 16}, "smaller than one"),
+        ({"dcache.ways": 3, "l1.dcache_bytes": "3KB", "l1.replacement": "plru"}, "plru needs"),
+        ({"icache.prefetch": "stride"}, "icache.prefetch"),
+        ({"scratchpad.bytes": 100}, "whole number of 32B lines"),
+        ({"icache.line_bytes": 16, "memory.bus_bytes": 32}, "icache.line_bytes"),
+    ],
+)
+def test_an_impossible_memory_system_is_refused(settings, cause):
+    with pytest.raises(PkbenchError, match=cause):
+        load_machine(None, settings)

@@ -1,0 +1,78 @@
+"""Includes and imports go one way between folders, as docs/architecture.md lays them out."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+ENGINE = ROOT / "sim" / "engine"
+PACKAGES = {
+    "pkbench": ROOT / "sim" / "scripts" / "pkbench",
+    "pkbench_analysis": ROOT / "analysis" / "pkbench_analysis",
+}
+
+# Each may use those before it.
+ENGINE_ORDER = "include base trace isa exec os core memory observers simulation bindings fuzz"
+ORDER = {
+    "pkbench": """errors paths version sizes userfile machine program job _engine crypto elf catalog
+        inputs checks build backends store sweep profile validate looks api cli bench __main__""",
+    "pkbench_analysis": """errors output parallel rows render studies registry exhibits choosing
+        report slices legibility plot table finding""",
+}
+# Only names that a release offered, which now live in a folder.
+FORWARDERS = {"slices", "legibility", "plot", "table", "finding"}
+
+
+def includes():
+    for path in ENGINE.rglob("*.[ch]pp"):
+        for folder in re.findall(r'#include "(\w+)/', path.read_text()):
+            yield path.relative_to(ENGINE), folder
+
+
+def imports(package):
+    """Each import of our own, wherever in a file it stands, as (file, package, top-level name)."""
+    for path in PACKAGES[package].rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for name in node.names:
+                    top, _, rest = f"{start}{name.name}".partition(".")
+                    if top in PACKAGES and rest:
+                        yield path.relative_to(PACKAGES[package]), top, rest.split(".")[0]
+
+
+def test_includes_go_one_way():
+    place = ENGINE_ORDER.split().index
+    found = list(includes())
+    assert len(found) > 100
+    assert [each for each in found if place(each[1]) > place(each[0].parts[0])] == []
+
+
+def test_timing_includes_nothing_of_the_instruction_set():
+    timing = ("core/", "memory/", "observers/timer/")
+    used = {folder for path, folder in includes() if str(path).startswith(timing)}
+    assert "trace" in used
+    assert not used & {"isa", "exec", "os"}
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_imports_go_one_way(package):
+    place = ORDER[package].split().index
+    backwards = [
+        (str(path), name)
+        for path, top, name in imports(package)
+        if top == package and place(name) > place(Path(path.parts[0]).stem)
+    ]
+    assert backwards == []
+
+
+def test_analysis_never_imports_the_simulator():
+    assert {top for _, top, _ in imports("pkbench_analysis")} == {"pkbench_analysis"}
+
+
+@pytest.mark.parametrize(("package", "most"), [("pkbench", 8), ("pkbench_analysis", 6)])
+def test_a_packages_root_has_few_modules(package, most):
+    names = {path.stem for path in PACKAGES[package].glob("[a-z]*.py")}
+    assert 0 < len(names - FORWARDERS) <= most
