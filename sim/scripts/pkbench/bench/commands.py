@@ -16,7 +16,7 @@ from pkbench_analysis.rows.database import read_results
 
 _MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures", "--report"))
 _LARGE_SWEEP = (
-    *("-w", "rsae.*,rsad.1024,dh.1024,ec-dh.b163,ec-dh.p192,rj.enc,sha,pgp.dec"),
+    *("-w", "rsae.*,rsad.1024,dh.1024,ec-dh.b163,ec-dh.p192,rj.enc,sha,pgp.enc"),
     *("--icache", "256B..32KB", "--dcache", "256B..32KB"),
     *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
 )

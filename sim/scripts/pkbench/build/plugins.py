@@ -24,12 +24,17 @@ _FLAGS = ("-std=c++20", "-O2", "-Wall", "-fPIC", "-shared", "-fvisibility=hidden
 _NAME = r"[a-z][a-z0-9_-]{0,39}"
 
 
+def plugin_path(name_or_path: str | Path, folder: Path = Path()) -> Path:
+    """A file, relative to `folder`, or else the shipped example of that name."""
+    path = folder / Path(name_or_path).expanduser()
+    examples = {userfile.fold(each.stem): each for each in EXAMPLES.glob("*.cpp")}
+    return path if path.is_file() else examples.get(userfile.fold(str(name_or_path)), path)
+
+
 def load_plugins(paths: Iterable[Path]) -> tuple[Plugin, ...]:
-    """A path may also be the name of a shipped example. Each plug-in is named after its file."""
+    """Each plug-in is named after its file."""
     found: dict[str, Plugin] = {}
-    for typed in paths:
-        example = EXAMPLES / f"{userfile.fold(str(typed)).replace('_', '-')}.cpp"
-        path = example if not typed.exists() and example.is_file() else typed.expanduser()
+    for path in paths:
         source = userfile.read_text(path)
         try:
             plugin = _described(userfile.fold(path.stem).replace("_", "-"), source)

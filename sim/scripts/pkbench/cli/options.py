@@ -184,7 +184,7 @@ def read_axes(
         grid.LATENCY: ("--latency", latency),
     }
     given = {key: (name, texts) for key, (name, texts) in flags.items() if texts}
-    for key, text in grid.read_settings(settings or ()).items():
+    for key, text in grid.read_settings(settings or (), plugins).items():
         if key in given:
             raise PkbenchError(f"--set {key} and {given[key][0]} set the same key; give one")
         given[key] = (f"--set {key}", [text])

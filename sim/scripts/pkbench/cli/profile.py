@@ -5,26 +5,28 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from pkbench import build, checks, userfile
+from pkbench import checks, userfile
+from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.cli import options
 from pkbench.cli.options import Texts, flag
+from pkbench.cli.point import NO_RUN, OneRun, only
+from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes, print_table
-from pkbench.errors import PkbenchError, RunError
-from pkbench.job import Job
-from pkbench.machine import Machine, grid, load_machine
+from pkbench.errors import PkbenchError
+from pkbench.machine import Machine, grid, load_machine, machine_path
 from pkbench.machine.files import read_machine_file
+from pkbench.machine.plugin import Plugin
 from pkbench.profile import tables
 from pkbench.profile.callgrind import callgrind_bytes
 from pkbench.profile.conditions import conditions
 from pkbench.profile.measure import measure
 from pkbench.profile.model import COUNTS, Profile
 from pkbench.program import Built
-from pkbench.sweep import chain
-from pkbench.sweep.experiment import read_regions, read_seeds, read_words
+from pkbench.sweep import unused
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render.table import save_table
 
@@ -32,14 +34,9 @@ from pkbench_analysis.render.table import save_table
 DEFAULT_SIZE = "1 KB"
 FOLDER = Path("results/profile")
 
-T = TypeVar("T")
-
 
 def command(
-    workload: Annotated[
-        str | None, typer.Argument(metavar="[WORKLOAD]", help="Such as ec-dh.b163.")
-    ] = None,
-    patterns: Annotated[Texts, flag("--workload", "NAME", "The same as WORKLOAD.", "-w")] = None,
+    run: OneRun = NO_RUN,
     l1: Annotated[Texts, flag("--l1", "SIZE", f"Both caches. Default: {DEFAULT_SIZE}.")] = None,
     icache: Annotated[Texts, flag("--icache", "SIZE", "The I-cache's size.")] = None,
     dcache: Annotated[Texts, flag("--dcache", "SIZE", "The D-cache's size.")] = None,
@@ -47,10 +44,8 @@ def command(
     settings: Annotated[
         Texts, flag("--set", "KEY=VALUE", "Set a machine key, as in l1.ways=2. Repeatable.")
     ] = None,
-    machine: options.MachineFile = None,
-    builds: Annotated[Texts, flag("--build", "NAME", "The build profile. Default: O2.")] = None,
-    regions: Annotated[Texts, flag("--region", "NAME", "whole (the default) or kernel.")] = None,
-    seeds: Annotated[Texts, flag("--seed", "N", "The guest's seed. Default: 1.")] = None,
+    machine: options.Machines = None,
+    plugin: options.Plugins = None,
     sort: Annotated[
         str, flag("--sort", "COUNT", "Such as icache_misses or stall_dcache. Default: cycles.")
     ] = "cycles",
@@ -58,41 +53,27 @@ def command(
     out: Annotated[
         Path | None, flag("--out", "DIR", f"The folder. Default: {FOLDER}/WORKLOAD-BUILD.")
     ] = None,
-    manifest: options.Manifests = None,
-    curve: options.Curve = None,
-    own: options.OwnProgram = options.NO_PROGRAM,
-    max_instructions: options.MaxInstructions = None,
-    max_memory: options.MaxMemory = None,
-    max_output: options.MaxOutput = None,
+    styling: Styling = USUAL_STYLING,
 ) -> None:
     """Show where one workload misses and stalls on one machine: by function, by kind of miss, by
     area of memory and over time. The parts add up to a sweep's totals for that machine.
     """
-    limits = options.read_limits(max_instructions, max_memory, max_output)
-    axes = options.read_axes(l1, icache, dcache, latency, settings)
-    point, defaulted = _machine(machine, axes)
-    region = _only("--region", read_regions(regions or ["whole"]))
-    seed = _only("--seed", read_seeds(seeds or ["1"]))
-    build_name = _only("--build", read_words(builds or ["O2"]))
+    styling.check()
+    plugins = load_plugins(map(plugin_path, plugin or ()))
+    axes = options.read_axes(l1, icache, dcache, latency, settings, plugins)
+    path = machine_path(only("--machine", machine)) if machine else None
+    point, defaulted = _machine(path, axes, plugins)
     if (key := userfile.fold(sort)) not in COUNTS:
         raise PkbenchError(f"--sort: unknown count {sort!r}; {userfile.suggestion(sort, COUNTS)}")
     if out and out.exists() and not out.is_dir():
         raise PkbenchError(f"{out} is not a folder")
-    named = read_words([workload or "", *(patterns or ())])
-    found = options.named_workloads(named, manifest or (), curve) + own.workloads()
-    chosen = options.only_workload(found)
-
-    build.prepare([chosen], [build_name])
-    try:
-        built = chain.build_with_inputs(chosen, build_name, seed, limits)
-        job = Job(built.program, (point,), region, limits.for_cost(chosen.cost))
-        profile = measure(job, partial(checks.check, chosen, built.program))
-    except RunError as error:
-        raise RunError(f"{chosen.info.name}: {error}") from error
-    notes = conditions(built, region, point)
+    with run.built_for(point) as (workload, built, job):
+        profile = measure(job, partial(checks.check, workload, built.program))
+    notes = [*conditions(built, job.region, profile), *unused.idle_values([point], list(axes))]
     folder = out or _folder(built)
     shown = (tables.top_functions(profile, key, top), *tables.breakdowns(profile))
-    _save_figure(profile, notes, folder)
+    with styling.applied():
+        _save_figure(profile, notes, folder)
     write_file(folder / "callgrind.out", callgrind_bytes(profile, built.workload.name, notes))
     for table in shown:
         save_table(replace(table, notes=[*notes, *table.notes]), folder)
@@ -106,21 +87,15 @@ def command(
     print(f"\nEvery function, misses-over-time.pdf and callgrind.out are in {folder}")
 
 
-def _machine(path: Path | None, axes: grid.Axes) -> tuple[Machine, bool]:
+def _machine(path: Path | None, axes: grid.Axes, plugins: Sequence[Plugin]) -> tuple[Machine, bool]:
     """The machine, and whether a cache took the default size for want of the user's own."""
-    base = load_machine(path)
-    in_file = read_machine_file(path)[1] if path else {}
+    base = load_machine(path, {}, plugins)
+    in_file = read_machine_file(path, plugins)[1] if path else {}
     unset = {grid.ICACHE, grid.DCACHE} - in_file.keys() - axes.keys()
     defaults = {key: (DEFAULT_SIZE,) for key in unset if grid.SIZES not in axes}
     for key, values in axes.items():
-        _only("--l1" if key == grid.SIZES else key, values)
+        only("--l1" if key == grid.SIZES else key, values)
     return grid.cross(base, {**defaults, **axes})[0], bool(defaults)
-
-
-def _only(name: str, values: Sequence[T]) -> T:
-    if len(values) != 1:
-        raise PkbenchError(f"a profile is of one point, but {name} has {len(values)} values")
-    return values[0]
 
 
 def _folder(built: Built) -> Path:

@@ -11,13 +11,14 @@ from rich.console import Console
 
 from pkbench import build, catalog
 from pkbench.backends import backend_name, gem5
+from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.catalog import Workload
 from pkbench.cli import EXIT_RUN_FAILED, options
 from pkbench.cli.options import Texts, flag
 from pkbench.cli.selecting import DEFAULT_DATABASE, Database, Patterns
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
-from pkbench.machine import grid, load_machine
+from pkbench.machine import grid, machine_path
 from pkbench.store import read_measures
 from pkbench.store.database import refuse_unless_ours
 from pkbench.sweep import gem5_jobs, host, plan, summary, unused
@@ -52,7 +53,8 @@ def command(
     settings: Annotated[
         Texts, flag("--set", "KEY=VALUES", "Set or sweep a machine key, as in l1.ways=1,2,full.")
     ] = None,
-    machine: options.MachineFile = None,
+    machine: options.Machines = None,
+    plugin: options.Plugins = None,
     builds: Annotated[Texts, flag("--build", "NAMES", "Build profiles. Default: O2.")] = None,
     regions: Annotated[Texts, flag("--region", "NAMES", "whole (the default) or kernel.")] = None,
     seeds: Annotated[Texts, flag("--seed", "SEEDS", "Such as 7 or 1..5. Default: 1.")] = None,
@@ -84,14 +86,16 @@ def command(
     limits = options.read_limits(max_instructions, max_memory, max_output, timeout)
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise PkbenchError(f"-j must be from 1 to {MAX_WORKERS}, not {workers}")
-    axes = options.read_axes(l1, icache, dcache, latency, settings)
-    if experiment is None:
-        axes = plan.default_axes(load_machine(machine), axes)
-    asked = load_experiment(experiment) if experiment is not None else _papers_workloads()
+    plugins = [plugin_path(name) for name in plugin or ()]
+    asked = (
+        _papers_workloads(plugins) if experiment is None else load_experiment(experiment, plugins)
+    )
+    axes = options.read_axes(l1, icache, dcache, latency, settings, asked.plugins)
     asked = replace(
         asked,
-        parts=tuple(_overridden(part, axes, builds, regions, seeds) for part in asked.parts),
-        machine=machine or asked.machine,
+        parts=tuple(
+            _overridden(part, axes, machine, builds, regions, seeds) for part in asked.parts
+        ),
         manifests=(*asked.manifests, *(manifest or ())),
         backend=backend_name(asked.backend if backend is None else backend),
     )
@@ -102,7 +106,7 @@ def command(
     refuse_unless_ours(db)
     print("\n".join(summary.describe(requests)), flush=True)
     console = Console(stderr=True)
-    notes = [*unused.machine_values(requests, asked.machine), *unused.manifests(requests, manifest)]
+    notes = [*unused.machine_values(requests, asked), *unused.manifests(requests, manifest)]
     if timeout is not None and asked.backend != "gem5":
         notes.append("--timeout bounds only gem5; on this backend, use --max-instructions")
     for note in notes:
@@ -119,9 +123,9 @@ def command(
     _conclude(report, requests, db, console, time.monotonic() - started)
 
 
-def _papers_workloads() -> Experiment:
+def _papers_workloads(plugins: Sequence[Path]) -> Experiment:
     patterns = [pattern for part in load_experiment("paper").parts for pattern in part.workloads]
-    return Experiment(None, (Part(tuple(patterns)),))
+    return Experiment(None, (Part(tuple(patterns)),), plugins=load_plugins(plugins))
 
 
 def _from_manifests(asked: Experiment, flagged: Sequence[Path], has_others: bool) -> list[Workload]:
@@ -139,13 +143,16 @@ def _from_manifests(asked: Experiment, flagged: Sequence[Path], has_others: bool
     return offered
 
 
-def _overridden(part: Part, axes: grid.Axes, builds: Texts, regions: Texts, seeds: Texts) -> Part:
+def _overridden(
+    part: Part, axes: grid.Axes, machines: Texts, builds: Texts, regions: Texts, seeds: Texts
+) -> Part:
     for name, texts in (("--build", builds), ("--region", regions)):
         if texts and not read_words(texts):
             raise PkbenchError(f"{name} has no value")
     return replace(
         part,
         axes=grid.overlay(part.axes, axes),
+        machines=tuple(map(machine_path, machines)) if machines else part.machines,
         builds=tuple(read_words(builds)) if builds else part.builds,
         regions=read_regions(regions) if regions else part.regions,
         seeds=read_seeds(seeds) if seeds else part.seeds,

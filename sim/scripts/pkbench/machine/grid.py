@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from pkbench.errors import PkbenchError
 from pkbench.machine import Machine, by_machine_key, machine_key
+from pkbench.machine.plugin import Plugin
 from pkbench.sizes import format_size, parse_count, parse_size
 from pkbench.userfile import fold, suggestion
 
@@ -40,7 +41,7 @@ def read_values(key: str, typed: object) -> tuple[object, ...]:
     return tuple(values)
 
 
-def read_table(table: Mapping[str, object]) -> Axes:
+def read_table(table: Mapping[str, object], plugins: Sequence[Plugin] = ()) -> Axes:
     """The axes of an experiment's `[sweep]` table."""
     axes: dict[str, tuple[object, ...]] = {}
     others: dict[str, object] = {}
@@ -53,20 +54,20 @@ def read_table(table: Mapping[str, object]) -> Axes:
             raise PkbenchError(f"unknown key {key!r}; did you mean {SIZES}?")
         else:
             others[key] = value
-    axes |= {key: read_values(key, value) for key, value in by_machine_key(others).items()}
+    axes |= {key: read_values(key, value) for key, value in by_machine_key(others, plugins).items()}
     if SIZES in axes and (ICACHE in axes or DCACHE in axes):
         raise PkbenchError(f"{SIZES} sets both caches, so it cannot go with {ICACHE} or {DCACHE}")
     return axes
 
 
-def read_settings(settings: Sequence[str]) -> dict[str, str]:
+def read_settings(settings: Sequence[str], plugins: Sequence[Plugin] = ()) -> dict[str, str]:
     """The text that each `--set KEY=VALUE` gives its machine key."""
     texts: dict[str, str] = {}
     for setting in settings:
         typed, equals, text = setting.partition("=")
         if not equals:
             raise PkbenchError(f"--set {setting}: write KEY=VALUE, like --set l1.ways=4")
-        key = machine_key(typed)
+        key = machine_key(typed, plugins)
         if key in texts:
             raise PkbenchError(f"--set {key} is given twice; to sweep it, write {key}=A,B")
         texts[key] = text.strip()

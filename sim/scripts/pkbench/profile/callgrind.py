@@ -1,8 +1,8 @@
-"""A profile in the callgrind format, version 1, with a line for each instruction."""
+"""A profile in the callgrind format, version 1, with a line for each instruction and call."""
 
 from collections.abc import Iterator, Sequence
 
-from pkbench.profile.model import COUNTS, Cost, Profile
+from pkbench.profile.model import COUNTS, Call, Cost, Profile
 from pkbench_analysis.rows.wording import one_line
 
 
@@ -23,10 +23,25 @@ def _lines(profile: Profile, workload: str, notes: Sequence[str]) -> Iterator[st
     yield ""
     # Readers open the file that `fl` names, unless it is this mark for an unknown one.
     yield "fl=(1) ???"
-    for number, function in enumerate(profile.functions, start=1):
-        # After a number of our own, a name that starts like one is not taken for it.
-        yield f"fn=({number}) {one_line(function.name)}"
-        yield from (f"0x{site.address:x} {_counts(site.cost)}" for site in function.sites)
+    # After a number of our own, a name that starts like one is not taken for it.
+    names = [f"({n}) {one_line(each.name)}" for n, each in enumerate(profile.functions, start=1)]
+    name_at = {
+        site.address: name
+        for name, function in zip(names, profile.functions, strict=True)
+        for site in function.sites
+    }
+    calls: dict[int, list[Call]] = {}
+    for call in profile.calls:
+        if call.target in name_at:
+            calls.setdefault(call.address, []).append(call)
+    for name, function in zip(names, profile.functions, strict=True):
+        yield f"fn={name}"
+        for site in function.sites:
+            yield f"0x{site.address:x} {_counts(site.cost)}"
+            for call in calls.get(site.address, ()):
+                yield f"cfn={name_at[call.target]}"
+                yield f"calls={call.count} 0x{call.target:x}"
+                yield f"0x{site.address:x} {_counts(call.cost)}"
     yield f"totals: {_counts(profile.total)}"
 
 

@@ -9,7 +9,18 @@ from pkbench.errors import RunError
 from pkbench.job import Job, Output
 from pkbench.machine.counters import STALLS, Counters
 from pkbench.profile.functions import gather
-from pkbench.profile.model import AREAS, CACHES, COUNTS, MISS_KINDS, Interval, Profile, Site, sum_of
+from pkbench.profile.model import (
+    AREAS,
+    CACHES,
+    COUNTS,
+    MISS_KINDS,
+    Call,
+    Cost,
+    Interval,
+    Profile,
+    Site,
+    sum_of,
+)
 
 
 def measure(job: Job, check: Callable[[Output], None]) -> Profile:
@@ -20,10 +31,7 @@ def measure(job: Job, check: Callable[[Output], None]) -> Profile:
     outcome = fast.outcome_of(job, result)
     check(outcome.output)
     found = result["profile"]
-    sites = [
-        Site(address, size, cost | {"cycles": sum(cost[k] for k in ("instructions", *STALLS))})
-        for address, size, cost in found["sites"]
-    ]
+    sites = [Site(address, size, _with_cycles(cost)) for address, size, cost in found["sites"]]
     if not sites:
         raise RunError("no instruction was measured")
     functions, unnamed = gather(image, sites, [target for _, target, _, _ in found["calls"]])
@@ -41,9 +49,20 @@ def measure(job: Job, check: Callable[[Output], None]) -> Profile:
             Interval(index * step, min(step, total["instructions"] - index * step), *misses)
             for index, misses in enumerate(found["intervals"])
         ),
+        calls=tuple(
+            Call(address, target, count, _with_cycles(cost))
+            for address, target, count, cost in found["calls"]
+            if count
+        ),
+        scratchpad=tuple(result["scratchpads"][0]),
+        notes=outcome.notes,
     )
     verify(profile, outcome.counters[0])
     return profile
+
+
+def _with_cycles(cost: dict[str, int]) -> Cost:
+    return cost | {"cycles": sum(cost.get(key, 0) for key in ("instructions", *STALLS))}
 
 
 def verify(profile: Profile, counters: Counters) -> None:

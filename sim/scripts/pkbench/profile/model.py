@@ -68,6 +68,16 @@ class Function:
 
 
 @dataclass(frozen=True)
+class Call:
+    """Every call from one instruction to one target. `cost` is the callee's, with its callees'."""
+
+    address: int
+    target: int
+    count: int
+    cost: Cost
+
+
+@dataclass(frozen=True)
 class Interval:
     """A stretch of the run, after `start` measured instructions."""
 
@@ -92,3 +102,6 @@ class Profile:
     data_lines: Mapping[str, int]
     lru_misses: Mapping[str, int]
     intervals: tuple[Interval, ...]
+    calls: tuple[Call, ...] = ()
+    scratchpad: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()

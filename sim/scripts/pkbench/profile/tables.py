@@ -90,8 +90,8 @@ def _miss_kinds(profile: Profile) -> Table:
         for cache, title in CACHES.items()
     ]
     notes = ["A conflict miss is one that a fully associative LRU cache of that size would hit."]
-    if (policy := profile.machine.l1.replacement) != "lru":
-        name = "FIFO" if policy == "fifo" else policy
+    if policies := {profile.machine.caches[cache].replacement for cache in CACHES} - {"lru"}:
+        name = " or ".join("FIFO" if each == "fifo" else each for each in sorted(policies))
         notes.append(
             f"So it includes those that {name} replacement causes, even in a cache of one set."
         )
@@ -99,7 +99,8 @@ def _miss_kinds(profile: Profile) -> Table:
 
 
 def _areas(profile: Profile) -> Table:
-    line_bytes, total = profile.machine.l1.line_bytes, profile.total
+    code_line, data_line = (profile.machine.caches[cache].line_bytes for cache in CACHES)
+    total = profile.total
     columns = [
         Column("area", "Memory"),
         Column("misses", "Misses", ","),
@@ -110,7 +111,7 @@ def _areas(profile: Profile) -> Table:
 
     def row(title: str, misses: int, lines: int, *, data: bool = True) -> list[Value]:
         share = 100 * misses / total["dcache_misses"] if data and total["dcache_misses"] else None
-        return [title, misses, share, lines, lines * line_bytes]
+        return [title, misses, share, lines, lines * (data_line if data else code_line)]
 
     rows = [
         *(row(AREAS[area], total[f"dcache_{area}"], profile.data_lines[area]) for area in AREAS),
@@ -119,6 +120,7 @@ def _areas(profile: Profile) -> Table:
     ]
     notes = [
         "Constants are literal pools and read-only data.",
-        f"A footprint is the distinct {line_bytes}-byte lines that were touched.",
+        f"A footprint is the distinct {data_line}-byte lines that were touched"
+        + ("." if code_line == data_line else f", or for code the {code_line}-byte lines."),
     ]
     return Table("areas", "Misses and footprint by area of memory", columns, rows, notes)

@@ -1,6 +1,7 @@
 """Experiment files: which workloads to time on which machines."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,9 +9,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from pkbench import userfile
+from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.errors import PkbenchError
 from pkbench.job import Region
-from pkbench.machine import grid
+from pkbench.machine import grid, machine_path
+from pkbench.machine.plugin import Plugin
 from pkbench.paths import CONFIGS
 
 EXPERIMENTS = CONFIGS / "experiments"
@@ -26,6 +29,7 @@ class Part:
     seeds: tuple[int, ...] = (1,)
     regions: tuple[Region, ...] = ("whole",)
     axes: grid.Axes = field(default_factory=dict)
+    machines: tuple[Path, ...] = ()  # none is the XScale
 
 
 @dataclass(frozen=True)
@@ -33,7 +37,7 @@ class Experiment:
     name: str | None
     parts: tuple[Part, ...]
     description: str = ""
-    machine: Path | None = None
+    plugins: tuple[Plugin, ...] = ()
     manifests: tuple[Path, ...] = ()
     backend: str = "fast"
 
@@ -67,6 +71,9 @@ def read_seeds(typed: object) -> tuple[int, ...]:
 
 
 _Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(read_words)]
+_Paths = Annotated[
+    tuple[str, ...], BeforeValidator(lambda typed: [typed] if isinstance(typed, str) else typed)
+]
 
 
 class _PartTable(BaseModel):
@@ -77,9 +84,10 @@ class _PartTable(BaseModel):
     builds: _Words | None = None
     regions: _Words | None = None
     seeds: Any = None
+    machine: _Paths = ()
     sweep: dict[str, Any] = {}
 
-    def over(self, outer: Part) -> Part:
+    def over(self, outer: Part, folder: Path, plugins: Sequence[Plugin]) -> Part:
         for key in self.sweep:
             if userfile.fold(key) in _File.model_fields:
                 raise PkbenchError(f"{key} is not a machine key; move it above the sweep table")
@@ -88,12 +96,14 @@ class _PartTable(BaseModel):
             builds=self.builds or outer.builds,
             seeds=outer.seeds if self.seeds is None else read_seeds(self.seeds),
             regions=read_regions(list(self.regions)) if self.regions else outer.regions,
-            axes=grid.overlay(outer.axes, grid.read_table(self.sweep)),
+            axes=grid.overlay(outer.axes, grid.read_table(self.sweep, plugins)),
+            machines=tuple(machine_path(name, folder) for name in self.machine if name)
+            or outer.machines,
         )
 
 
 class _File(_PartTable):
-    machine: str | None = None
+    plugins: _Paths = ()
     manifests: tuple[str, ...] = ()
     backend: Literal["fast", "gem5"] = "fast"
     part: tuple[_PartTable, ...] = ()
@@ -103,7 +113,7 @@ def shipped_experiments() -> dict[str, Path]:
     return {path.stem: path for path in sorted(EXPERIMENTS.glob("*.toml"))}
 
 
-def load_experiment(name_or_path: str) -> Experiment:
+def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Experiment:
     """A shipped experiment by name, or a file. Its paths are relative to the file."""
     shipped = shipped_experiments()
     path = shipped.get(name_or_path.strip().lower().replace("_", "-"), Path(name_or_path))
@@ -119,15 +129,17 @@ def load_experiment(name_or_path: str) -> Experiment:
         file = userfile.validate(table, _File)
         if not file.model_fields_set:
             raise PkbenchError("the file sets nothing")
-        outer = file.over(Part())
-        parts = tuple(part.over(outer) for part in file.part) or (outer,)
+        own = [plugin_path(name, path.parent) for name in file.plugins]
+        plugins = load_plugins([*own, *plugin_paths])
+        outer = file.over(Part(), path.parent, plugins)
+        parts = tuple(part.over(outer, path.parent, plugins) for part in file.part) or (outer,)
     except PkbenchError as error:
         raise PkbenchError(f"{path}: {error}") from error
     return Experiment(
         name=path.stem,
         parts=parts,
         description=file.description,
-        machine=path.parent / Path(file.machine).expanduser() if file.machine else None,
+        plugins=plugins,
         manifests=tuple(path.parent / Path(name).expanduser() for name in file.manifests),
         backend=file.backend,
     )

@@ -46,19 +46,21 @@ def default_axes(machine: Machine, given: grid.Axes) -> grid.Axes:
 def plan(experiment: Experiment, chosen: Sequence[Workload] = ()) -> list[Request]:
     """The experiment's requests, or those of `chosen` workloads in place of its own.
 
-    A chosen workload stays in the parts that name it, and joins the first if none does.
+    A chosen workload stays in the parts that name it, and joins the first if none does. An
+    experiment with no name has the default axes too.
     """
-    base = load_machine(experiment.machine)
     requests: list[Request] = []
-    points = 0
+    points, usual = 0, experiment.name is None
     for part, workloads in _assign(experiment, chosen):
         pairs = [(w, name) for w in workloads for name in build.builds_for(w, part.builds)]
         seeds, regions = dict.fromkeys(part.seeds), dict.fromkeys(part.regions)
         executions = len(pairs) * len(seeds) * len(regions)
         _refuse_past(len(requests) + executions, MAX_PROGRAMS, "programs")
-        points += executions * grid.count(part.axes)
+        bases = [load_machine(path, {}, experiment.plugins) for path in part.machines or [None]]
+        grids = [(base, default_axes(base, part.axes) if usual else part.axes) for base in bases]
+        points += executions * sum(grid.count(axes) for _, axes in grids)
         _refuse_past(points, MAX_POINTS, "points")
-        machines = grid.cross(base, part.axes)
+        machines = tuple(machine for base, axes in grids for machine in grid.cross(base, axes))
         requests += [
             Request(workload, name, seed, machines, region)
             for workload, name in pairs

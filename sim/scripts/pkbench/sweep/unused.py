@@ -4,24 +4,40 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pkbench import catalog
-from pkbench.machine import grid, load_machine, machine_keys
+from pkbench.machine import Machine, grid, load_machine
+from pkbench.machine.files import read_machine_file
+from pkbench.machine.model import KEYS
 from pkbench.program import Program
 from pkbench.sweep import plan
+from pkbench.sweep.experiment import Experiment
 from pkbench.sweep.tasks import Subject
 from pkbench_analysis.rows.wording import listing
 
 
-def machine_values(requests: Sequence[plan.Request], path: Path | None) -> Iterator[str]:
-    """Each value that a machine file changes and that no point has."""
-    if path is None:
-        return
-    written, usual = load_machine(path), load_machine()
-    machines = plan.distinct_machines(requests)
-    for key in machine_keys():
-        value = written.value(key)
-        is_changed = written.is_significant(key) and value != usual.value(key)
-        if is_changed and all(m.value(key) != value for m in machines):
-            yield f"the sweep overrides {key} = {grid.spell(key, value)} of {path}"
+def machine_values(requests: Sequence[plan.Request], asked: Experiment) -> Iterator[str]:
+    """Each value, of a machine file, an axis or a plug-in, that reaches no point."""
+    machines, usual = plan.distinct_machines(requests), load_machine()
+    for path in dict.fromkeys(path for part in asked.parts for path in part.machines):
+        written = load_machine(path, {}, asked.plugins)
+        for key, value in written.values.items():
+            is_changed = written.is_significant(key) and value != usual.values.get(key)
+            if is_changed and all(m.value(key) != value for m in machines):
+                yield f"the sweep overrides {key} = {grid.spell(key, value)} of {path}"
+    keys = [key for part in asked.parts for key in part.axes]
+    paths = [path for part in asked.parts for path in part.machines]
+    keys += [key for path in paths for key in read_machine_file(path, asked.plugins)[1]]
+    yield from idle_values(machines, keys)
+
+
+def idle_values(machines: Sequence[Machine], keys: Sequence[str]) -> Iterator[str]:
+    for key in dict.fromkeys(keys):
+        if key in KEYS and not any(machine.heeds(key) for machine in machines):
+            yield f"{key} has no effect without {' or '.join(KEYS[key].about.needs)}"
+    used = {plugin.name for machine in machines for plugin in machine.plugins_in_use}
+    for plugin in machines[0].plugins if machines else ():
+        if plugin.name not in used:
+            key = "l1.replacement" if plugin.kind == "replacement" else "icache.prefetch"
+            yield f"no machine uses the plug-in {plugin.name}; {key}={plugin.name} would"
 
 
 def manifests(requests: Sequence[plan.Request], paths: Sequence[Path] | None) -> Iterator[str]:

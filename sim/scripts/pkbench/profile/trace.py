@@ -1,0 +1,41 @@
+"""Streaming a job's addresses to a file, which appears only if the run passes its check."""
+
+import bz2
+import gzip
+import lzma
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from pkbench import elf
+from pkbench.backends import fast
+from pkbench.job import Job, Outcome, Output
+from pkbench_analysis.output import whole_file
+
+# The fastest level of each, since a trace is large and repeats itself.
+_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 1, file, mtime=0),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb", compresslevel=1),
+    ".xz": lambda file: lzma.open(file, "wb", preset=0),  # noqa: SIM115
+    ".zst": lambda file: zstandard.ZstdCompressor(1).stream_writer(file),
+}
+
+
+def write_trace(job: Job, path: Path, check: Callable[[Output], None]) -> Outcome:
+    """`check` raises RunError if the output is wrong."""
+
+    def run(file: IO[bytes]) -> Outcome:
+        result = fast.execute(elf.load(job.program.elf), job, trace=file.write)
+        outcome = fast.outcome_of(job, result)
+        check(outcome.output)
+        return outcome
+
+    if path == Path("-"):
+        return run(sys.stdout.buffer)
+    compress = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
+    with whole_file(path) as file, compress(file) as stream:
+        return run(stream)
