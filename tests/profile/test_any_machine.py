@@ -1,10 +1,11 @@
-"""The profiler's statement of the timing rules against the sweep's, on machines drawn at random."""
+"""The profiler's totals against the sweep's, on machines drawn at random."""
 
 import random
 
 import pytest
 from support import engine
 from support.guest import from_c
+from support.machines import random_settings
 from support.profiling import profile_of
 
 SOURCE = r"""
@@ -22,23 +23,12 @@ int main(void) {
     }
 }
 """
-CHOICES = {
-    "l1.icache_bytes": [256, 1024, 65536],
-    "l1.dcache_bytes": [256, 1024, 8192],
-    "l1.ways": [1, 2, 32, "full"],
-    "l1.line_bytes": [16, 32, 128],
-    "l1.replacement": ["fifo", "lru", "random"],
-    "memory.latency": [0, 24, 96, 5000],
-    "core.fetch_ahead": [0, 4, 16],
-    "tlb.entries": [1, 4, 32],
-    "predictor.counters": [2, 8192],
-}
 
 
 @pytest.mark.parametrize("seed", range(24))
 def test_the_totals_are_the_sweeps(seed):
     draw = random.Random(seed)
-    settings = {key: draw.choice(values) for key, values in CHOICES.items()}
+    settings = random_settings(draw, mechanisms=seed % 3 * 0.3)
     program = from_c(SOURCE, profile=draw.choice(["O2", "thumb"]))
     region = draw.choice(["whole", "kernel"])
     profile = profile_of(program, settings, region)

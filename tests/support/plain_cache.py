@@ -29,3 +29,53 @@ def misses_and_writebacks(touched, sets: int, ways: int, replacement: str) -> tu
         if store:
             held[line] = True
     return misses, writebacks
+
+
+class TextbookCache:
+    """One with FIFO, LRU or tree pseudo-LRU, and tagged prefetch of the next `degree` lines."""
+
+    def __init__(self, sets: int, ways: int, replacement: str, degree=0, last_line=1 << 32):
+        self.sets = [[] for _ in range(sets)]
+        self.ways, self.replacement = ways, replacement
+        self.degree, self.last_line = degree, last_line
+        self.filled, self.used, self.dirty, self.tagged = {}, defaultdict(int), set(), set()
+        self.clock = self.misses = self.writebacks = self.prefetches = self.useful = 0
+
+    def access(self, line: int, store: bool) -> None:
+        triggers = line in self.tagged or line not in self.filled
+        self.misses += line not in self.filled
+        self.useful += line in self.tagged
+        self.tagged.discard(line)
+        self._use(line)
+        if store:
+            self.dirty.add(line)
+        for ahead in range(line + 1, line + 1 + self.degree * triggers):
+            if ahead not in self.filled and ahead <= self.last_line:
+                self._use(ahead)
+                self.tagged.add(ahead)
+                self.prefetches += 1
+
+    def _use(self, line: int) -> None:
+        self.clock += 1
+        held = self.sets[line % len(self.sets)]
+        if line not in self.filled:
+            if len(held) < self.ways:
+                held.append(line)
+            else:
+                victim = self._victim(held)
+                self.writebacks += victim in self.dirty
+                self.dirty.discard(victim)
+                self.tagged.discard(victim)
+                del self.filled[victim]
+                held[held.index(victim)] = line
+            self.filled[line] = self.clock
+        self.used[line] = self.clock
+
+    def _victim(self, lines: list[int]) -> int:
+        if self.replacement != "plru":
+            return min(lines, key=(self.filled if self.replacement == "fifo" else self.used).get)
+        # With no tree of bits: keep taking the half whose latest use is the earlier.
+        while len(lines) > 1:
+            halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+            lines = min(halves, key=lambda half: max(map(self.used.get, half)))
+        return lines[0]

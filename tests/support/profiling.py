@@ -5,10 +5,10 @@ from pkbench.machine import load_machine
 from pkbench.profile.measure import measure
 
 
-def profile_of(program, settings=None, region="whole"):
+def profile_of(program, settings=None, region="whole", plugins=()):
     """On 256-byte caches that fetch the executed path only, unless `settings` differ."""
     small = {"l1.icache_bytes": 256, "l1.dcache_bytes": 256, "core.fetch_ahead": 0}
-    machine = load_machine(None, small | (settings or {}))
+    machine = load_machine(None, small | (settings or {}), plugins)
 
     def check(output):
         assert output.exit_status == 0, output.stderr

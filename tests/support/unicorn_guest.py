@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import unicorn
 from elftools.elf.elffile import ELFFile
@@ -24,6 +25,15 @@ class Run:
     stdout: bytes = b""
     fetches: list = field(default_factory=list)
     accesses: list = field(default_factory=list)
+    accesses_before: list = field(default_factory=list)  # for each fetch
+
+    def in_order(self) -> list[tuple[str, int, int]]:
+        """Both, as ("fetch", "load" or "store", address, size)."""
+        events, ends = [], [*self.accesses_before, len(self.accesses)]
+        for fetch, (start, end) in zip(self.fetches, pairwise(ends), strict=True):
+            events.append(("fetch", *fetch))
+            events += [("store" if s else "load", a, n) for a, n, s in self.accesses[start:end]]
+        return events
 
 
 def new_cpu() -> unicorn.Uc:
@@ -43,6 +53,7 @@ def run(program: Program, *, trace=False) -> Run:
 
         def fetch(_cpu, address, size, _data):
             result.fetches.append((address, size))
+            result.accesses_before.append(len(result.accesses))
 
         def access(_cpu, kind, address, size, _value, _data):
             result.accesses.append((address, size, kind == unicorn.UC_MEM_WRITE))

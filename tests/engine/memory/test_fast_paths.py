@@ -1,0 +1,64 @@
+"""The banks and the hit filter against the plain model, on seeded random traces and machines."""
+
+import random
+
+import pytest
+from support import guest
+from support.machines import random_machine
+
+from pkbench import elf
+from pkbench.backends import fast
+from pkbench.job import Job
+
+
+def random_trace(draw):
+    """Random loads, stores, calls and skips, over a few kilobytes of code and of data."""
+
+    def instruction():
+        offset = draw.choice([60, 252, 4092]) & draw.getrandbits(12) & ~3
+        return draw.choice(
+            [
+                f"ldr r1, [r0, #{offset}]",
+                f"str r1, [r0, #{offset}]",
+                f"strbne r1, [r0, #{offset + 1}]",
+                "ldmia r0, {r1-r6}",
+                "stmib r0, {r1-r3}",
+                "mla r9, r10, r9, r10; and r0, r9, #0x7f000000; add r0, r8, r0, lsr #18",
+                f"tst r9, #1 << {draw.randrange(20, 31)}; beq 1f; .space {offset % 256}; 1:",
+                "bl leaf",
+                "bl pkbench_region_start; bl leaf; str r1, [r0]; bl pkbench_region_stop",
+            ]
+        )
+
+    body = "\n".join(instruction() for _ in range(draw.choice([30, 300])))
+    return guest.from_assembly(f"""
+        ldr r8, =area; mov r0, r8; ldr r10, =1664525; mov r11, #40; b again
+        .ltorg
+        .macro function name; .global \\name; .type \\name, %function; \\name:
+        .endm
+        function pkbench_region_start; bx lr
+        function pkbench_region_stop; bx lr
+        function leaf; str r1, [r8, #64]; bx lr
+    again:
+        bl pkbench_region_start; bl pkbench_region_stop
+        {body}
+        subs r11, r11, #1
+        bne again
+        mov r0, #0
+        .bss
+        .type area, %object; .size area, 128
+    area: .space 0x4000
+    """)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_machine_among_many_counts_as_it_does_alone_on_the_plain_model(seed):
+    draw = random.Random(seed)
+    program, region = random_trace(draw), draw.choice(["whole", "kernel"])
+    machines = tuple(random_machine(draw, mechanisms=seed % 3 * 0.2) for _ in range(30))
+    image = elf.load(program.elf)
+    together = fast.execute(image, Job(program, machines, region))["counters"]
+    for machine, counts in zip(machines, together, strict=True):
+        (alone,) = fast.execute(image, Job(program, (machine,), region), plain=True)["counters"]
+        assert counts == alone, machine.to_json()
+    assert any(counts["writebacks"] for counts in together)

@@ -1,0 +1,56 @@
+"""`pkbench trace` against Unicorn's view of the same binary."""
+
+import bz2
+import gzip
+import lzma
+
+import pytest
+import zstandard
+from support import guest, programs, unicorn_guest
+from support.command import pkbench
+
+LABELS = {"load": 0, "store": 1, "fetch": 2}
+
+
+def trace(program, folder, name, *flags):
+    (folder / program.argv[0]).write_bytes(program.elf)
+    return pkbench("trace", "--elf", folder / program.argv[0], "--out", folder / name, *flags)
+
+
+def test_the_trace_is_unicorns(tmp_path):
+    program = programs.random_accesses(200)
+    assert trace(program, tmp_path, "out.din").status == 0
+    expected = [
+        f"{LABELS[kind]} {address + offset:x}"
+        for kind, address, size in unicorn_guest.run(program, trace=True).in_order()
+        for offset in range(0, size, 4)
+    ]
+    assert (tmp_path / "out.din").read_text().splitlines() == expected
+
+
+@pytest.mark.parametrize(
+    ("ending", "reader"), [("gz", gzip), ("bz2", bz2), ("xz", lzma), ("zst", zstandard)]
+)
+def test_the_ending_chooses_the_compression(tmp_path, ending, reader):
+    program = guest.from_assembly("mov r0, #0")
+    assert trace(program, tmp_path, f"out.din.{ending}").status == 0
+    with reader.open(tmp_path / f"out.din.{ending}", "rb") as file:
+        assert file.read() == b"2 10000\n2 10004\n2 10008\n"
+
+
+def test_a_region_is_traced_alone(tmp_path):
+    program = guest.from_assembly("""
+        bl pkbench_region_start; bl pkbench_region_stop; mov r0, #0; b 1f
+        .global pkbench_region_start, pkbench_region_stop
+        .type pkbench_region_start, %function; pkbench_region_start: bx lr
+        .type pkbench_region_stop, %function; pkbench_region_stop: bx lr
+    1:""")
+    assert trace(program, tmp_path, "out.din", "--region", "kernel").status == 0
+    assert (tmp_path / "out.din").read_text() == "2 10010\n2 10004\n"
+
+
+def test_a_failed_run_leaves_the_file_as_it_was(tmp_path):
+    (tmp_path / "out.din").write_text("before")
+    finished = trace(guest.from_assembly("mov r0, #3"), tmp_path, "out.din")
+    assert finished.status == 1
+    assert (tmp_path / "out.din").read_text() == "before"
