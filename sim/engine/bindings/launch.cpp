@@ -50,6 +50,7 @@ nb::dict dict_from(const os::FileUse& use) {
     }
     nb::dict fields;
     fields["missed"] = missed;
+    fields["claimed"] = texts_from({use.claimed.begin(), use.claimed.end()});
     fields["consulted"] = texts_from(use.consulted);
     fields["listed"] = texts_from(use.listed);
     fields["removed"] = texts_from(use.removed);

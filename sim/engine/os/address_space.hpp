@@ -30,7 +30,7 @@ public:
     void write(u32 address, std::string_view bytes);
     template <class T>
     T load(u32 address) {
-        T value;
+        T value{};
         read(address, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }

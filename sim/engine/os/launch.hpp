@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,7 @@ enum class Wish : u8 { Look, Write, Read };
 // How a guest used its files. Those that it was given have the names that they were given by.
 struct FileUse {
     std::map<std::string, Wish> missed; // by absolute path, with any dots as the guest wrote them
+    std::set<std::string> claimed;      // those of them that it went on to create
     std::vector<std::string> consulted;
     std::vector<std::string> listed;
     std::vector<std::string> removed;

@@ -57,10 +57,12 @@ class FileUse:
     """What a guest did with its files, which only the engine can tell.
 
     `missed` has each absolute path that it did not find, and whether it meant to `read` it, `write`
-    it or only `look`. The rest name what it was given, as `Program.files` does.
+    it or only `look`. It went on to create those that are `claimed`. The rest name what it was
+    given, as `Program.files` does.
     """
 
     missed: Mapping[str, str] = field(default_factory=dict)
+    claimed: tuple[str, ...] = ()
     consulted: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()

@@ -154,8 +154,8 @@ FilePointer FileTree::consult(const Place& place, Wish wish) {
 
 // Mere looks leave half of the room for what was to be read or written.
 void FileTree::note_missed(const std::string& path, Wish wish) {
-    if (missed_.size() < (wish == Wish::Look ? kMaxMissed / 2 : kMaxMissed)) {
-        Wish& known = missed_[path];
+    if (use_.missed.size() < (wish == Wish::Look ? kMaxMissed / 2 : kMaxMissed)) {
+        Wish& known = use_.missed[path];
         known = std::max(known, wish);
     }
 }
@@ -175,6 +175,9 @@ i32 FileTree::add(const Place& place, const FilePointer& file) {
     }
     if (++files_added_ > kMaxFiles) {
         throw Failure("created more than " + std::to_string(kMaxFiles) + " files");
+    }
+    if (use_.missed.contains(place.path)) {
+        use_.claimed.insert(place.path);
     }
     place.folder->consulted = true;
     attach(place.folder, place.name, file);
@@ -250,7 +253,7 @@ Output FileTree::take_output() {
     output.standard_error = std::move(locate("/dev/stderr").file->edit());
     collect(*home_, output.files);
     collect(*locate("/tmp").file, output.files);
-    output.use.missed = std::move(missed_);
+    output.use = std::move(use_);
     for (const auto& [name, file] : given_) {
         if (file->consulted) {
             output.use.consulted.push_back(name);

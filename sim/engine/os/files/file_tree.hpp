@@ -60,7 +60,7 @@ private:
     FilePointer home_;
     FilePointer working_;
     std::map<std::string, FilePointer> given_;
-    std::map<std::string, Wish> missed_;
+    FileUse use_;
     u64 bytes_handled_ = 0;
 };
 

@@ -34,9 +34,8 @@ _GIVE = "--file, or `files` in a manifest"
 
 def refuse_withheld(workload: Workload, program: Program, output: Output) -> None:
     """Raises RunError if an argument names something of the user's that the guest did not get."""
-    made = {from_start(program, name) for name in output.files}
     for name, wish in missed(workload, program, output).items():
-        if name in made or not _is_named(name, program):
+        if wish == "renew" or not _is_named(name, program):
             continue
         if wish == "write" and _exists(workload, os.path.dirname(name) or "."):
             raise RunError(
@@ -52,16 +51,15 @@ def refuse_withheld(workload: Workload, program: Program, output: Output) -> Non
 
 def notes(workload: Workload, program: Program, output: Output) -> list[str]:
     """A sentence for each way in which the guest did not find what it looked for."""
-    made = {from_start(program, name) for name in output.files}
     kinds: dict[str, list[str]] = {}
     for name, wish in missed(workload, program, output).items():
         if name == _STDIN:
             kind = "read standard input, which was empty (--stdin gives one)"
         elif wish == "write":
             kind = "could not create {}"
-        elif not name.startswith("/") and name not in made and _exists(workload, name):
+        elif wish != "renew" and not name.startswith("/") and _exists(workload, name):
             kind = "could not open {}, which you have but did not give it (--file does)"
-        elif wish == "read" or (name not in made and _is_named(name, program)):
+        elif wish != "look" or _is_named(name, program):
             kind = "could not open {}"
         else:
             continue
@@ -75,9 +73,21 @@ def notes(workload: Workload, program: Program, output: Output) -> list[str]:
 
 
 def missed(workload: Workload, program: Program, output: Output) -> dict[str, str]:
-    """What the guest wanted of each path that it did not find, but for the expected ones."""
+    """What the guest wanted of each path that it did not find, but for the expected ones.
+
+    Trying a name before creating it is no failure, unless the guest tried to read a file that it
+    then left behind, such as a cache. That wish is `renew`.
+    """
     expected = (*workload.expect_missing, *_LIBRARY_PROBES, *[_STDIN] * bool(workload.stdin))
-    found = {from_start(program, path): wish for path, wish in output.use.missed.items()}
+    left = {from_start(program, name) for name in output.files}
+    claimed = {from_start(program, path) for path in output.use.claimed}
+    found: dict[str, str] = {}
+    for path, wish in output.use.missed.items():
+        name = from_start(program, path)
+        if name in left and wish == "read":
+            found[name] = "renew"
+        elif name not in claimed and name not in left and found.get(name) != "read":
+            found[name] = wish
     return {name: wish for name, wish in found.items() if not _matches(name, expected)}
 
 
