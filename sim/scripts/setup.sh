@@ -70,6 +70,8 @@ find_missing() {
             if may_install && grep -qs '^ID=debian' /etc/os-release; then
                 has chromium-browser || need chromium chromium
             fi
+            [ -f "$(arm-none-eabi-gcc -print-file-name=libstdc++.a 2>/dev/null)" ] ||
+                want libstdc++-arm-none-eabi-newlib
             need callgrind_annotate valgrind
             need arm-linux-gnueabi-gcc gcc-arm-linux-gnueabi
             [ -f "$(arm-linux-gnueabi-gcc -print-file-name=libc.a 2>/dev/null)" ] ||

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import os
+import ssl
 import subprocess
 import sys
 import tarfile
@@ -14,8 +15,9 @@ import pytest
 from support import qemu
 
 from pkbench import build, catalog
-from pkbench.build import cache, registries, toolchain
+from pkbench.build import cache, toolchain
 from pkbench.errors import PkbenchError, RunError
+from pkbench.paths import cache_dir
 
 USED = b"""#include "config.h"
 int used(void) { return BASE + OFFSET; }
@@ -81,7 +83,13 @@ def index(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
     monkeypatch.setenv("PIP_INDEX_URL", server.url)
+    monkeypatch.setenv("PIP_RETRIES", "0")
+    monkeypatch.setenv("PIP_NO_CACHE_DIR", "1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    # The runtime is slow to compile, and is not what these tests are about.
+    (runtimes := cache_dir() / "runtime").mkdir(parents=True, exist_ok=True)
+    (tmp_path / "the cache").mkdir()
+    (tmp_path / "the cache/runtime").symlink_to(runtimes)
     monkeypatch.setenv("PKBENCH_CACHE", str(tmp_path / "the cache"))
     yield server
     server.shutdown()
@@ -99,6 +107,13 @@ def suite(tmp_path, index):
         '[[workload]]\nname = "w"\nsources = "main.c"\nlibraries = [{ name = "tiny", offset = 2 }]'
     )
     return folder
+
+
+@pytest.fixture
+def offline(suite, monkeypatch):
+    """Spares a test the second that pip takes to start."""
+    (suite / "tiny.tar.gz").write_bytes(ARCHIVE)
+    monkeypatch.setenv("TINY_DIR", str(suite / "tiny.tar.gz"))
 
 
 def prepare(suite):
@@ -126,11 +141,24 @@ def test_a_library_is_downloaded_once_and_only_what_is_linked_is_counted(suite, 
     assert sizes.library_code_bytes == 8
 
     (suite / "libraries/tiny/config.h").write_text("#define BASE 50\n")
-    assert qemu.run(built(suite).program).exit_status == 52
+    second = built(suite)
+    assert qemu.run(second.program).exit_status == 52
+    assert second.source_sha256 != first.source_sha256
     assert index.downloads == 1
 
 
-def test_a_library_that_does_not_compile_is_tried_once_until_it_changes(suite, monkeypatch):
+def test_a_damaged_archive_or_source_in_the_cache_is_made_again(suite, offline):
+    good = built(suite)
+    for pattern in ("libraries/*/library.a", "sources/*/used.c"):
+        (path,) = suite.parent.glob(f"the cache/{pattern}")
+        path.write_bytes(path.read_bytes()[:-9])
+        assert built(suite) == good
+    assert path.read_bytes() == USED
+
+
+def test_a_library_that_does_not_compile_is_tried_once_until_it_changes(
+    suite, offline, monkeypatch
+):
     header = suite / "libraries/tiny/config.h"
     header.write_text("#error not yet\n")
     workload = prepare(suite)
@@ -149,7 +177,7 @@ def test_a_broken_download_leaves_nothing_and_the_next_try_succeeds(suite, index
     with pytest.raises(PkbenchError, match="damaged"):
         prepare(suite)
     index.archive, index.status = ARCHIVE, 503
-    with pytest.raises(PkbenchError, match=r"503.*set TINY_DIR") as refusal:
+    with pytest.raises(PkbenchError, match=r"pip says.*tiny==1.0.*set TINY_DIR") as refusal:
         prepare(suite)
     assert "secret" not in str(refusal.value)
     assert unpacked(suite) == []
@@ -158,16 +186,34 @@ def test_a_broken_download_leaves_nothing_and_the_next_try_succeeds(suite, index
     assert unpacked(suite) == ["unused.c", "used.c"]
 
 
-def test_pips_configuration_file_chooses_the_index(suite, index, monkeypatch):
-    (suite / "pip.conf").write_text(f"[global]\nindex-url = {index.url}\n")
+@pytest.mark.parametrize("section", ["global", "install"])
+def test_pips_own_files_choose_the_index_and_trust_its_host(suite, index, monkeypatch, section):
+    key, certificate = suite / "key.pem", suite / "certificate.pem"
+    request = (
+        "openssl req -x509 -nodes -subj /CN=unknown -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+    )
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    index.socket = context.wrap_socket(index.socket, server_side=True)
+    settings = f"[{section}]\nindex-url = {index.url.replace('http:', 'https:')}\n"
     monkeypatch.setenv("PIP_CONFIG_FILE", str(suite / "pip.conf"))
     monkeypatch.delenv("PIP_INDEX_URL")
-    assert registries._pip_settings()["index-url"] == index.url
+    if section == "global":
+        (suite / "pip.conf").write_text(settings)
+        with pytest.raises(PkbenchError, match="cannot download"):
+            prepare(suite)
+    else:
+        settings += "[download]\nno-index = true\n"
+    trusted = settings.replace("\n", "\ntrusted-host = 127.0.0.1\n", 1)
+    (suite / "pip.conf").write_text(trusted)
+    prepare(suite)
+    assert unpacked(suite) == ["unused.c", "used.c"]
 
 
 def test_pips_find_links_serve_with_no_index(suite, index, monkeypatch, tmp_path):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
-    with pytest.raises(PkbenchError, match="no index"):
+    with pytest.raises(PkbenchError, match="No matching distribution"):
         prepare(suite)
     (tmp_path / "tiny-1.0.tar.gz").write_bytes(ARCHIVE)
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
@@ -175,7 +221,7 @@ def test_pips_find_links_serve_with_no_index(suite, index, monkeypatch, tmp_path
     assert (unpacked(suite), index.downloads) == (["unused.c", "used.c"], 0)
 
 
-def test_checksums_admit_only_the_upstream_files(suite):
+def test_checksums_admit_only_the_upstream_files(suite, offline):
     (suite / "libraries/tiny.toml").write_text(PIN + 'checksums = "tiny.sha256"\n')
     sums = suite / "libraries/tiny.sha256"
     sums.write_text(f"{'0' * 64}  used.c\n")
@@ -204,14 +250,16 @@ def test_a_folder_replaces_the_download_and_an_edit_shows_in_the_version(suite, 
     assert (qemu.run(edited.program).exit_status, index.downloads) == (38, 0)
 
 
-def test_a_crate_comes_from_cargos_cache_even_if_cargo_has_only_fetch(suite, monkeypatch, tmp_path):
+def test_a_crate_comes_from_cargos_cache_though_cargo_fails_to_install_it(
+    suite, monkeypatch, tmp_path
+):
     (suite / "libraries/tiny.toml").write_text(PIN.replace("pypi", "cargo"))
     crates = tmp_path / "cargo-home/registry/cache/any"
     crates.mkdir(parents=True)
     (tmp_path / "crate").write_bytes(ARCHIVE)
     (tmp_path / "cargo").write_text(
-        '#!/bin/sh\n[ "$1" = fetch ] && grep -q =1.0 Cargo.toml && '
-        f"cp '{tmp_path}/crate' '{crates}/tiny-1.0.crate'\n"
+        '#!/bin/sh\ncase "$*" in "install tiny "*--version==1.0*) '
+        f"cp '{tmp_path}/crate' '{crates}/tiny-1.0.crate'; esac; exit 101\n"
     )
     (tmp_path / "cargo").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
@@ -238,7 +286,7 @@ def test_a_librarys_missing_tool_is_named_before_it_is_downloaded(suite, index):
         ('folder = "c"', 'folder = "d"', "none of the files"),
     ],
 )
-def test_a_bad_pin_is_refused_with_its_cause(suite, old, new, message):
+def test_a_bad_pin_is_refused_with_its_cause(suite, offline, old, new, message):
     (suite / "libraries/tiny.toml").write_text(PIN.replace(old, new))
     with pytest.raises(PkbenchError, match=message):
         built(suite)

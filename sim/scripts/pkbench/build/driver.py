@@ -15,6 +15,7 @@ from pkbench.errors import PkbenchError
 _DROPPED = frozenset(("-rdynamic", "-pthread", "-pie", "-no-pie", "-static-pie", "-s", "-Wl,-s"))
 _PASSES_ON = ("-Xlinker", "-Xassembler", "-Xpreprocessor")
 _OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ")
+_HAS_OWN_GETLINE = re.compile(rb"conflicting types for 'getline'|stdio\.h:.*error.*\n.*getline")
 _WANTS_MORE_OF_POSIX = re.compile(rb"undefined reference|fatal error: \S+\.h: No such file")
 
 
@@ -47,7 +48,7 @@ def compile_and_link(arguments: Sequence[str], *, glibc: bool) -> int:
         preprocessed = toolchain.attempt([*command, *_writing_nothing(given), "-E"], Path.cwd())
         command += markers.flags_for(preprocessed.stdout)
     done = _run([*command, *given])
-    if done.returncode and b"conflicting types for 'getline'" in done.stderr:
+    if done.returncode and _HAS_OWN_GETLINE.search(done.stderr):
         done = _run([*command, f"-isystem{runtime.RUNTIME}/own-getline", *given])
     sys.stderr.buffer.write(done.stderr)
     if done.returncode and not glibc and _WANTS_MORE_OF_POSIX.search(done.stderr):

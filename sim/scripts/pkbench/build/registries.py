@@ -1,18 +1,21 @@
 """Fetching a package's archive through its registry's own client. None of its code is run."""
 
-import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pkbench.build import pip_archive
 from pkbench.build.cache import file_hash
 from pkbench.build.pin import Download
 from pkbench.errors import PkbenchError
 
-_TIMEOUT_SECONDS = 60.0
+_MESSAGE_CHARACTERS = 600
+# Before 1.68, cargo clones the registry's whole index with git unless these are set.
+_SPARSE_INDEX = {"RUSTC_BOOTSTRAP": "1", "CARGO_UNSTABLE_SPARSE_REGISTRY": "true"}
 
 
 def fetch(download: Download, scratch: Path) -> Path:
@@ -21,64 +24,17 @@ def fetch(download: Download, scratch: Path) -> Path:
 
 
 def _from_pypi(download: Download, scratch: Path) -> Path:
-    # Imported here because they are slow to load and a cached build needs neither.
-    import pypi_simple
-    import requests
-
-    pip = _pip_settings()
-    for folder in pip.get("find-links", "").split():
-        for path in Path(folder.removeprefix("file://")).glob(f"*-{download.version}.tar.gz"):
-            if file_hash(path) == download.sha256:
-                return path
-    if pip.get("no-index", "").lower() in ("1", "true", "yes", "on"):
-        raise PkbenchError("pip is set to use no index, and its find-links do not have it")
-
-    indexes = [pip.get("index-url") or pypi_simple.PYPI_SIMPLE_ENDPOINT]
-    reason = ""
-    archive = scratch / "package.tar.gz"
-    for index in indexes + pip.get("extra-index-url", "").split():
-        with requests.Session() as session:
-            if "proxy" in pip:
-                session.proxies = {"http": pip["proxy"], "https": pip["proxy"]}
-            session.verify = pip.get("cert", True)
-            session.cert = pip.get("client-cert")
-            client = pypi_simple.PyPISimple(index, session=session)
-            try:
-                page = client.get_project_page(download.package, timeout=_TIMEOUT_SECONDS)
-                for package in page.packages:
-                    if package.package_type == "sdist" and package.version == download.version:
-                        client.download_package(
-                            package, archive, verify=False, timeout=_TIMEOUT_SECONDS
-                        )
-                        return archive
-                reason = reason or "the index has no source archive of that version"
-            except (
-                OSError,
-                ValueError,
-                pypi_simple.NoSuchProjectError,
-                pypi_simple.UnsupportedRepoVersionError,
-            ) as error:
-                reason = reason or str(error)
-    # An index's address may hold a password.
-    raise PkbenchError(re.sub(r"://[^/@\s]*@", "://", reason))
-
-
-def _pip_settings() -> dict[str, str]:
-    """The options that `pip download` would use, from its files and from PIP_* variables."""
-    listed = subprocess.run(
-        [sys.executable, "-m", "pip", "config", "list"], capture_output=True, text=True, check=False
-    )
-    found = re.findall(r"^(\w+)\.([\w-]+)=(.+)$", listed.stdout, re.MULTILINE)
-    settings = {
-        key: str(ast.literal_eval(value))
-        for wanted in ("global", "install", "download")
-        for section, key, value in found
-        if section == wanted
-    }
-    for name, value in os.environ.items():
-        if name.startswith("PIP_") and value:
-            settings[name.removeprefix("PIP_").lower().replace("_", "-")] = value
-    return settings
+    archive, wanted = scratch / "package.tar.gz", scratch / "wanted.txt"
+    wanted.write_text(f"{download.package}=={download.version} --hash=sha256:{'0' * 64}\n")
+    pip = [sys.executable, "-P", pip_archive.__file__, str(archive)]
+    options = ["--quiet", "--no-deps", f"--no-binary={download.package}", f"--requirement={wanted}"]
+    # pip's files can name an index for one command alone.
+    said = []
+    for command in (["download", f"--dest={scratch}"], ["install", "--dry-run", "-I"]):
+        said.append(_client([*pip, *command, *options], {"PIP_DISABLE_PIP_VERSION_CHECK": "1"}))
+        if archive.exists():
+            return archive
+    raise PkbenchError(f"pip says: {said[0]}")
 
 
 def _from_cargo(download: Download, scratch: Path) -> Path:
@@ -86,28 +42,35 @@ def _from_cargo(download: Download, scratch: Path) -> Path:
         return archive
     if not shutil.which("cargo"):
         raise PkbenchError("cargo is not installed (sudo apt-get install cargo)")
-    version = download.version.partition("+")[0]
-    (scratch / "lib.rs").touch()
-    (scratch / "Cargo.toml").write_text(
-        '[package]\nname = "fetch"\nversion = "0.0.0"\n[lib]\npath = "lib.rs"\n[workspace]\n'
-        f'[dependencies."{download.package}"]\nversion = "={version}"\ndefault-features = false\n'
-    )
-    # `cargo info` fetches the one crate; before cargo 1.82 only `fetch` exists, which also
-    # fetches the crate's dependencies.
-    for command, cwd in (
-        (["cargo", "info", f"{download.package}@{version}"], scratch.parent),
-        (["cargo", "fetch"], scratch),
-    ):
-        done = subprocess.run(
-            command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
-        )
+    # `cargo install` fetches the one crate, then stops: it has no binary or, if it has, there is no
+    # such target. `cargo fetch` would also read its dependencies, which an old cargo cannot.
+    command = ["cargo", "install", download.package, "--target=pkbench-only-downloads"]
+    command += [f"--version=={download.version.partition('+')[0]}", f"--root={scratch}"]
+    # A newer cargo needs the flag for a crate that is newer still, and 1.65 does not know it.
+    said = []
+    for more in ([], ["--ignore-rust-version"]):
+        said.append(_client([*command, *more], _SPARSE_INDEX))
         if archive := _in_cargo_cache(download):
             return archive
-    said = " ".join(done.stderr.split())[-300:]
-    raise PkbenchError(f"cargo left no crate with the pinned SHA-256 in its cache: {said}")
+    raise PkbenchError(f"cargo left no crate with the pinned SHA-256 in its cache: {said[0]}")
 
 
 def _in_cargo_cache(download: Download) -> Path | None:
     home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
     crates = home.glob(f"registry/cache/*/{download.package}-{download.version}.crate")
     return next((path for path in crates if file_hash(path) == download.sha256), None)
+
+
+def _client(command: Sequence[str], defaults: Mapping[str, str]) -> str:
+    """The end of the client's messages. It fails even when it has fetched the archive."""
+    done = subprocess.run(
+        command,
+        env={**defaults, **os.environ},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    # An index's address may hold a password.
+    return re.sub(r"://[^/@\s]*@", "://", " ".join(done.stderr.split()))[-_MESSAGE_CHARACTERS:]

@@ -9,7 +9,11 @@ from pathlib import Path
 
 from pkbench.build import cache, inquiry, profiles, toolchain
 from pkbench.catalog.workload import InputFile, Workload
+from pkbench.inputs.program import tree_name
 from pkbench.program import Program
+
+# In the `params` of an input that another workload wrote. Its bytes may follow the seed.
+PRODUCER_VERSION = "producer's version"
 
 _BUILD_FLAG = re.compile(r"-O.*|-marm|-mthumb|-m(cpu|arch|tune|fpu|float-abi)=.*")
 # What these lead to counts by its contents, so that a project can move.
@@ -32,17 +36,24 @@ def of_code(workload: Workload, files: Iterable[Path], others: object) -> str:
 
 
 def of_run(code_sha256: str, workload: Workload, program: Program) -> str:
-    """A generated input counts by its recipe, and an argument as it was written."""
+    """A generated input counts by its recipe, and `{seed}` as it was written."""
 
-    def recipe(file: InputFile) -> object:
-        return [file.make, {**workload.params, **file.params}]
+    def given(file: InputFile, content: bytes | None) -> object:
+        if file.make:
+            return [file.make, {**workload.params, **file.params}]
+        return file.params.get(PRODUCER_VERSION, content)
 
-    given = {name: value for name, value in vars(program).items() if value and name != "elf"}
-    given["argv"] = workload.args
-    given["files"] = {**program.files, **{f.name: recipe(f) for f in workload.files if f.make}}
-    if workload.stdin and workload.stdin.make:
-        given["stdin"] = recipe(workload.stdin)
-    return _sha256(code_sha256, given)
+    return _sha256(
+        code_sha256,
+        [workload.argv0, *workload.args],
+        dict(workload.env),
+        workload.redirects,
+        {
+            f.name: given(f, program.files.get(tree_name(program.cwd, f.name)))
+            for f in workload.files
+        },
+        workload.stdin and given(workload.stdin, program.stdin),
+    )
 
 
 def read_by_any_build(

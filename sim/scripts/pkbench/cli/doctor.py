@@ -60,6 +60,8 @@ def _needs() -> list[_Need]:
         _Need("workloads", _data),
         _Need("cache", _cache),
         _Need("MIRACL", _miracl),
+        _Need("ARM C++", _cxx, "programs in C++"),
+        _Need("ARM glibc", _glibc, "pkbench cc --glibc"),
         _Need("gem5", partial(_backend, "gem5"), "--backend gem5"),
         _Need("Dask", _dask, "--scheduler"),
         _Need("qemu-arm", partial(_tool, "qemu-arm", "qemu-user"), "the tests and the benchmark"),
@@ -78,6 +80,16 @@ def _backend(name: str) -> str:
 def _compiler() -> str:
     toolchain.identity()
     return toolchain.compiler()
+
+
+def _cxx() -> str:
+    toolchain.require_cxx()
+    return "libstdc++"
+
+
+def _glibc() -> str:
+    toolchain.glibc_identity()
+    return toolchain.GLIBC_CC
 
 
 def _data() -> str:
