@@ -33,7 +33,12 @@ class Counters:
         ),
     ]
     icache_misses: Is[
-        int, About("I-misses", "Demand fetches that miss in the L1, whatever then serves them")
+        int,
+        About(
+            "I-misses",
+            "Demand fetches that miss in the L1, whatever then serves them. On a Cortex-M, "
+            "fetches that read the flash array",
+        ),
     ]
     dcache_misses: Is[int, About("D-misses", "The same for loads and stores")]
     writebacks: Is[int, About("Write-backs", "Dirty lines that the L1 sends to the next level")]
@@ -42,7 +47,13 @@ class Counters:
     stall_dcache: Is[int, About("D-cache stalls (cycles)", "Lost to loads, stores and write-backs")]
     stall_tlb: Is[int | None, About("TLB stalls (cycles)", "Lost to TLB misses")] = None
     stall_branch: Is[int | None, About("Branch stalls (cycles)", "Lost to branches")] = None
-    stall_core: Is[int, About("Core stalls (cycles)", "Lost waiting for an operand or a unit")]
+    stall_core: Is[
+        int,
+        About(
+            "Core stalls (cycles)",
+            "Lost waiting for an operand or a unit. On a Cortex-M, less one for each folded IT",
+        ),
+    ]
     mix_unit: Is[
         Literal["instructions", "micro-ops"],
         About("Unit of the mix", "What the `mix_` columns count: `instructions` or `micro-ops`"),

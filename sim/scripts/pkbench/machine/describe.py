@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pkbench.machine import grid, load_machine
 from pkbench.machine.counters import COUNTERS
-from pkbench.machine.model import KEYS
+from pkbench.machine.model import KEYS, family_of
 from pkbench.paths import DATA
 
 _FOR_ANALYSIS = DATA / "analysis" / "pkbench_analysis" / "rows" / "declarations.json"
@@ -37,6 +37,7 @@ def _declarations() -> str:
             "optional": key.optional,
             "follows": key.about.follows,
             "needs": key.about.needs,
+            "family": family_of(name),
         }
         for name, key in KEYS.items()
     }

@@ -6,6 +6,7 @@ The engine reads a key by its dotted name, in the configuration of the part that
 from typing import Annotated as Is
 from typing import Literal
 
+from pkbench.machine.cortex_m import Switch
 from pkbench.machine.declaration import About, Choice, Number, Section, Symbols
 
 MAX_CACHE_BYTES = 16 << 20
@@ -35,6 +36,16 @@ class Core(Section):
     issue_width: Is[int, _ONE, About("Issue width (in order)", _FIXED)]
     int_alus: Is[int, _ONE, About("Integer ALUs", _FIXED)]
     int_multipliers: Is[int, _ONE, About("Integer multipliers", _FIXED)]
+    model: Is[
+        str,
+        Choice(("xscale", "cortex-m3", "cortex-m4")),
+        About("Core", "Chooses the pipeline, the instruction set and the compiler's target"),
+    ] = "xscale"
+    write_buffer: Is[
+        str,
+        Switch(),
+        About("Core write buffer", "Lets a Cortex-M's store with an immediate offset take a cycle"),
+    ] = "on"
 
 
 class Pipeline(Section):

@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, SkipValidation, model_validator
 
 from pkbench import userfile
 from pkbench.errors import PkbenchError
-from pkbench.machine import keys
+from pkbench.machine import cortex_m, keys
 from pkbench.machine.caches import Cache
 from pkbench.machine.declaration import Choice, Key, Section, Value, keys_of
 from pkbench.machine.plugin import Plugin
@@ -19,6 +19,8 @@ from pkbench.sizes import format_size
 __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
 
 SIDES = ("icache", "dcache")
+
+Family = Literal["xscale", "cortex-m"]
 
 
 class Machine(Section):
@@ -33,6 +35,8 @@ class Machine(Section):
     l2: keys.L2 = keys.L2()
     scratchpad: keys.Scratchpad = keys.Scratchpad()
     memory: keys.Memory
+    flash: cortex_m.Flash = cortex_m.Flash()
+    ram: cortex_m.Ram = cortex_m.Ram()
     plugins: SkipValidation[tuple[Plugin, ...]] = ()
 
     @cached_property
@@ -51,9 +55,15 @@ class Machine(Section):
     def value(self, key: str) -> Value:
         return self.values[key]
 
+    @property
+    def family(self) -> Family:
+        return "xscale" if self.core.model == "xscale" else "cortex-m"
+
     @cached_property
     def caches(self) -> Mapping[str, Cache]:
-        """`icache`, `dcache`, and `l2` if there is one."""
+        """`icache`, `dcache`, and `l2` if there is one; or else a Cortex-M's flash caches."""
+        if self.family == "cortex-m":
+            return self.flash.caches
         values: Mapping[str, Any] = self.values
         shapes = {
             side: (
@@ -84,6 +94,8 @@ class Machine(Section):
 
     @property
     def miss_penalty_cycles(self) -> int:
+        if self.family == "cortex-m":
+            return self.flash.wait_states
         return self.penalty_cycles(self.longest_line_bytes)
 
     @property
@@ -112,15 +124,19 @@ class Machine(Section):
 
     def _matters(self, key: Key) -> bool:
         if not key.optional:
-            return True
-        about = key.about
-        neutral = self.values[about.follows] if about.follows else key.default
-        return self.values[key.name] != neutral and self.heeds(key.name)
+            return self.heeds(key.name)
+        return not self._is_neutral(key) and self.heeds(key.name)
+
+    def _is_neutral(self, key: Key) -> bool:
+        leader = key.about.follows
+        return self.values[key.name] == (self.values[leader] if leader else key.default)
 
     def heeds(self, key: str) -> bool:
         """Whether the key has any effect: `l2.ways` has none without an L2."""
         if key not in KEYS:
             return any(key in plugin.keys for plugin in self.plugins_in_use)
+        if family_of(key) not in (None, self.family):
+            return False
         needs = KEYS[key].about.needs
         return not needs or any(self.values[other] != KEYS[other].default for other in needs)
 
@@ -139,13 +155,28 @@ class Machine(Section):
         """This machine with some dotted keys changed. Keys and values may be as typed."""
         # A section that does not change is shared, and is not validated again.
         table = {name: getattr(self, name) for name in Machine.model_fields}
-        for key, value in by_machine_key(settings, self.plugins).items():
+        given = by_machine_key(settings, self.plugins)
+        for key, value in given.items():
             section, field = key.split(".")
             if key in KEYS:
                 table[section] = dict(table[section]) | {field: value}
             else:
                 table["plugins"] = tuple(each.with_value(key, value) for each in table["plugins"])
-        return userfile.validate(table, Machine)
+        machine = userfile.validate(table, Machine)
+        machine._refuse_foreign(given)
+        return machine
+
+    def _refuse_foreign(self, given: Iterable[str]) -> None:
+        for key in given:
+            if family_of(key) == "xscale" != self.family:
+                raise PkbenchError(
+                    f"{key} does not apply to a {self.core.model}, which has flash and RAM in "
+                    "place of L1s; its keys include flash.cache_bytes and flash.wait_states"
+                )
+            if family_of(key) == "cortex-m" != self.family and not self._is_neutral(KEYS[key]):
+                raise PkbenchError(
+                    f"{key} applies only to a Cortex-M; choose one, as with --machine cortex-m4"
+                )
 
     @model_validator(mode="after")
     def _names_what_exists(self) -> Self:
@@ -161,6 +192,8 @@ class Machine(Section):
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
+        if self.family == "cortex-m":
+            return self
         entries, ways = self.predictor.btb_entries, self.predictor.btb_ways
         if ways > entries:
             raise ValueError(f"predictor: a BTB of {entries} entries cannot be {ways}-way")
@@ -198,6 +231,14 @@ _PLUGGABLE = {
 }
 
 
+def family_of(key: str) -> Family | None:
+    """The cores that have this key, or None if all do."""
+    if key == "core.model":
+        return None
+    is_cortex_m = key == "core.write_buffer" or key.startswith(("flash.", "ram."))
+    return "cortex-m" if is_cortex_m else "xscale"
+
+
 def machine_keys() -> tuple[str, ...]:
     """Every dotted key, in the machine file's order."""
     return tuple(KEYS)
@@ -206,7 +247,7 @@ def machine_keys() -> tuple[str, ...]:
 def reserved_names() -> set[str]:
     """What a plug-in cannot be called: a section, or a built-in policy or prefetcher."""
     words = (word for choice in _PLUGGABLE.values() for word in choice.words)
-    return {*Machine.model_fields, *words, "engine", "plugin", "sizes", "flash"}
+    return {*Machine.model_fields, *words, "engine", "plugin", "sizes"}
 
 
 def machine_key(typed: str, plugins: Sequence[Plugin] = ()) -> str:

@@ -21,6 +21,8 @@ _BANK_CACHES = 8
 _BANKED_LINE_BYTES = {"fifo": 24, "random": 24, "lru": 44}
 _PLAIN_LINE_BYTES = 24
 _PLAIN_STAGE_BYTES = 1 << 20
+# They share one memo of a fixed size, which more would keep filling.
+_CORTEX_M_MACHINES = 64
 _TIMING_SECTIONS = ("memory", "tlb")
 
 
@@ -34,6 +36,10 @@ def guest_bytes(subject: Subject, limits: Limits) -> int:
 
 def share_executions(machines: Sequence[Machine], guest: int) -> list[tuple[Machine, ...]]:
     """As few groups as fit the budget, for a guest that touches at most `guest` bytes."""
+    if machines and machines[0].family == "cortex-m":
+        alike_first = sorted(machines, key=lambda machine: repr(machine.caches))
+        starts = range(0, len(machines), _CORTEX_M_MACHINES)
+        return [tuple(alike_first[start : start + _CORTEX_M_MACHINES]) for start in starts]
     fates: dict[object, dict[object, list[Machine]]] = {}
     for machine in machines:
         alike = (_core(machine), *(_style(machine, side) for side in SIDES))
