@@ -39,10 +39,12 @@ def run_all(tasks: Sequence[Callable[[], Answer]]) -> list[Answer]:
 def _inherit(tasks: Sequence[Callable[[], Any]]) -> None:
     # The parent answers Ctrl-C, and ends the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Searching matplotlib's many small objects for cycles is slow, and a worker's life is short.
+    # Searching matplotlib's many small objects for cycles is slow, so it is done once a task.
+    gc.freeze()
     gc.disable()
     _inherited[:] = tasks
 
 
 def _run(index: int) -> Any:
+    gc.collect()
     return _inherited[index]()

@@ -18,7 +18,9 @@ class Lettering:
         first.set_family(wanted.get_family()[0])
         self.file = findfont(first)
         self._points = wanted.get_size_in_points()
-        self.properties = FontProperties(first.get_family(), fname=self.file, size=self._points)
+        self.properties = FontProperties(
+            family=first.get_family(), fname=self.file, size=self._points
+        )
         self.heights = self._heights()
 
     def _heights(self) -> tuple[float | None, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, cast
 
 from matplotlib import rcParams
 from matplotlib.artist import Artist
@@ -39,7 +39,8 @@ class _Recorder(RendererBase):
         self.calls: list[_Call] = []
         self.letters: dict[str, set[str]] = {}
         self.needs_real_renderer = False
-        self._ruler = RendererAgg(1, 1, _POINTS_PER_INCH * _MAGNIFICATION)
+        dpi = _POINTS_PER_INCH * _MAGNIFICATION
+        self._ruler: RendererBase = RendererAgg(1, 1, dpi)  # type: ignore[no-untyped-call]
         self._letterings: dict[int, Lettering] = {}
 
     def _lettering(self, prop: FontProperties) -> Lettering:
@@ -64,7 +65,7 @@ class _Recorder(RendererBase):
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
     ) -> None:
-        self.calls.append(partial(_path, _copy(gc), path, transform.frozen(), rgbFace))
+        self.calls.append(partial(_path, _copy(gc), path, _fixed(transform), rgbFace))
 
     def draw_markers(
         self,
@@ -75,8 +76,8 @@ class _Recorder(RendererBase):
         trans: Transform,
         rgbFace: Any = None,
     ) -> None:
-        marker = (marker_path, marker_trans.frozen())
-        self.calls.append(partial(_markers, _copy(gc), *marker, path, trans.frozen(), rgbFace))
+        marker = (marker_path, _fixed(marker_trans))
+        self.calls.append(partial(_markers, _copy(gc), *marker, path, _fixed(trans), rgbFace))
 
     def draw_text(
         self,
@@ -132,7 +133,7 @@ class _Playback(Artist):
         self._calls = calls
 
     def draw(self, renderer: RendererBase) -> None:
-        scale = float(renderer.points_to_pixels(1))
+        scale = cast(float, renderer.points_to_pixels(1))
         for call in self._calls:
             call(renderer, scale)
 
@@ -153,9 +154,15 @@ def record(figure: Figure) -> Recording:
     recorder = _recorder(current())
     recorder.calls, recorder.letters, recorder.needs_real_renderer = [], {}, False
     figure.draw(recorder)
-    copy = Figure(figure.get_size_inches(), frameon=False, layout="none")
+    copy = Figure((figure.get_figwidth(), figure.get_figheight()), frameon=False)
+    copy.set_layout_engine("none")
     copy.add_artist(_Playback(recorder.calls))
     return Recording(None if recorder.needs_real_renderer else copy, recorder.letters)
+
+
+def _fixed(transform: Transform) -> Transform:
+    """As it is now. An artist may change its transform and use it again."""
+    return cast(Transform, transform.frozen())
 
 
 def _copy(gc: GraphicsContextBase) -> GraphicsContextBase:
@@ -173,7 +180,7 @@ def _context(gc: GraphicsContextBase, renderer: RendererBase, scale: float) -> G
             own.set_clip_rectangle(Bbox(box.get_points() * scale))
         path, transform = gc.get_clip_path()
         if path is not None and transform is not None:
-            own.set_clip_path(TransformedPath(path, _scaled(transform, scale)))
+            own.set_clip_path(TransformedPath(cast(Path, path), _scaled(transform, scale)))
     return own
 
 
@@ -227,7 +234,7 @@ class _Text:
             place = Affine2D().scale(size).rotate_deg(self.angle).translate(self.x, self.y)
             gc.set_linewidth(0)
             gc.set_snap(False)
-            renderer.draw_path(gc, shape, place.scale(scale), gc.get_rgb())
+            cast(RendererBase, renderer).draw_path(gc, shape, place.scale(scale), gc.get_rgb())
             return
         # A PDF embeds one font's file. An SVG, whose y runs down, names the whole list of fonts.
         if self.lettering and not renderer.flipy() and not rcParams["pdf.use14corefonts"]:

@@ -154,7 +154,7 @@ def _text_stretch() -> float:
     """Upright labels set a figure's height, so it grows with a larger or wider font."""
     if not current().style:
         return 1
-    sample, usual = "Misses per 1000 instructions", FontProperties(["STIXGeneral"], size=8)
+    sample, usual = "Misses per 1000 instructions", FontProperties(family=["STIXGeneral"], size=8)
     usual_points = text_to_path.get_text_width_height_descent(sample, usual, False)[0]
     return max(1, 72 * text_inches(sample) / usual_points)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from xml.sax.saxutils import escape
 
-from fontTools import subset
+from fontTools import subset  # type: ignore[import-untyped]
 from matplotlib.font_manager import get_font, ttfFontProperty
 
 # With these an author can retype any label, and most figures can share one subset of a font.

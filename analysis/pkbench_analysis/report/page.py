@@ -2,24 +2,27 @@
 
 import base64
 from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
 
 import jinja2
 
 from pkbench_analysis.exhibits import Made, Skipped
+from pkbench_analysis.render import escaping
 from pkbench_analysis.render.browse import MEASUREMENTS, in_order, results_table
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Drawing
 from pkbench_analysis.render.table import Table
+from pkbench_analysis.report.explore import explore_data
+from pkbench_analysis.report.methods import Installed, methods
 from pkbench_analysis.report.provenance import provenance
 from pkbench_analysis.rows.database import failures_text
 from pkbench_analysis.rows.result import Result
 
-NAME = "report.html"
-FORMATS = ("svg", "csv")
 
-
-def report_html(rows: Sequence[Result], database: Path, made: Sequence[Made]) -> str:
+def report_html(
+    rows: Sequence[Result], database: Path, made: Sequence[Made], installed: Installed | None = None
+) -> str:
     """One page that loads nothing else. `made` is of these rows, and drawn in FORMATS."""
     tables = [each for each in made if isinstance(each, Table)]
     results = results_table(in_order(rows))
@@ -32,6 +35,7 @@ def report_html(rows: Sequence[Result], database: Path, made: Sequence[Made]) ->
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["data_url"] = _data_url
+    environment.filters["latex"] = escaping.latex
     return environment.get_template("page.html").render(
         database=database.name,
         workloads=len({row.workload for row in rows}),
@@ -51,6 +55,9 @@ def report_html(rows: Sequence[Result], database: Path, made: Sequence[Made]) ->
                 for line in results.rows
             ],
         },
+        explore=explore_data(rows),
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        methods=methods(rows, database, installed),
         provenance=provenance(rows, database),
     )
 

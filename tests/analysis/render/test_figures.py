@@ -71,7 +71,7 @@ def test_other_experiments_do_not_change_the_papers_figure(everything):
 def test_stand_ins_are_labelled_on_the_figure_and_in_its_csv(everything):
     plot = everything["fig6-misses-by-workload"]
     for words in (" ".join(texts(plot)).replace("\n", " "), records(plot)[0]["notes"]):
-        assert "stand-ins for MiBench" in words and "not compared with its original" in words
+        assert "stand-ins for MiBench" in words and "but misses less" in words
 
 
 def test_odd_names_and_gem5_rows_give_legible_figures():

@@ -10,7 +10,8 @@ from support.results import SIZES, result, write_database
 
 from pkbench_analysis.exhibits import draw
 from pkbench_analysis.registry import MAKERS
-from pkbench_analysis.report.page import FORMATS, report_html
+from pkbench_analysis.report import FORMATS
+from pkbench_analysis.report.page import report_html
 
 ODD_NAME = "</script><i>a&b</i>"
 # Uses the page as a reader would, and leaves what it saw in the title.
@@ -80,7 +81,15 @@ def page(rows, tmp_path_factory):
 
 def test_the_page_opens_with_findings_and_needs_no_other_file(page, rows):
     outline = Outline(page)
-    assert outline.sections == ["findings", "figures", "tables", "results", "provenance"]
+    assert outline.sections == [
+        "findings",
+        "figures",
+        "explore",
+        "tables",
+        "results",
+        "methods",
+        "provenance",
+    ]
     assert all(address.startswith(("data:", "#")) for address in outline.addresses)
     assert ODD_NAME not in page
     assert all(words in page for words in ("is an inference", rows[0].elf_sha256, "gcc 12.2"))

@@ -61,7 +61,7 @@ def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> 
     numbers = [x for x in shown if isinstance(x, int | float)]
     numeric = len(numbers) == len(values)
     places = numbers if numeric else list(range(len(values)))
-    geometric = numeric and (is_size(key) or key.endswith("ways") or _doubles(numbers))
+    geometric = is_geometric(key, values)
     if geometric and numbers[0] > 0:
         axes.set_xscale("log", base=2)
     elif geometric and len(numbers) > 1:
@@ -87,12 +87,15 @@ def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> 
     return dict(zip(values, places, strict=True))
 
 
-def _doubles(numbers: Sequence[float]) -> bool:
-    """Whether the values are powers of two, or zero, and too far apart for a linear axis."""
+def is_geometric(key: str, values: Sequence[Value]) -> bool:
+    """For sizes and ways, and for rising powers of two that a linear axis would crowd."""
+    numbers = [x for x in values if isinstance(x, int | float) and x >= 0]
+    if len(numbers) < len(values):
+        return False
     powers = [x for x in numbers if x]
-    return all(x > 0 and math.log2(x).is_integer() for x in powers) and (
-        len(powers) > 2 and powers[-1] >= 16 * powers[0]
-    )
+    wide = len(powers) > 2 and powers[-1] >= 16 * powers[0]
+    doubling = wide and all(math.log2(x).is_integer() for x in powers)
+    return is_size(key) or key.endswith("ways") or doubling
 
 
 def _tick_inches(label: str) -> float:

@@ -7,10 +7,12 @@ from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.render.layouts.curves import curve_plots
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
+from pkbench_analysis.rows.originals import with_originals
 from pkbench_analysis.rows.result import MISS_RATES, SIZE_KEYS, Result, machine_values
-from pkbench_analysis.rows.slices import RUN_KEYS, Slice, one_slice
+from pkbench_analysis.rows.slices import RUN_KEYS, Slice
 from pkbench_analysis.rows.views import narrowed, one_by_one
 from pkbench_analysis.rows.wording import key_title, listing
+from pkbench_analysis.studies.sweeps import swept
 
 _TIME = ("cpi", "memory_stall_percent")
 _CACHES = (*MISS_RATES, "cpi")
@@ -26,13 +28,17 @@ _METRICS: dict[str | tuple[str, ...], Sequence[str]] = {
     "l2.": ("memory_read_bytes", "cpi"),
     ("l1", *SIZE_KEYS, "line_bytes", "replacement", "scratchpad.", "core.fetch_ahead"): _CACHES,
 }
-# Large caches hardly miss, which would hide the effect of the key being swept.
-_TELLING_SIZES = dict.fromkeys(SIZE_KEYS, 4096)
 
 
 def miss_curves(rows: Sequence[Result]) -> Iterator[Plot]:
     title = "Instruction and data cache misses per 1000 instructions against cache size"
-    return curve_plots(_swept(one_by_one(rows), "l1"), "l1", MISS_RATES, "fig5-misses", title)
+    return curve_plots(
+        with_originals(swept.best_slice(one_by_one(rows), "l1")),
+        "l1",
+        MISS_RATES,
+        "fig5-misses",
+        title,
+    )
 
 
 def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -> Iterator[Plot]:
@@ -44,29 +50,25 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
         )
     if len(metrics) > 4:
         raise AnalysisError("one figure holds at most four metrics")
-    found = _swept(rows, key)
+    found = swept.best_slice(rows, key)
     if key != "l1":
         names = {name for name, own in found.by_workload.items() if len(own) > 1}
         found = narrowed(found, lambda row: row.workload in names)
     name = file_name("sweep", key, *metrics)
     metrics = metrics or [each for each in _usual_metrics(key) if _measured(found, each)]
     require_measured(found, metrics)
-    words = [_in_sentence(key_title(each)) for each in (*metrics, key)]
+    words = [in_sentence(key_title(each)) for each in (*metrics, key)]
     title = f"{key_title(metrics[0])}{listing(['', *words[1:-1]])} against {words[-1]}"
     return curve_plots(found, key, metrics, name, title)
 
 
 def every_sweep(rows: Sequence[Result]) -> Iterator[Plot]:
     """A figure for each machine key that was swept, past what the paper's figures show."""
-    values = machine_values(rows)
+    counts = swept.machine_keys(rows)
     drawn = False
-    for key, seen in values.items():
-        # A plug-in's source differs between rows when it was edited, which is no sweep.
-        if key == "machine_name" or key.endswith(".source"):
-            continue
-        if len(seen - {None}) < (3 if key == "mem_latency" else 2):
-            continue
-        if key in SIZE_KEYS and len(values[SIZE_KEYS[key == SIZE_KEYS[0]]]) > 1:
+    for key, count in counts.items():
+        on_grid = key in SIZE_KEYS and counts.keys() >= {*SIZE_KEYS}
+        if on_grid or (key == "mem_latency" and count < 3):
             continue
         try:
             yield from sweep_plots(rows, key)
@@ -99,23 +101,5 @@ def _usual_metrics(key: str) -> Sequence[str]:
     return next((own for start, own in _METRICS.items() if key.startswith(start)), otherwise)
 
 
-def _in_sentence(title: str) -> str:
+def in_sentence(title: str) -> str:
     return title[0].lower() + title[1:] if title[1:2].islower() else title
-
-
-def _swept(rows: Sequence[Result], key: str) -> Slice:
-    def has_a_line(found: Slice) -> bool:
-        return len(found.rows) > len({row.workload for row in found.rows})
-
-    if key == "l1":
-        equal = [row for row in rows if row.icache_bytes == row.dcache_bytes]
-        needs = "a workload at two or more sizes, with I- and D-caches equal (--l1)"
-        return one_slice(equal, SIZE_KEYS, usable=has_a_line, needs=needs)
-    return one_slice(
-        # A machine without a plug-in has no value for its parameters.
-        rows if key in (*MACHINE_KEYS, *RUN_KEYS) else [r for r in rows if key in r.machine],
-        (key,),
-        prefer={} if key in SIZE_KEYS else _TELLING_SIZES,
-        usable=has_a_line,
-        needs=f"a workload at two or more values of {key}, with all else equal",
-    )

@@ -1,25 +1,23 @@
 """`pkbench figures`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pkbench.cli import selecting
+from pkbench.cli import drawing, selecting
 from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes
 from pkbench.errors import PkbenchError
 from pkbench.userfile import suggestion
 from pkbench_analysis import choosing, exhibits
-from pkbench_analysis.output import write_file
-from pkbench_analysis.registry import MAKERS, Maker
+from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Drawing
 from pkbench_analysis.render.table import Table
-from pkbench_analysis.report import page
-from pkbench_analysis.rows.result import Result
-from pkbench_analysis.rows.selection import load
+from pkbench_analysis.report import FORMATS as REPORT_FORMATS
+from pkbench_analysis.report import NAME as REPORT_NAME
 from pkbench_analysis.rows.wording import listing
 
 
@@ -67,13 +65,14 @@ def command(
     if with_report and (names or against or metrics or heat):
         raise PkbenchError("the report holds every figure, so --report cannot go with a choice")
     styling.check()
-    rows = selecting.rows_of(db, patterns, build, backend, where)
+    one_figure = bool(len(names) == 1 or against or metrics or heat)
+    rows = selecting.rows_of(db, patterns, build, backend, where, lazily=one_figure)
     asked = choosing.of_metrics(rows, against, metrics, heat=heat)
-    makers = asked or chosen_makers(styling, db, rows, names, everything=with_report)
+    makers = asked or drawing.chosen_makers(styling, db, rows, names, everything=with_report)
     folder = out or selecting.figures_beside(db)
-    report = (out or db.parent) / page.NAME
+    report = (out or db.parent) / REPORT_NAME
     with styling.applied():
-        made = exhibits.draw(rows, makers, [*suffixes, *(page.FORMATS if with_report else ())])
+        made = exhibits.draw(rows, makers, [*suffixes, *(REPORT_FORMATS if with_report else ())])
         saved = list({e.name: e for e in made if isinstance(e, Drawing | Table)}.values())
         skipped = [f"{e.name} {e.reason}" for e in made if isinstance(e, exhibits.Skipped)]
         if not saved:
@@ -86,44 +85,13 @@ def command(
         if not (names or asked) and {"pdf", "tex"} <= set(suffixes):
             exhibits.save_proof(saved, folder)
         if with_report:
-            write_file(report, page.report_html(rows, db, made).encode())
+            drawing.write_report(report, rows, db, made)
     # Every file comes before any output, as a closed pipe ends the command.
     _tell(saved, skipped, folder)
     if styling.look and not (names or asked):
-        _tell_unmatched(styling, rows, saved)
+        drawing.print_unmatched(styling, rows, saved)
     if with_report:
         print(f"Report: {report.resolve()}")
-
-
-def chosen_makers(
-    styling: Styling, db: Path, rows: Sequence[Result], names: Sequence[str], *, everything: bool
-) -> Mapping[str, Maker]:
-    """Those that are named, or else the look file's choice, or else all."""
-    if not styling.look:
-        return {name: choosing.named(name) for name in map(choosing.bare_name, names or MAKERS)}
-    from pkbench.looks import Choice
-    from pkbench.looks.sections import Sections
-
-    selected = {row.run_id for row in rows}
-
-    def rows_for(choice: Choice) -> list[Result]:
-        selection = selecting.selection_of(choice.workloads, None, None, choice.where)
-        if kept := [row for row in load(db, selection) if row.run_id in selected]:
-            return kept
-        own = listing([*choice.workloads, *choice.where])
-        raise PkbenchError(f"{styling.look} asks for {own}, but the flags select no such row")
-
-    design = styling.design
-    return Sections(design.choices, rows_for).makers(names or (() if everything else design.only))
-
-
-def _tell_unmatched(
-    styling: Styling, rows: Sequence[Result], saved: Sequence[Drawing | Table]
-) -> None:
-    from pkbench.looks.unmatched import unmatched
-
-    if idle := unmatched(styling.design.look, rows, saved):
-        print_notes(f"In {styling.look}, nothing that was drawn matches {listing(idle, 12, 'or')}.")
 
 
 def _formats(typed: Sequence[str] | None) -> Sequence[str]:

@@ -5,13 +5,11 @@ from typing import Annotated
 
 import typer
 
-from pkbench.cli import selecting
-from pkbench.cli.figures import chosen_makers
+from pkbench.cli import drawing, selecting
 from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.errors import PkbenchError
 from pkbench_analysis.exhibits import draw
-from pkbench_analysis.output import write_file
-from pkbench_analysis.report.page import FORMATS, NAME, report_html
+from pkbench_analysis.report import FORMATS, NAME
 
 
 def command(
@@ -28,13 +26,13 @@ def command(
     ] = None,
     styling: Styling = USUAL_STYLING,
 ) -> None:
-    """Write one HTML page that opens offline: findings, figures, results and provenance."""
+    """Write one HTML page that opens offline: findings, figures, a chart to explore, methods."""
     page = out or db.parent / NAME
     if page.is_dir():
         raise PkbenchError(f"{page} is a folder; --out takes a file, such as {page / NAME}")
     styling.check()
     rows = selecting.rows_of(db, patterns, build, backend, where)
-    makers = chosen_makers(styling, db, rows, (), everything=True)
+    makers = drawing.chosen_makers(styling, db, rows, (), everything=True)
     with styling.applied():
-        write_file(page, report_html(rows, db, draw(rows, makers, FORMATS)).encode())
+        drawing.write_report(page, rows, db, draw(rows, makers, FORMATS))
     print(f"Report: {page.resolve()}")

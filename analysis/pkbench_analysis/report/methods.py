@@ -1,0 +1,144 @@
+"""A paragraph for a paper's methods section: what was measured, with what, and how accurately."""
+
+import csv
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.render.browse import conditions
+from pkbench_analysis.rows.caveats import caveats
+from pkbench_analysis.rows.database import read_sweeps
+from pkbench_analysis.rows.declarations import MACHINE_KEYS
+from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
+from pkbench_analysis.rows.slices import RUN_KEYS, describe, value_order
+from pkbench_analysis.rows.wording import (
+    counted,
+    figures_text,
+    key_title,
+    listing,
+    value_text,
+)
+from pkbench_analysis.studies.agreement.errors import pair_rows, verdicts
+from pkbench_analysis.studies.sweeps.curves import in_sentence
+
+# The quantity with its unit in brackets, the number of points, and the mean and worst error.
+_Error = tuple[str, int, float, float]
+_MOST_VALUES = 4
+
+
+@dataclass(frozen=True)
+class Installed:
+    """This pkbench's version and its engine's, and the folder of its published validation."""
+
+    version: str
+    engine_version: str
+    reference: Path
+
+
+def methods(rows: Sequence[Result], database: Path, installed: Installed | None) -> str:
+    parts = (_programs(rows, database), _machines(rows), _accuracy(rows, installed), caveats(rows))
+    return " ".join(sentence for part in parts for sentence in part if sentence)
+
+
+def _programs(rows: Sequence[Result], database: Path) -> Iterator[str]:
+    sweeps, runs = {row.sweep_id for row in rows}, sampled(rows)
+    versions = sorted({str(sweep[3]) for sweep in read_sweeps(database) if sweep[0] in sweeps})
+    simulators = [
+        f"its built-in cycle-level engine (version {version})"
+        if name == "fast"
+        else f"{name} {version}"
+        for name, version in sorted({(row.backend, row.backend_version) for row in runs})
+    ]
+    workloads = counted(len({row.workload for row in runs}), "workload")
+    tool = f"pkbench {listing(versions)}".strip()
+    yield f"We measured {workloads} with {tool}, on {listing(simulators)}."
+    if compiled := [row for row in runs if row.build != PREBUILT]:
+        compilers = listing(sorted({row.compiler for row in compiled}))
+        pins = {pin for row in compiled for pin in json.loads(row.libraries).items()}
+        libraries = listing([f"{name} {version}" for name, version in sorted(pins)], len(pins))
+        yield f"We compiled with {compilers}" + (f", against {libraries}." if pins else ".")
+        builds = sorted({row.build for row in compiled})
+        for build in builds:
+            first, *others = {row.cflags for row in compiled if row.build == build}
+            shared = set(first.split()).intersection(*map(str.split, others))
+            if flags := [flag for flag in min([first, *others]).split() if flag in shared]:
+                yield f"Every program of the build {build} has the flags {' '.join(flags)}."
+
+
+def _machines(rows: Sequence[Result]) -> Iterator[str]:
+    varied, fixed = conditions(rows)
+    values = machine_values(rows) | {k: {r.value(k) for r in sampled(rows)} for k in RUN_KEYS}
+    swept = []
+    for key in (key for key in varied if key != "backend" and not key.endswith(".source")):
+        own = sorted(values[key] - {None}, key=value_order)
+        texts = [value_text(key, value) for value in own]
+        ranged = len(own) > _MOST_VALUES and not isinstance(own[-1], str)
+        span = f"{len(own)} values from {texts[0]} to {texts[-1]}" if ranged else listing(texts, 12)
+        swept.append(
+            f"{'machine' if key == 'machine_name' else in_sentence(key_title(key))} over {span}"
+        )
+    if swept:
+        yield f"We varied {'; '.join(swept)}."
+    if shared := describe({key: value for key, value in fixed.items() if key != "backend"}, rows):
+        yield f"All runs have these conditions: {in_sentence(shared)}"
+
+
+def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[str]:
+    engine = [row for row in sampled(rows) if row.backend == "fast"]
+    if not engine:
+        return
+    with suppress(Unsupported):
+        pairs, _ = pair_rows(rows, lambda _: "")
+        errors = [
+            (f"{each.target.quantity} ({each.target.unit})", each.points, each.mean, each.worst)
+            for each in verdicts(pairs)
+        ]
+        yield f"On the {counted(len(pairs), 'point')} that we also ran on gem5, {_errors(errors)}"
+        return
+    summary = installed and installed.reference / "gem5" / "gem5-agreement-summary.csv"
+    if not (installed and summary and summary.is_file()):
+        yield "These results were not compared with gem5."
+        return
+    lines = list(csv.DictReader(summary.read_text(encoding="utf-8").splitlines()))
+    errors = [
+        (
+            each["quantity"],
+            int(each["points"]),
+            float(each["mean_error"]),
+            float(each["worst_error"]),
+        )
+        for each in lines
+        if each["group"] == "All"
+    ]
+    gem5 = re.search(r"gem5 [0-9]\S*(?<!\.)", lines[0]["notes"])
+    yield (
+        f"In the validation of pkbench {installed.version} against {gem5[0] if gem5 else 'gem5'}, "
+        f"on {max(each[1] for each in errors)} runs of XScale-like machines, {_errors(errors)}"
+    )
+    measured = (installed.reference / "gem5.csv").read_text(encoding="utf-8")
+    later = [
+        key
+        for key in machine_values(engine)
+        if key not in MACHINE_KEYS or MACHINE_KEYS[key].optional
+    ]
+    if others := [key for key in later if f"{key}=" not in measured and key != "machine_name"]:
+        yield f"Those runs do not cover our settings of {listing(others, 12)}."
+    if any(row.backend_version != installed.engine_version for row in engine):
+        yield "Some of our results come from another version of the engine than that one."
+
+
+def _errors(errors: Sequence[_Error]) -> str:
+    parts = []
+    for quantity, _, mean, worst in errors:
+        name, _, unit = quantity.removesuffix(")").rpartition(" (")
+        unit = {"count": "", "%": "%"}.get(unit, f" {unit}")
+        sizes = f"{figures_text(mean, 2)}{unit} ({figures_text(worst, 2)}{unit})"
+        parts.append(f"{sizes if worst else 0} in {in_sentence(name)}")
+    return (
+        f"the engine's mean (worst) absolute error is {listing(parts, len(parts))}. That is "
+        "agreement with gem5, not with silicon, and it leaves out TLB stalls."
+    )

@@ -1,0 +1,64 @@
+import pytest
+from support.results import result, write_database
+
+from pkbench.paths import DATA
+from pkbench_analysis.report.methods import Installed, methods
+
+SUMMARY = """group,quantity,points,mean_error,worst_error,notes
+Held out,Cycles (%),3,9.0,9.9,"Not silicon. gem5 24.0.0.1+abc. More."
+All,Instructions (count),12,0.0,0,
+All,Cycles (%),12,0.984,2.89,
+All,Memory stall share (points),12,0.43,1.37,
+"""
+
+
+@pytest.fixture
+def paragraph(tmp_path):
+    (tmp_path / "gem5").mkdir()
+    (tmp_path / "gem5" / "gem5-agreement-summary.csv").write_text(SUMMARY)
+    (tmp_path / "gem5.csv").write_text("machine\nl1.ways=2 dcache.ways=4\n")
+
+    def write(rows, reference=tmp_path):
+        return methods(
+            rows, write_database(tmp_path / "a.db", rows), Installed("7.1", "1", reference)
+        )
+
+    return write
+
+
+def test_it_gives_versions_conditions_and_the_published_errors(paragraph):
+    rows = [
+        result(name, l1=size, cflags=f"-O2 -D{name} -marm", libraries='{"miracl": "b9b8"}')
+        for name in "ab"
+        for size in (1024, 2048)
+    ]
+    text = paragraph(rows)
+    for words in (
+        "We measured 2 workloads",
+        "engine (version 1). We compiled with gcc 12.2, against miracl b9b8.",
+        "has the flags -O2 -marm.",
+        "I-cache size over 1 KB and 2 KB",
+        "24-cycle memory",
+        "pkbench 7.1 against gem5 24.0.0.1+abc, on 12 runs",
+        "0 in instructions, 0.98% (2.9%) in cycles and 0.43 points (1.4 points) in memory stall",
+        "not with silicon",
+    ):
+        assert words in text
+    assert "do not cover" not in text and "another version" not in text
+
+
+def test_it_says_what_the_validation_does_not_cover(paragraph):
+    text = paragraph([result(machine={"l2.bytes": 65536, "dcache.ways": 4}, backend_version="0")])
+    assert "do not cover our settings of l2.bytes." in text and "another version" in text
+
+
+def test_the_users_own_gem5_runs_come_before_the_published_ones(paragraph):
+    gem5 = result(backend="gem5", dcache_misses=16_000)
+    text = paragraph([result(dcache_misses=16_800), gem5])
+    assert "On the 1 point that we also ran on gem5" in text and "5.0% (5.0%) in D-misses" in text
+    assert "12 runs" not in text
+
+
+def test_the_shipped_summary_can_be_quoted(paragraph):
+    text = paragraph([result()], DATA / "results" / "reference")
+    assert "against gem5 24." in text and "%) in cycles" in text
