@@ -23,6 +23,10 @@ using Addresses = std::optional<std::pair<u32, u32>>;
 Request request_from(nb::handle image, nb::handle job, Addresses markers) {
     Request request;
     request.launch = launch_from(image, job);
+    const std::map<std::string, arm::Isa> isas{
+        {"xscale", arm::Isa::V5TE}, {"cortex-m3", arm::Isa::V7M}, {"cortex-m4", arm::Isa::V7EM}};
+    request.isa = isas.at(nb::cast<std::string>(image.attr("core")));
+    request.firmware_sp = nb::cast<std::optional<u32>>(image.attr("firmware_sp"));
     request.whole = nb::cast<std::string>(job.attr("region")) == "whole";
     if (markers) {
         request.markers = {markers->first, markers->second};
@@ -57,6 +61,8 @@ nb::dict execute(Simulation& simulation) {
     fields["peak_heap_bytes"] = result.peak_heap_bytes;
     fields["regions"] = result.regions;
     fields["ended_in_region"] = result.ended_in_region;
+    fields["cycle_counter_reads"] = result.cycle_counter_reads;
+    fields["halted_at"] = result.halted_at;
     return fields;
 }
 

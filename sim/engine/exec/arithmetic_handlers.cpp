@@ -13,7 +13,7 @@ template <u32 condition, Opcode opcode, Operand form>
     PKBENCH_GO_TO(op + 1);
 }
 
-constexpr u32 kOpcodes = 16;
+constexpr u32 kOpcodes = static_cast<u32>(Opcode::Orn) + 1;
 constexpr u32 kOperands = static_cast<u32>(Operand::RorRegister) + 1;
 
 template <class Choose>
@@ -73,7 +73,7 @@ Handler arithmetic_handler(const Instruction& in) {
     case Kind::ReadStatus: return run_arithmetic<read_status>;
     case Kind::WriteStatus:
         return in.set_flags ? run_arithmetic<write_flags> : run_arithmetic<no_operation>;
-    default: return run_arithmetic<no_operation>;
+    default: return thumb2_handler(in);
     }
 }
 

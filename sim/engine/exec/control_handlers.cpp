@@ -15,10 +15,13 @@ namespace {
     }
 }
 
-template <u32 condition>
+template <u32 condition, bool marks>
 void guard(PKBENCH_HANDLER_PARAMETERS) {
     if (context->cpu.flags.pass<condition>()) {
         PKBENCH_GO_TO(op + 1);
+    }
+    if (marks) {
+        context->skipped_masks[visit_tag >> Access::kVisitShift] |= u64{1} << op->tag;
     }
     context->skipped.loads += op->rd;
     context->skipped.stores += op->rn;
@@ -26,14 +29,34 @@ void guard(PKBENCH_HANDLER_PARAMETERS) {
     PKBENCH_GO_TO(op + 1 + op->immediate);
 }
 
-} // namespace
-
-Handler guard_handler(u32 condition) {
-    return specialise<kAlways>(condition, [](auto each) -> Handler { return guard<each()>; });
+// For CBZ and CBNZ. Leaves by this op if rn is as wanted, and otherwise by the next.
+template <bool zero>
+[[gnu::flatten]] void comparing_exit(PKBENCH_HANDLER_PARAMETERS) {
+    if ((context->cpu.r[op->rn] == 0) == zero) {
+        PKBENCH_CALL(direct_exit, op);
+    }
+    PKBENCH_CALL(direct_exit, op + 1);
 }
 
-Handler conditional_exit_handler(u32 condition) {
-    return specialise<kAlways>(condition,
+} // namespace
+
+Handler guard_handler(u32 condition, bool marks) {
+    return specialise<kAlways>(condition, [&](auto each) -> Handler {
+        return marks ? guard<each(), true> : guard<each(), false>;
+    });
+}
+
+void note_operands(PKBENCH_HANDLER_PARAMETERS) {
+    *context->operands_end++ = {visit_tag + op->tag, context->cpu.r[op->rm],
+                                context->cpu.r[op->rs]};
+    PKBENCH_GO_TO(op + 1);
+}
+
+Handler conditional_exit_handler(const Instruction& in) {
+    if (in.rn != kZero) {
+        return in.condition == 0 ? comparing_exit<true> : comparing_exit<false>;
+    }
+    return specialise<kAlways>(u32{in.condition},
                                [](auto each) -> Handler { return conditional_exit<each()>; });
 }
 

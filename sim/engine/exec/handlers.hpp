@@ -39,16 +39,22 @@ Handler predicated_handler(const Instruction& in);
 // For a load, store or swap. An immediate offset must already carry its sign.
 Handler transfer_handler(const Instruction& in);
 
+// For any kind of instruction that ARMv5TE lacks, but for those that branch or trap.
+Handler thumb2_handler(const Instruction& in);
+
 // One handler that does the work of two neighbours, or null. The second op keeps its own handler,
 // for when it is reached alone.
 Handler pair_handler(Handler first, Handler second);
 
 // Skips `immediate` ops if the condition fails, and counts rd loads, rn stores and rm multiplies.
-Handler guard_handler(u32 condition);
+// One that `marks` also sets the bit `tag` in the visit's mask of skipped instructions.
+Handler guard_handler(u32 condition, bool marks);
+// Comes before a multiply or a division, and records rm and rs.
+void note_operands(PKBENCH_HANDLER_PARAMETERS);
 // Follows an instruction that moved the SP by `immediate` plus rm.
 void watch_stack(PKBENCH_HANDLER_PARAMETERS);
 
-Handler conditional_exit_handler(u32 condition);
+Handler conditional_exit_handler(const Instruction& in);
 // Goes to (rm & immediate) | tag.
 void indirect_exit(PKBENCH_HANDLER_PARAMETERS);
 void trap_exit(PKBENCH_HANDLER_PARAMETERS);

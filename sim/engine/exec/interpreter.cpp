@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fault.hpp"
-#include "isa/arm/describe.hpp"
 
 namespace pkbench::arm {
 namespace {
@@ -13,12 +12,15 @@ constexpr u32 kMaxOps = 1U << 18;
 
 } // namespace
 
-Interpreter::Interpreter(Memory& memory, const Cpu& cpu, u32 stack_limit,
-                         std::vector<u32> breakpoints)
-    : breakpoints_(std::move(breakpoints)),
+Interpreter::Interpreter(Memory& memory, const Cpu& cpu, Isa isa, u32 stack_limit,
+                         std::vector<u32> breakpoints, NeedsOperands needs_operands)
+    : reader_(memory, isa), breakpoints_(std::move(breakpoints)),
+      needs_operands_(std::move(needs_operands)),
       trace_(std::size_t{kBatchVisits} * kMaxBlockInstructions * kMaxAccessesPerInstruction),
+      operands_(std::size_t{kBatchVisits} * kMaxBlockInstructions),
       ops_(kMaxOps + (kBatchVisits * kMaxBlockOps)), last_branch_(cpu.next & ~1U) {
     context_.cpu = cpu;
+    context_.isa = isa;
     context_.memory = &memory;
     context_.stack_limit = stack_limit;
     context_.lowest_sp = cpu.r[kSp];
@@ -27,11 +29,15 @@ Interpreter::Interpreter(Memory& memory, const Cpu& cpu, u32 stack_limit,
 
 Batch Interpreter::run() {
     Context& context = context_;
-    if (context.stop != Stop::BatchFull && context.cpu.next != address_after_stop()) {
+    if (context.stop != Stop::BatchFull && context.cpu.next != next_) {
         context.stop = Stop::BatchFull; // the caller has moved the pc, so there is nothing to link
+        it_state_ = 0;
     }
     context.end_tag = kBatchVisits << Access::kVisitShift;
     context.trace_end = trace_.data();
+    context.operands_end = operands_.data();
+    const bool marks_skips = context.isa != Isa::V5TE;
+    std::fill_n(context.skipped_masks.begin(), marks_skips ? context.visit_count : 0, 0);
     context.visit_count = 0;
     context.skipped = {};
     u32 visit_tag = 0;
@@ -39,25 +45,27 @@ Batch Interpreter::run() {
         const Op* op = first_op(context.cpu.next);
         link(op);
         op->handler(op, &context, context.trace_end, context.memory->base(), visit_tag);
-        context.cpu.next = address_after_stop();
-        last_branch_ = exits_[context.stopped_at->address].last().address;
+        leave_block();
         visit_tag = context.visit_count << Access::kVisitShift;
-    } while (visit_tag < context.end_tag && context.stop != Stop::Trap &&
+    } while (visit_tag < context.end_tag && context.stop != Stop::Trap && !read_cycle_counter() &&
              !is_breakpoint(context.cpu.next));
     const std::span<const Visit> visits(context.visits.data(), context.visit_count);
     u32 instructions = 0;
     for (const Visit visit : visits) {
         instructions += exits_[visit.exit].instructions;
     }
-    return {this,         exits_,         visits, {trace_.data(), context.trace_end},
-            instructions, context.skipped};
+    return {&reader_,
+            exits_,
+            visits,
+            {trace_.data(), context.trace_end},
+            instructions,
+            context.skipped,
+            {context.skipped_masks.data(), marks_skips ? visits.size() : 0},
+            {operands_.data(), context.operands_end}};
 }
 
 const Instruction* Interpreter::trap() const {
-    if (context_.stop != Stop::Trap) {
-        return nullptr;
-    }
-    return last_instructions_[context_.stopped_at->address];
+    return context_.stop == Stop::Trap ? last_ : nullptr;
 }
 
 bool Interpreter::code_is_stale() const {
@@ -73,68 +81,38 @@ void Interpreter::forget_code() {
     exits_.clear();
     last_instructions_.clear();
     first_ops_.clear();
+    blocks_by_first_op_.clear();
+    early_exits_.clear();
 }
 
 bool Interpreter::is_breakpoint(u32 address) const {
     return std::ranges::find(breakpoints_, address & ~1U) != breakpoints_.end();
 }
 
-std::optional<Instruction> Interpreter::fetch(u32 address) const {
-    const Memory& memory = *context_.memory;
-    const auto read = [&](u32 at, u32 size) -> std::optional<u32> {
-        if (at % size != 0 || !memory.allows(at, size, Memory::kExecute)) {
-            return std::nullopt;
-        }
-        u32 value = 0;
-        std::memcpy(&value, memory.view(at, size).data(), size);
-        return value;
-    };
-    const bool thumb = bit(address, 0);
-    const u32 at = address & ~1U;
-    const std::optional<u32> encoding = read(at, thumb ? 2 : 4);
-    if (!encoding) {
-        return std::nullopt;
-    }
-    return thumb ? decode_thumb(at, *encoding, read(at + 2, 2).value_or(0))
-                 : decode_arm(at, *encoding);
-}
-
-std::optional<Operation> Interpreter::operation_at(u32 pointer) const {
-    const std::optional<Instruction> in = fetch(pointer);
-    return in ? std::optional(describe(*in)) : std::nullopt;
-}
-
-Decoded Interpreter::decode_block(u32 address) const {
-    Decoded block;
-    while (const std::optional<Instruction> in = fetch(address)) {
-        block.instructions.push_back(*in);
-        block.operations.push_back(describe(*in));
-        address += in->size;
-        if (in->branches() || in->traps() || block.operations.size() == kMaxBlockInstructions ||
-            is_breakpoint(address)) {
-            break;
-        }
-    }
-    if (block.operations.empty()) {
-        throw Fault("jump to " + hex(address & ~1U) + ", where there is no code", last_branch_);
-    }
-    return block;
-}
-
 const Op* Interpreter::first_op(u32 address) {
-    if (const auto found = first_ops_.find(address); found != first_ops_.end()) {
+    const u64 key = u64{it_state_} << 32 | address;
+    if (const auto found = first_ops_.find(key); found != first_ops_.end()) {
         return found->second;
     }
-    const Decoded& block = blocks_.emplace_back(decode_block(address));
+    const Decoded& block = blocks_.emplace_back(reader_.block_at(address, it_state_, breakpoints_));
+    if (block.operations.empty()) {
+        const bool wants_arm = context_.isa != Isa::V5TE && !bit(address, 0) &&
+                               context_.memory->allows(address, 2, Memory::kExecute);
+        throw Fault("jump to " + hex(address & ~1U) +
+                        (wants_arm ? " without the Thumb bit, and a Cortex-M has no ARM state"
+                                   : ", where there is no code"),
+                    last_branch_);
+    }
     for (const Instruction& in : block.instructions) {
         context_.memory->mark_decoded(in.address, in.size);
     }
-    const std::vector<Op> ops = translate(block, exits_);
+    const std::vector<Op> ops = translate(block, exits_, context_.isa, needs_operands_);
     last_instructions_.resize(exits_.size(), &block.instructions.back());
     Op* first = &ops_[op_count_];
     std::ranges::copy(ops, first);
     op_count_ += static_cast<u32>(ops.size());
-    return first_ops_[address] = first;
+    blocks_by_first_op_[first] = &block;
+    return first_ops_[key] = first;
 }
 
 // Lets the exit that stopped the handlers reach `first` by itself next time.
@@ -152,12 +130,31 @@ void Interpreter::link(const Op* first) {
     }
 }
 
-u32 Interpreter::address_after_stop() const {
-    if (context_.stop == Stop::Indirect) {
-        return context_.visits[context_.visit_count - 1].target;
+// An exit from the middle of a block. To observers it is that of a block which ends at `op`.
+u32 Interpreter::exit_after(const Op* op) {
+    const auto [found, is_new] = early_exits_.try_emplace(op, static_cast<u32>(exits_.size()));
+    if (is_new) {
+        const u32 count = Access{0, op->tag}.index() + 1;
+        Decoded& part =
+            blocks_.emplace_back(*std::prev(blocks_by_first_op_.upper_bound(op))->second);
+        part.instructions.resize(count);
+        part.operations.resize(count);
+        exits_.push_back({&part.operations, count, false});
+        last_instructions_.push_back(&part.instructions.back());
     }
-    const Exit& exit = exits_[context_.stopped_at->address];
-    return exit.taken ? exit.last().target : exit.last().next;
+    return found->second;
+}
+
+// Finds where to go on from, once the handlers have stopped.
+void Interpreter::leave_block() {
+    if (read_cycle_counter()) {
+        context_.visits[context_.visit_count++] = {exit_after(context_.stopped_at), 0};
+    }
+    const Visit visit = context_.visits[context_.visit_count - 1];
+    last_ = last_instructions_[visit.exit];
+    last_branch_ = last_->address;
+    it_state_ = last_->it_state_after;
+    context_.cpu.next = next_ = exits_[visit.exit].taken ? visit.target : last_->next();
 }
 
 } // namespace pkbench::arm

@@ -2,18 +2,20 @@
 #pragma once
 
 #include <deque>
-#include <optional>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
-#include "exec/translate.hpp"
+#include "exec/reader.hpp"
 
 namespace pkbench::arm {
 
-class Interpreter final : private Code {
+class Interpreter {
 public:
-    // A batch always ends just before the instruction at a breakpoint.
-    Interpreter(Memory& memory, const Cpu& cpu, u32 stack_limit, std::vector<u32> breakpoints);
+    // A batch always ends just before the instruction at a breakpoint, and just after a read of a
+    // Cortex-M's cycle counter.
+    Interpreter(Memory& memory, const Cpu& cpu, Isa isa, u32 stack_limit,
+                std::vector<u32> breakpoints, NeedsOperands needs_operands);
 
     // Runs at least one block. The batch is valid until the next call.
     Batch run();
@@ -22,6 +24,7 @@ public:
     // The SVC or undefined instruction that ended the last batch, if one did. It is the caller's to
     // carry out.
     [[nodiscard]] const Instruction* trap() const;
+    [[nodiscard]] bool read_cycle_counter() const { return context_.stop == Stop::CycleCounter; }
 
     [[nodiscard]] u32 lowest_sp() const { return context_.lowest_sp; }
     void reset_lowest_sp(u32 sp) { context_.lowest_sp = sp; }
@@ -32,23 +35,29 @@ public:
 
 private:
     [[nodiscard]] bool is_breakpoint(u32 address) const;
-    [[nodiscard]] std::optional<Instruction> fetch(u32 address) const;
-    [[nodiscard]] std::optional<Operation> operation_at(u32 pointer) const override;
-    [[nodiscard]] Decoded decode_block(u32 address) const;
     const Op* first_op(u32 address);
     void link(const Op* first);
-    [[nodiscard]] u32 address_after_stop() const;
+    u32 exit_after(const Op* op);
+    void leave_block();
 
     Context context_;
+    Reader reader_;
     std::vector<u32> breakpoints_;
+    NeedsOperands needs_operands_;
     LazyArray<Access> trace_;
+    LazyArray<OperandValues> operands_;
     LazyArray<Op> ops_;
     u32 op_count_ = 0;
     std::deque<Decoded> blocks_;
     std::vector<Exit> exits_;
     std::vector<const Instruction*> last_instructions_; // of each exit's block
-    std::unordered_map<u32, const Op*> first_ops_;
+    std::unordered_map<u64, const Op*> first_ops_;      // by ITSTATE and address
+    std::map<const Op*, const Decoded*> blocks_by_first_op_;
+    std::unordered_map<const Op*, u32> early_exits_;
+    const Instruction* last_ = nullptr; // the last to run
     u32 last_branch_ = 0;
+    u32 next_ = 0; // where the last batch left the pc
+    u8 it_state_ = 0;
 };
 
 } // namespace pkbench::arm

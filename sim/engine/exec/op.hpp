@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "exec/devices.hpp"
 #include "exec/memory.hpp"
 #include "isa/arm/core.hpp"
 #include "isa/arm/instruction.hpp"
@@ -24,7 +25,7 @@ struct Op : Operands {
 };
 
 // Why the chain of handlers returned.
-enum class Stop : u8 { BatchFull, Unlinked, Indirect, Trap };
+enum class Stop : u8 { BatchFull, Unlinked, Indirect, Trap, CycleCounter };
 
 struct Context {
     struct Jump {
@@ -40,12 +41,16 @@ struct Context {
         jumps[jump_slot(0)].address = 4;
     }
 
-    Cpu cpu;
     u32 end_tag = 0; // the batch ends when the visit tag reaches this
     u32 lowest_sp = 0;
     u32 stack_limit = 0;
+    Cpu cpu;
+    Isa isa = Isa::V5TE;
     Skipped skipped;
     Memory* memory = nullptr;
+    Devices devices;
+    bool read_cycle_counter = false; // the access under way does
+    OperandValues* operands_end = nullptr;
 
     Stop stop = Stop::BatchFull;
     const Op* stopped_at = nullptr;
@@ -53,6 +58,7 @@ struct Context {
     u32 visit_count = 0;
 
     std::array<Visit, kBatchVisits> visits{};
+    std::array<u64, kBatchVisits> skipped_masks{};
     std::array<Jump, kJumps> jumps{};
 };
 

@@ -17,19 +17,27 @@ template <Semantics execute, Handler then = dispatch>
 
 constexpr u32 kSmallestLine = 16;
 
-// Checks and traces an access that is unaligned, forbidden, across pages, or a store to a page that
-// needs watching. Returns the new end of the trace.
-Access* admit(Context& context, const Op& op, u32 address, u32 bytes, Access* trace, u32 visit_tag);
+struct Admitted {
+    Access* trace_end;
+    u32 address; // where to move the bytes, which for a device is its stand-in
+};
+
+// Checks and traces an access that is unaligned, forbidden, across pages, a device's, or a store to
+// a page that needs watching. `after_checked` must follow it, and goes on to the next op.
+Admitted admit(Context& context, const Op& op, u32 address, u32 bytes, bool aligned, Access* trace,
+               u32 visit_tag);
+void after_checked(PKBENCH_HANDLER_PARAMETERS);
 
 template <class Transfer>
 [[gnu::noinline, gnu::cold]] void run_checked(PKBENCH_HANDLER_PARAMETERS) {
     {
         const Core core{context->cpu, memory};
-        const u32 address = Transfer::address(core, *op);
-        trace = admit(*context, *op, address, Transfer::kBytes, trace, visit_tag);
-        Transfer::execute(core, *op, address);
+        const Admitted admitted = admit(*context, *op, Transfer::address(core, *op),
+                                        Transfer::kBytes, Transfer::kAligned, trace, visit_tag);
+        Transfer::execute(core, *op, admitted.address);
+        trace = admitted.trace_end;
     }
-    PKBENCH_GO_TO(op + 1);
+    PKBENCH_CALL(after_checked, op);
 }
 
 template <class Transfer, Handler then = dispatch>

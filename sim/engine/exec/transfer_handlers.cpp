@@ -1,4 +1,5 @@
 #include "base/fault.hpp"
+#include "exec/exits.hpp"
 #include "exec/run.hpp"
 
 namespace pkbench::arm {
@@ -22,7 +23,9 @@ namespace {
 
 template <bool load, Width width, Indexing indexing, Operand form>
 Handler single_handler(bool subtract) {
-    constexpr bool kShiftable = width == Width::Word || width == Width::Byte;
+    constexpr bool kShiftable =
+        width == Width::Word || width == Width::Byte ||
+        (width != Width::Double && form == Operand::Lsl && indexing == Indexing::Offset);
     constexpr bool kSigned = width == Width::SignedByte || width == Width::SignedHalf;
     if constexpr (form == Operand::RotatedImmediate || (form > Operand::Register && !kShiftable) ||
                   (kSigned && !load)) {
@@ -54,23 +57,42 @@ Handler multiple_handler(u32 count) {
 
 } // namespace
 
-Access* admit(Context& context, const Op& op, u32 address, u32 bytes, Access* trace,
-              u32 visit_tag) {
+Admitted admit(Context& context, const Op& op, u32 address, u32 bytes, bool aligned, Access* trace,
+               u32 visit_tag) {
     const bool store = (op.tag & Access::kDirty) != 0;
-    if (!context.memory->allows(address, bytes, store ? Memory::kWrite : Memory::kRead)) {
-        refuse(context, op, address, store);
+    const bool is_cortex_m = context.isa != Isa::V5TE;
+    if (is_cortex_m && (aligned || op.rd >= kS0) && address % std::min(bytes, 4U) != 0) {
+        throw Fault("unaligned address " + hex(address) +
+                        " in a multiple, doubleword, exclusive or floating-point transfer",
+                    op.address);
     }
-    if (store) {
-        context.memory->change(address, bytes);
-        if (context.memory->code_changed()) {
-            context.end_tag = 0;
+    u32 place = address;
+    if (!context.memory->allows(address, bytes, store ? Memory::kWrite : Memory::kRead)) {
+        if (!is_cortex_m || !context.devices.begin(*context.memory, address, bytes, store)) {
+            refuse(context, op, address, store);
         }
+        place = Devices::kStandIn;
+        context.read_cycle_counter =
+            address == Devices::kCycleCounter && !store && !aligned && op.rd != kPc;
+    } else if (store) {
+        context.memory->change(address, bytes);
     }
     const u64 end = u64{window::offset(address)} + bytes;
     for (u64 at = window::offset(address); at < end; at = (at | (kSmallestLine - 1)) + 1) {
         *trace++ = {static_cast<u32>(at), visit_tag + op.tag};
     }
-    return trace;
+    return {trace, place};
+}
+
+void after_checked(PKBENCH_HANDLER_PARAMETERS) {
+    context->devices.finish(*context->memory);
+    if (context->memory->code_changed()) {
+        context->end_tag = 0;
+    }
+    if (std::exchange(context->read_cycle_counter, false)) {
+        PKBENCH_CALL(stop<Stop::CycleCounter>, op);
+    }
+    PKBENCH_GO_TO(op + 1);
 }
 
 Handler transfer_handler(const Instruction& in) {
@@ -79,9 +101,10 @@ Handler transfer_handler(const Instruction& in) {
     case Kind::Store: return single_handler<false>(in);
     case Kind::LoadMultiple: return multiple_handler<true>(in.loads());
     case Kind::StoreMultiple: return multiple_handler<false>(in.stores());
-    default:
+    case Kind::Swap:
         return in.width == Width::Byte ? run_transfer<Swap<Width::Byte>>
                                        : run_transfer<Swap<Width::Word>>;
+    default: return thumb2_handler(in);
     }
 }
 

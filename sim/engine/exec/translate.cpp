@@ -7,8 +7,10 @@ namespace {
 
 class Translator {
 public:
-    Translator(const Decoded& decoded, std::vector<Exit>& exits)
-        : block_(decoded.instructions), operations_(decoded.operations), exits_(exits) {}
+    Translator(const Decoded& decoded, std::vector<Exit>& exits, Isa isa,
+               const NeedsOperands& needs_operands)
+        : block_(decoded.instructions), operations_(decoded.operations), exits_(exits),
+          marks_skips_(isa != Isa::V5TE), needs_operands_(needs_operands) {}
 
     std::vector<Op> run() {
         for (index_ = 0; index_ < block_.size(); ++index_) {
@@ -31,8 +33,8 @@ private:
         if (!in.conditional()) {
             body(in);
         } else if (in.kind == Kind::Branch && !in.link) {
-            exit(conditional_exit_handler(in.condition), true);
-        } else if (const Handler handler = predicated_handler(in)) {
+            exit(conditional_exit_handler(in), true).rn = in.rn;
+        } else if (const Handler handler = marks_skips_ ? nullptr : predicated_handler(in)) {
             provide_pc(in);
             emit(handler, in);
         } else {
@@ -45,7 +47,9 @@ private:
         ops_.push_back({{.rd = static_cast<u8>(in.loads()),
                          .rn = static_cast<u8>(in.stores()),
                          .rm = static_cast<u8>(in.multiplies())},
-                        guard_handler(in.condition)});
+                        guard_handler(in.condition, marks_skips_),
+                        in.address,
+                        index_});
         body(in);
         ops_[at].immediate = static_cast<u32>(ops_.size() - at - 1);
     }
@@ -53,13 +57,23 @@ private:
     void body(const Instruction& in) {
         switch (in.kind) {
         case Kind::Undefined:
+        case Kind::Breakpoint:
+        case Kind::Sleep:
         case Kind::SupervisorCall: exit(trap_exit, false); return;
         case Kind::Branch:
             link(in);
             exit(direct_exit, true);
             return;
         case Kind::BranchExchange: branch_exchange(in); return;
+        case Kind::TableBranch: table_branch(in); return;
+        case Kind::MovePair:
+            move(in.rd, in.rm, 0);
+            move(in.rd2, in.rs, 0);
+            return;
         default: break;
+        }
+        if ((in.multiplies() || in.kind == Kind::Divide) && needs_operands_(operations_[index_])) {
+            emit(note_operands, in).tag = Access::tag_of(index_, false);
         }
         if (in.loads() + in.stores() > 0) {
             transfer(in);
@@ -77,7 +91,8 @@ private:
     }
 
     void transfer(Instruction in) {
-        if (in.operand == Operand::Immediate && in.subtract) {
+        const bool lists_floats = in.kind == Kind::LoadFloats || in.kind == Kind::StoreFloats;
+        if (in.operand == Operand::Immediate && in.subtract && !lists_floats) {
             in.immediate = 0 - in.immediate;
         }
         if (in.operand == Operand::Immediate && in.rn == kPc) {
@@ -93,7 +108,24 @@ private:
             op.immediate = in.register_list;
             op.rs = static_cast<u8>(std::min(change, 0) + (in.before != in.subtract ? 4 : 0));
             op.rm = static_cast<u8>(in.write_back ? change : 0);
+        } else if (in.width == Width::Double) {
+            op.rs = in.rd2;
+        } else if (lists_floats) {
+            op.rs = in.subtract ? 1 : 0;
+            op.rm = in.write_back ? 1 : 0;
         }
+    }
+
+    // Loads a count of halfwords into the PC's register, and adds it to the address twice.
+    void table_branch(Instruction in) {
+        in.kind = Kind::Load;
+        transfer(in);
+        Instruction twice{.kind = Kind::DataProcessing, .rd = kPc, .rn = kPc, .rm = kPc};
+        twice.opcode = Opcode::Add;
+        twice.operand = Operand::Register;
+        emit(arithmetic_handler(twice), twice);
+        move(kPc, kPc, in.pc_value);
+        jump(kPc, ~0U, true);
     }
 
     void branch_exchange(const Instruction& in) {
@@ -167,14 +199,17 @@ private:
     const std::vector<Instruction>& block_;
     const Block& operations_;
     std::vector<Exit>& exits_;
+    bool marks_skips_;
+    const NeedsOperands& needs_operands_;
     std::vector<Op> ops_;
     u32 index_ = 0;
 };
 
 } // namespace
 
-std::vector<Op> translate(const Decoded& block, std::vector<Exit>& exits) {
-    return Translator(block, exits).run();
+std::vector<Op> translate(const Decoded& block, std::vector<Exit>& exits, Isa isa,
+                          const NeedsOperands& needs_operands) {
+    return Translator(block, exits, isa, needs_operands).run();
 }
 
 } // namespace pkbench::arm

@@ -1,6 +1,7 @@
 // Turns a block of decoded instructions into ops.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "exec/op.hpp"
@@ -15,7 +16,11 @@ struct Decoded {
     Block operations;
 };
 
+// Says which multiplies and divisions must record their operands.
+using NeedsOperands = std::function<bool(const Operation&)>;
+
 // Appends the block's exits to `exits`. They point to `block`, which must stay where it is.
-std::vector<Op> translate(const Decoded& block, std::vector<Exit>& exits);
+std::vector<Op> translate(const Decoded& block, std::vector<Exit>& exits, Isa isa,
+                          const NeedsOperands& needs_operands);
 
 } // namespace pkbench::arm

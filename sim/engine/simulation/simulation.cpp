@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulation/bare_metal.hpp"
+
 namespace pkbench {
 namespace {
 
@@ -11,21 +13,53 @@ constexpr u32 kBatchesBetweenPolls = 64;
 
 Simulation::Simulation(const Request& request)
     : request_(request), process_(request.launch), watchdog_(process_, request.max_instructions),
-      interpreter_(process_.memory(), process_.initial_cpu(), process_.stack().start,
-                   Regions(request.markers).addresses()),
+      interpreter_(process_.memory(), initial_cpu(), request.isa, process_.stack().start,
+                   Regions(request.markers).addresses(),
+                   [this](const Operation& operation) { return needs_operands(operation); }),
       regions_(request.markers) {}
 
-Result Simulation::run(const std::function<void()>& poll) {
-    if (request_.whole) {
-        start_measuring(process_.stack().end);
+arm::Cpu Simulation::initial_cpu() const {
+    arm::Cpu cpu = process_.initial_cpu();
+    if (request_.firmware_sp) {
+        cpu.r[arm::kSp] = *request_.firmware_sp;
+        cpu.r[arm::kLr] = ~0U;
     }
-    for (u32 batches = 1; !process_.exited(); ++batches) {
+    return cpu;
+}
+
+bool Simulation::needs_operands(const Operation& operation) const {
+    return std::ranges::any_of(
+        observers_, [&](const Observer* observer) { return observer->needs_operands(operation); });
+}
+
+// The region runs from the first read to the last, and only a rehearsal can tell which that is.
+void Simulation::count_cycle_counter_reads(const std::function<void()>& poll) {
+    Simulation rehearsal(request_);
+    try {
+        rehearsal.run_to_end(poll);
+    } catch (const Fault&) { // NOLINT(bugprone-empty-catch): the real run will meet it too
+    }
+    const u64 reads = rehearsal.result_.cycle_counter_reads;
+    last_cycle_counter_read_ = reads > 1 && rehearsal.result_.regions == 0 ? reads : 0;
+}
+
+void Simulation::run_to_end(const std::function<void()>& poll) {
+    for (u32 batches = 1; !process_.exited() && !result_.halted_at; ++batches) {
         pass(regions_.marker_at(interpreter_.cpu().next & ~1U));
         run_batch();
         if (batches % kBatchesBetweenPolls == 0) {
             poll();
         }
     }
+}
+
+Result Simulation::run(const std::function<void()>& poll) {
+    if (request_.whole) {
+        start_measuring(process_.stack().end);
+    } else if (request_.isa != arm::Isa::V5TE && !request_.markers) {
+        count_cycle_counter_reads(poll);
+    }
+    run_to_end(poll);
     if (request_.whole) {
         stop_measuring();
     }
@@ -47,12 +81,35 @@ void Simulation::run_batch() {
         observer->observe(batch, request_.whole || regions_.inside());
     }
     last_branch_ = batch.exits[batch.visits.back().exit].last().address;
-    const arm::Instruction* trap = interpreter_.trap();
+    const arm::Instruction* trapped = interpreter_.trap();
     instructions_ += batch.instructions;
-    watchdog_.check(batch, interpreter_.cpu(), instructions_, trap != nullptr);
-    process_.advance(instructions_, interpreter_.cpu(), trap != nullptr);
-    if (trap != nullptr) {
-        pass(process_.trap(*trap, interpreter_.cpu()));
+    watchdog_.check(batch, interpreter_.cpu(), instructions_, trapped != nullptr);
+    process_.advance(instructions_, interpreter_.cpu(), trapped != nullptr);
+    if (trapped != nullptr) {
+        trap(*trapped);
+    } else if (interpreter_.read_cycle_counter()) {
+        pass_cycle_counter_read();
+    }
+}
+
+void Simulation::trap(const arm::Instruction& in) {
+    const std::optional<arm::Instruction> call =
+        request_.isa == arm::Isa::V5TE
+            ? in
+            : cortex_m_call(in, request_.isa, request_.firmware_sp.has_value());
+    if (call) {
+        pass(process_.trap(*call, interpreter_.cpu()));
+    } else {
+        result_.halted_at = in.address;
+    }
+}
+
+void Simulation::pass_cycle_counter_read() {
+    const u64 read = ++result_.cycle_counter_reads;
+    if (last_cycle_counter_read_ != 0 && (read == 1 || read == last_cycle_counter_read_)) {
+        pass(read == 1 ? os::Marker::Start : os::Marker::Stop);
+    } else {
+        watchdog_.note_marker();
     }
 }
 

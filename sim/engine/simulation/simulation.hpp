@@ -14,6 +14,8 @@ namespace pkbench {
 
 struct Request {
     os::Launch launch;
+    arm::Isa isa = arm::Isa::V5TE;
+    std::optional<u32> firmware_sp; // from its vector table, if the program is firmware
     bool whole = true;              // or else only what the program marks
     std::optional<Markers> markers; // a program can also mark with instructions that trap
     u64 max_instructions = 0;
@@ -26,6 +28,8 @@ struct Result {
     std::optional<u32> peak_heap_bytes;
     u64 regions = 0; // how many were completed
     bool ended_in_region = false;
+    u64 cycle_counter_reads = 0;
+    std::optional<u32> halted_at; // where firmware came to rest, if it did not exit
 };
 
 // It and its methods throw Fault.
@@ -45,7 +49,13 @@ public:
     os::Output take_output() { return process_.take_output(); }
 
 private:
+    [[nodiscard]] arm::Cpu initial_cpu() const;
+    [[nodiscard]] bool needs_operands(const Operation& operation) const;
+    void count_cycle_counter_reads(const std::function<void()>& poll);
+    void run_to_end(const std::function<void()>& poll);
     void run_batch();
+    void trap(const arm::Instruction& in);
+    void pass_cycle_counter_read();
     void pass(os::Marker marker);
     void start_measuring(u32 sp);
     void stop_measuring();
@@ -57,6 +67,7 @@ private:
     Regions regions_;
     std::vector<Observer*> observers_;
     u64 instructions_ = 0;
+    u64 last_cycle_counter_read_ = 0; // counting from 1; 0 unless such reads mark the region
     u32 sp_at_start_ = 0;
     u32 last_branch_ = 0;
     Result result_;

@@ -52,13 +52,23 @@ struct Access {
 };
 
 constexpr u32 kBatchVisits = 512;
-constexpr u32 kMaxAccessesPerInstruction = 6; // an unaligned transfer of 16 registers, and one more
+constexpr u32 kMaxAccessesPerInstruction = 9; // a transfer of the FPU's 32 registers
 
 // Work that instructions did not do because their condition failed.
 struct Skipped {
     u64 loads = 0;
     u64 stores = 0;
     u64 multiplies = 0;
+};
+
+// The two factors of a multiply, or a dividend and its divisor.
+struct OperandValues {
+    u32 tag; // as in Access
+    u32 n;
+    u32 m;
+
+    [[nodiscard]] u32 visit() const { return Access{0, tag}.visit(); }
+    [[nodiscard]] u32 index() const { return Access{0, tag}.index(); }
 };
 
 struct Batch {
@@ -68,6 +78,11 @@ struct Batch {
     std::span<const Access> data;
     u32 instructions;
     Skipped skipped;
+    // On a Cortex-M, for each visit, a bit for each instruction that an IT block skipped. A direct
+    // branch is never among them: its exit tells.
+    std::span<const u64> skipped_masks;
+    // In order of execution, for the operations that an observer has asked about.
+    std::span<const OperandValues> operands;
 
     [[nodiscard]] const Exit& exit_of(u32 visit) const { return exits[visits[visit].exit]; }
     [[nodiscard]] const Operation& operation_of(Access access) const {

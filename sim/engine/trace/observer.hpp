@@ -20,6 +20,10 @@ public:
     virtual void end_region() {}
     // Comes just before every block is destroyed, and the exits are numbered afresh.
     virtual void forget_code() {}
+    // Whether batches must hold this multiply's or division's operands. Asked as it is decoded.
+    [[nodiscard]] virtual bool needs_operands(const Operation& /*operation*/) const {
+        return false;
+    }
 };
 
 // By the names that pkbench.machine.counters declares. One that is absent is stored as NULL.

@@ -19,6 +19,18 @@ enum class Class : u8 {
     Preload,
     Branch, // does nothing else; a load or an ALU operation can branch too
     Trap,   // a system call, or an undefined instruction
+
+    // Only a Cortex-M has the rest. Its doubleword transfers are multiple ones.
+    MultiplyLong, // two words make a doubleword
+    Divide,
+    TableBranch,
+    IfThen,
+    Nop,
+    Barrier, // flushes the pipeline
+    System,  // special registers, and the barriers that only order data
+    Float,
+    FloatMultiplyAdd,
+    FloatDivide, // or a square root
 };
 
 enum class Flow : u8 { Sequential, Direct, Indirect, Return };
@@ -43,6 +55,12 @@ struct Operation {
     Registers reads = 0;
     Registers writes = 0;
     Registers shifted = 0; // read through the shifter, by an immediate amount
+    u32 float_reads = 0;   // a bit for each of the FPU's registers
+    u32 float_writes = 0;
+
+    // Of a multiply or a division on a Cortex-M.
+    bool accumulates = false;
+    bool is_signed = false;
 
     u8 loads = 0; // registers transferred
     u8 stores = 0;

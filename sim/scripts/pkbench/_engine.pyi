@@ -25,6 +25,8 @@ class Result(TypedDict):
     peak_heap_bytes: int | None
     regions: int
     ended_in_region: bool
+    cycle_counter_reads: int
+    halted_at: int | None  # where firmware came to rest, if it did not exit
     profile: NotRequired[Profile]
     scratchpads: NotRequired[list[list[str]]]  # what each machine's holds; Python adds it
 

@@ -101,6 +101,7 @@ u32 alu(Flags& flags, u32 rn, Result operand) {
     case Opcode::Eor:
     case Opcode::Teq: return logical(rn ^ x);
     case Opcode::Orr: return logical(rn | x);
+    case Opcode::Orn: return logical(rn | ~x);
     case Opcode::Bic: return logical(rn & ~x);
     case Opcode::Mov: return logical(x);
     case Opcode::Mvn: return logical(~x);
@@ -206,21 +207,11 @@ inline void count_leading_zeros(Core& core, const Operands& op) {
 
 inline void read_status(Core& core, const Operands& op) {
     constexpr u32 kUserMode = 0x10;
-    const Flags& flags = core.cpu.flags;
-    u32 nzcvq = 0;
-    for (const bool flag : {flags.n(), flags.z(), flags.c, flags.v, flags.q}) {
-        nzcvq = nzcvq << 1 | (flag ? 1 : 0);
-    }
-    core.r(op.rd) = nzcvq << 27 | kUserMode;
+    core.r(op.rd) = core.cpu.flags.nzcvq() | kUserMode;
 }
 
 inline void write_flags(Core& core, const Operands& op) {
-    const u32 value = core.r(op.rm) | op.immediate; // the absent one is 0
-    Flags& flags = core.cpu.flags;
-    flags.set_nz(bit(value, 31), bit(value, 30));
-    flags.c = bit(value, 29);
-    flags.v = bit(value, 28);
-    flags.q = bit(value, 27);
+    core.cpu.flags.set_nzcvq(core.r(op.rm) | op.immediate); // the absent one is 0
 }
 
 inline void no_operation(Core& /*core*/, const Operands& /*op*/) {}

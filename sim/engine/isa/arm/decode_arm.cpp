@@ -124,6 +124,7 @@ Kind miscellaneous(Instruction& in) {
 Kind transfer(Instruction& in, bool load) {
     in.rn = reg(in, 16);
     in.rd = reg(in, 12);
+    in.rd2 = in.width == Width::Double ? in.rd + 1 : kZero;
     in.subtract = !bit(in.encoding, 23);
     if (!bit(in.encoding, 24)) {
         in.indexing = Indexing::PostIndexed;

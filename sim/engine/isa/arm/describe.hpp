@@ -6,6 +6,6 @@
 
 namespace pkbench::arm {
 
-Operation describe(const Instruction& in);
+Operation describe(const Instruction& in, Isa isa);
 
 } // namespace pkbench::arm

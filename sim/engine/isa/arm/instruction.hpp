@@ -15,6 +15,11 @@ enum class Kind : u8 {
     MultiplyHalves,     // SMULxy, SMLAxy
     MultiplyWordHalf,   // SMULWy, SMLAWy
     MultiplyHalvesLong, // SMLALxy
+    MultiplySubtract,   // MLS
+    MultiplyAddAdd,     // UMAAL
+    MultiplyDual,       // SMUAD, SMLAD, SMUSD, SMLSD
+    MultiplyDualLong,   // SMLALD, SMLSLD
+    MultiplyHigh,       // SMMUL, SMMLA, SMMLS
     Saturating,         // QADD, QSUB, QDADD, QDSUB
     CountLeadingZeros,
     ReadStatus,
@@ -25,9 +30,48 @@ enum class Kind : u8 {
     StoreMultiple,
     Swap,
     Preload,
-    Branch,         // B, BL, BLX <label>: to `immediate`
+    Branch,         // B, BL, BLX <label>: to `immediate`. CBZ and CBNZ test rn, not the flags
     BranchExchange, // BX, BLX <register>: to rm
     SupervisorCall,
+
+    // The rest are ARMv7-M's alone, as are the last five multiplies.
+    Divide, // rd = rm / rs
+    MoveTop,
+    ExtractField,
+    InsertField,
+    Extend,
+    Reverse,
+    Saturate,
+    SaturateHalves,
+    ExtendPairs,
+    Pack,
+    Parallel,
+    Select,
+    SumOfDifferences,
+    LoadExclusive,
+    StoreExclusive, // stores rs, and puts its status in rd
+    ClearExclusive,
+    TableBranch,
+    IfThen,
+    Hint,
+    DataBarrier,
+    InstructionBarrier,
+    ReadSpecial,
+    WriteSpecial,
+    ChangeState,
+    Breakpoint,
+    Sleep,    // WFI, or the branch of an empty loop: only an interrupt could end either
+    MovePair, // rd = rm, and rd2 = rs
+    FloatArithmetic,
+    FloatCompare,
+    FixedToFloat,
+    FloatToFixed,
+    HalfToFloat,
+    FloatToHalf,
+    ReadFloatStatus,
+    WriteFloatStatus,
+    LoadFloats, // `immediate` bytes, to the registers from rd up
+    StoreFloats,
 };
 
 enum class Opcode : u8 {
@@ -46,7 +90,8 @@ enum class Opcode : u8 {
     Orr,
     Mov,
     Bic,
-    Mvn
+    Mvn,
+    Orn
 };
 
 // The shifter operand, which is also the offset of a load or store. The shifts by an immediate
@@ -86,6 +131,7 @@ struct Instruction {
     u32 pc_value = 0; // what r15 reads as
     u8 size = 4;
     bool thumb = false;
+    u8 it_state_after = 0; // ITSTATE for the instruction that follows
 
     Kind kind = Kind::Undefined;
     u8 condition = kAlways;
@@ -93,6 +139,7 @@ struct Instruction {
     u8 rn = kZero;
     u8 rm = kZero;
     u8 rs = kZero;
+    u8 rd2 = kZero;    // the second register of a doubleword
     u32 immediate = 0; // for a branch, its target, with bit 0 set if that is Thumb code
     Operand operand = Operand::Immediate;
 
@@ -116,35 +163,33 @@ struct Instruction {
     // The next instruction's address, with bit 0 set in Thumb state.
     [[nodiscard]] u32 next() const { return address + size + (thumb ? 1 : 0); }
     [[nodiscard]] bool traps() const {
-        return kind == Kind::SupervisorCall || kind == Kind::Undefined;
+        return kind == Kind::SupervisorCall || kind == Kind::Undefined ||
+               kind == Kind::Breakpoint || kind == Kind::Sleep;
     }
     [[nodiscard]] bool conditional() const { return condition != kAlways; }
     [[nodiscard]] bool multiplies() const {
-        return kind >= Kind::Multiply && kind <= Kind::MultiplyHalvesLong;
+        return kind >= Kind::Multiply && kind <= Kind::MultiplyHigh;
     }
     [[nodiscard]] bool long_result() const {
-        return kind == Kind::MultiplyLong || kind == Kind::MultiplyHalvesLong;
+        return kind == Kind::MultiplyLong || kind == Kind::MultiplyHalvesLong ||
+               kind == Kind::MultiplyAddAdd || kind == Kind::MultiplyDualLong;
     }
     [[nodiscard]] bool branches() const { return bit(writes(), kPc); }
 
     // Registers transferred from and to memory.
-    [[nodiscard]] u32 loads() const { return transfers(Kind::Load, Kind::LoadMultiple); }
-    [[nodiscard]] u32 stores() const { return transfers(Kind::Store, Kind::StoreMultiple); }
+    [[nodiscard]] u32 loads() const;
+    [[nodiscard]] u32 stores() const;
 
     // Masks of r0 to r15.
-    [[nodiscard]] u32 reads() const;
-    [[nodiscard]] u32 writes() const;
+    [[nodiscard]] u32 reads() const { return static_cast<u16>(sources()); }
+    [[nodiscard]] u32 writes() const { return static_cast<u16>(results()); }
+    // Masks of s0 to s31.
+    [[nodiscard]] u32 float_reads() const { return static_cast<u32>(sources() >> kS0); }
+    [[nodiscard]] u32 float_writes() const { return static_cast<u32>(results() >> kS0); }
 
 private:
-    [[nodiscard]] u32 transfers(Kind single, Kind multiple) const {
-        if (kind == multiple) {
-            return static_cast<u32>(std::popcount(register_list));
-        }
-        if (kind == single) {
-            return width == Width::Double ? 2 : 1;
-        }
-        return kind == Kind::Swap ? 1 : 0;
-    }
+    [[nodiscard]] u64 sources() const;
+    [[nodiscard]] u64 results() const;
 };
 
 // What the manual calls unpredictable decodes as Undefined, so that it fails the run.

@@ -1,6 +1,6 @@
 // What the loads and stores do. Each says first which bytes it will touch, so that they can be
 // checked and traced, and then moves them. Unaligned accesses read and write the bytes addressed,
-// as under qemu-arm and Linux's alignment fix-up.
+// as under qemu-arm and Linux's alignment fix-up. On ARMv7-M, those marked kAligned fault instead.
 #pragma once
 
 #include "isa/arm/arithmetic.hpp"
@@ -27,11 +27,12 @@ void store_value(const Core& core, u32 address, u32 value) {
     }
 }
 
-// LDR, STR and their byte, halfword and doubleword forms.
+// LDR, STR and their byte, halfword and doubleword forms. A doubleword's second register is rs.
 template <bool load, Width width, Indexing indexing, Operand form, bool down>
 struct Single {
     static constexpr bool kStores = !load;
     static constexpr u32 kBytes = bytes_of(width);
+    static constexpr bool kAligned = width == Width::Double;
 
     static u32 indexed(const Core& core, const Operands& op) {
         const u32 offset = shifter_operand<form>(core, op).value;
@@ -43,16 +44,16 @@ struct Single {
     }
 
     static void execute(const Core& core, const Operands& op, u32 address) {
-        constexpr u32 kRegisters = width == Width::Double ? 2 : 1;
+        constexpr u32 kWords = width == Width::Double ? 2 : 1;
         const u32 base = indexed(core, op);
-        for (u32 i = 0; i < kRegisters && !load; ++i) {
-            store_value<width>(core, address + (4 * i), core.r(op.rd + i));
+        for (u32 i = 0; i < kWords && !load; ++i) {
+            store_value<width>(core, address + (4 * i), core.r(i == 0 ? op.rd : op.rs));
         }
         if (indexing != Indexing::Offset) {
             core.r(op.rn) = base;
         }
-        for (u32 i = 0; i < kRegisters && load; ++i) {
-            core.r(op.rd + i) = load_value<width>(core, address + (4 * i));
+        for (u32 i = 0; i < kWords && load; ++i) {
+            core.r(i == 0 ? op.rd : op.rs) = load_value<width>(core, address + (4 * i));
         }
     }
 };
@@ -63,6 +64,7 @@ template <bool load, u32 count>
 struct Multiple {
     static constexpr bool kStores = !load;
     static constexpr u32 kBytes = 4 * count;
+    static constexpr bool kAligned = true;
 
     static u32 address(const Core& core, const Operands& op) {
         return core.r(op.rn) + sign_extend(op.rs, 8);
@@ -94,6 +96,7 @@ template <Width width>
 struct Swap {
     static constexpr bool kStores = true;
     static constexpr u32 kBytes = bytes_of(width);
+    static constexpr bool kAligned = false;
 
     static u32 address(const Core& core, const Operands& op) { return core.r(op.rn); }
 
@@ -101,6 +104,48 @@ struct Swap {
         const u32 old = load_value<width>(core, address);
         store_value<width>(core, address, core.r(op.rm));
         core.r(op.rd) = old;
+    }
+};
+
+template <Width width>
+struct LoadExclusive : Single<true, width, Indexing::Offset, Operand::Immediate, false> {
+    static constexpr bool kAligned = true;
+
+    static void execute(const Core& core, const Operands& op, u32 address) {
+        core.r(op.rd) = load_value<width>(core, address);
+        core.cpu.exclusive = true;
+    }
+};
+
+template <Width width>
+struct StoreExclusive : Single<false, width, Indexing::Offset, Operand::Immediate, false> {
+    static constexpr bool kAligned = true;
+
+    static void execute(const Core& core, const Operands& op, u32 address) {
+        if (core.cpu.exclusive) {
+            store_value<width>(core, address, core.r(op.rs));
+        }
+        core.r(op.rd) = core.cpu.exclusive ? 0 : 1;
+        core.cpu.exclusive = false;
+    }
+};
+
+// VLDM and VSTM, of `immediate` bytes. rm is 1 to write the base back, and rs is 1 to go down.
+template <bool load>
+struct Floats {
+    static u32 address(const Core& core, const Operands& op) {
+        return core.r(op.rn) - (op.rs * op.immediate);
+    }
+
+    static void execute(const Core& core, const Operands& op, u32 address) {
+        for (u32 at = 0; at < op.immediate; at += 4) {
+            if (load) {
+                core.r(op.rd + (at / 4)) = core.load<u32>(address + at);
+            } else {
+                core.store(address + at, core.r(op.rd + (at / 4)));
+            }
+        }
+        core.r(op.rn) += op.rm * (op.rs == 0 ? op.immediate : 0 - op.immediate);
     }
 };
 

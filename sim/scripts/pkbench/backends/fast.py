@@ -26,7 +26,7 @@ def version() -> str:
 
 
 def run(job: Job) -> Outcome:
-    return outcome_of(job, execute(elf.load(job.program.elf), job))
+    return outcome_of(job, execute(elf.load(job.program.elf, job.machines[0].core.model), job))
 
 
 def execute(

@@ -7,66 +7,24 @@ longer over a program's symbols than the engine takes to run a small kernel.
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from pkbench.elf import target
-from pkbench.elf.target import refuse
+from pkbench.elf import firmware, target
+from pkbench.elf.image import EXECUTE, READ, WRITE, Function, Image, Segment
+from pkbench.elf.target import UnfitError
 from pkbench.errors import PkbenchError
 
-READ, WRITE, EXECUTE = 1, 2, 4
+__all__ = ["EXECUTE", "READ", "WRITE", "Function", "Image", "Segment", "load"]
 
 _HEADER = struct.Struct("<24xIII4x2xHHHH2x")
 _LOAD, _DYNAMIC_LOADER = 1, 3
-_SYMBOL_TABLE, _ARM_ATTRIBUTES = 2, 0x70000003
-_HOLDS_CODE = 4
+_CONTENT, _SYMBOL_TABLE, _ARM_ATTRIBUTES = 1, 2, 0x70000003
+_LOADED, _HOLDS_CODE = 2, 4
 _LABEL, _FUNCTION = 0, 2
 _MAX_NAME_BYTES = 1024
 _HIGHEST_ADDRESS = 0xC0000000
-
-
-@dataclass(frozen=True)
-class Segment:
-    """`permissions` is a sum of READ, WRITE and EXECUTE. Zeros follow `data`, up to `size`."""
-
-    address: int
-    size: int
-    data: bytes
-    permissions: int
-
-    def __contains__(self, address: int) -> bool:
-        return self.address <= address < self.address + self.size
-
-
-@dataclass(frozen=True)
-class Function:
-    """`address` has no Thumb bit. One of unstated size runs up to the next."""
-
-    name: str
-    address: int
-    size: int
-
-
-@dataclass(frozen=True)
-class Image:
-    """`stack` and `heap` are empty unless the program has both inside its image.
-
-    `functions` is in order of address, with one name for each.
-    """
-
-    segments: tuple[Segment, ...]
-    entry: int
-    program_headers: range
-    symbols: Mapping[str, int]
-    functions: tuple[Function, ...]
-    stack: range
-    heap: range
-
-    def function_at(self, address: int) -> Function | None:
-        after = bisect_right(self.functions, address, key=lambda each: each.address)
-        last = self.functions[after - 1] if after else None
-        return last if last and address < last.address + last.size else None
 
 
 class _ProgramHeader(NamedTuple):
@@ -93,8 +51,15 @@ class _Section(NamedTuple):
     entry_size: int
 
 
-def load(elf: bytes) -> Image:
+def load(elf: bytes, core: str = target.XSCALE) -> Image:
     """Raises PkbenchError, with the cause and the flags that would work, for an unfit file."""
+    try:
+        return _load(elf, core)
+    except UnfitError as cause:
+        raise PkbenchError(f"{cause}; {target.advice(core)}") from None
+
+
+def _load(elf: bytes, core: str) -> Image:
     target.check_identity(elf)
     entry, headers_at, sections_at, *shapes = _HEADER.unpack(_part(elf, 0, _HEADER.size))
     headers = [_ProgramHeader(*row) for row in _table(elf, headers_at, *shapes[:2], words=8)]
@@ -103,12 +68,19 @@ def load(elf: bytes) -> Image:
     target.check_build(
         elf,
         _part(elf, attributes.offset, attributes.size) if attributes else b"",
+        core,
         dynamic=any(each.type == _DYNAMIC_LOADER for each in headers),
     )
     segments = _segments(elf, headers)
-    if not any(entry & ~1 in each and each.permissions & EXECUTE for each in segments):
-        raise refuse(f"the program starts at 0x{entry:08x}, where it has no code")
     symbols, functions = _symbols(elf, sections)
+    starts = [s.address for s in sections if s.type == _CONTENT and s.flags & _LOADED and s.size]
+    if core != target.XSCALE and (vectors := firmware.vector_table(segments, starts, entry)):
+        # Each segment's bytes go at its load address, and the firmware copies those it must.
+        stored = [h._replace(address=h.physical_address, size=h.file_size) for h in headers]
+        image = firmware.image(_segments(elf, stored), segments, *vectors, core)
+        return replace(image, symbols=symbols, functions=functions)
+    if not any(entry & ~1 in each and each.permissions & EXECUTE for each in segments):
+        raise UnfitError(f"the program starts at 0x{entry:08x}, where it has no code")
     _check_start_up(symbols, segments)
     loaded_headers = next(
         (
@@ -118,11 +90,14 @@ def load(elf: bytes) -> Image:
         ),
         range(0),
     )
-    return Image(segments, entry, loaded_headers, symbols, functions, *_areas(symbols, segments))
+    stack, heap = _areas(symbols, segments)
+    flash = sum(len(each.data) for each in segments)
+    ram = sum(each.size for each in segments if each.permissions & WRITE) - len(stack) - len(heap)
+    return Image(segments, entry, loaded_headers, symbols, functions, stack, heap, core, flash, ram)
 
 
-def _damaged(what: str) -> PkbenchError:
-    return refuse(f"the ELF file is damaged: {what}")
+def _damaged(what: str) -> UnfitError:
+    return UnfitError(f"the ELF file is damaged: {what}")
 
 
 def _part(elf: bytes, offset: int, size: int) -> bytes:
@@ -148,7 +123,7 @@ def _segments(elf: bytes, headers: Sequence[_ProgramHeader]) -> tuple[Segment, .
         if each.file_size > each.size or data_bytes > 2 * len(elf):
             raise _damaged(f"the segment at 0x{each.address:08x} has too many bytes")
         if each.address + each.size > _HIGHEST_ADDRESS:
-            raise refuse(
+            raise UnfitError(
                 f"the program reaches 0x{each.address + each.size:08x}, and user memory ends at "
                 f"0x{_HIGHEST_ADDRESS:08x}"
             )
@@ -209,7 +184,7 @@ def _check_start_up(symbols: Mapping[str, int], segments: Sequence[Segment]) -> 
     """Without semihosting, newlib's start-up code puts the stack at `_stack`, in a board's RAM."""
     bare = "_mainCRTStartup" in symbols and "initialise_monitor_handles" not in symbols
     if bare and "_stack" in symbols and not any(symbols["_stack"] - 1 in each for each in segments):
-        raise refuse("the program is for a bare board (nosys.specs), and has no stack here")
+        raise UnfitError("the program is for a bare board (nosys.specs), and has no stack here")
 
 
 def _areas(symbols: Mapping[str, int], segments: Sequence[Segment]) -> tuple[range, range]:

@@ -1,8 +1,9 @@
-"""Whether an ELF file was built for our core: static, little-endian, soft-float ARMv5TE."""
+"""Whether an ELF file was built for a core: static, little-endian, and of its architecture."""
 
 import struct
+from collections.abc import Iterator
 
-from pkbench.errors import PkbenchError
+XSCALE = "xscale"
 
 ADVICE = (
     "build it with `arm-linux-gnueabi-gcc -static -march=armv5te -mfloat-abi=soft` or "
@@ -27,42 +28,67 @@ _HARD_FLOAT = 0x400
 # From "Addenda to, and Errata in, the ABI for the Arm Architecture".
 _CPU_ARCH, _FP_ARCH, _WMMX_ARCH, _VFP_ARGS, _COMPATIBILITY = 6, 10, 11, 28, 32
 _TEXT_TAGS = (4, 5)
-_ARMV5TEJ = 5
-_LATER_ARCHITECTURES = ("6", "6KZ", "6T2", "6K", "7", "6-M", "6S-M", "7E-M", "8", "8-R")
+_CPU_PROFILE = 7
+_ARMV5TEJ, _ARMV7, _ARMV7E_M = 5, 10, 13
+_LATER_ARCHITECTURES = (
+    "6",
+    "6KZ",
+    "6T2",
+    "6K",
+    "7",
+    "6-M",
+    "6S-M",
+    "7E-M",
+    "8",
+    "8-R",
+    "8-M",
+    "8-M",
+)
 _MAX_ATTRIBUTE_BYTES = 4096
 
 
-def refuse(cause: str) -> PkbenchError:
-    return PkbenchError(f"{cause}; {ADVICE}")
+class UnfitError(Exception):
+    """Why a file cannot run. The loader adds the advice for its core."""
 
 
-def truncated(elf: bytes, needed: int) -> PkbenchError:
-    return PkbenchError(
+def advice(core: str) -> str:
+    if core == XSCALE:
+        return ADVICE
+    return (
+        f"build it with `arm-none-eabi-gcc -mcpu={core} -mthumb --specs=rdimon.specs`, or as "
+        "firmware that starts with a vector table, or give its C files to --source"
+    )
+
+
+def truncated(elf: bytes, needed: int) -> UnfitError:
+    return UnfitError(
         f"the ELF file is truncated: it has {len(elf):,} bytes, and its headers call for "
-        f"{needed:,}; copy it again, or {ADVICE}"
+        f"{needed:,}, so it may need copying again"
     )
 
 
 def check_identity(elf: bytes) -> None:
     """What the first bytes tell, in any class and byte order."""
     if not elf.startswith(b"\x7fELF"):
-        raise refuse("this is not an ELF file" + ("" if elf else ": it is empty"))
+        raise UnfitError("this is not an ELF file" + ("" if elf else ": it is empty"))
     if len(elf) < _HEADER_BYTES:
         raise truncated(elf, _HEADER_BYTES)
     big_endian = elf[5] == 2
     kind, machine = struct.unpack_from(">HH" if big_endian else "<HH", elf, 16)
     if machine != _ARM or elf[4] != 1:
         name = _MACHINES.get(machine, f"another processor (ELF machine {machine}, class {elf[4]})")
-        raise refuse(f"the program is for {name}, not 32-bit ARM")
+        raise UnfitError(f"the program is for {name}, not 32-bit ARM")
     if big_endian:
-        raise refuse("the program is big-endian, and the core is little-endian (-mlittle-endian)")
+        raise UnfitError(
+            "the program is big-endian, and the core is little-endian (-mlittle-endian)"
+        )
     if kind == _OBJECT:
-        raise refuse("this is an object file, not yet linked into a program")
+        raise UnfitError("this is an object file, not yet linked into a program")
     if kind not in (_EXECUTABLE, _SHARED):
-        raise refuse(f"this ELF file is not a program (its type is {kind})")
+        raise UnfitError(f"this ELF file is not a program (its type is {kind})")
 
 
-def check_build(elf: bytes, attributes: bytes, *, dynamic: bool) -> None:
+def check_build(elf: bytes, attributes: bytes, core: str, *, dynamic: bool) -> None:
     """Names every fault at once, since one wrong compiler usually brings several."""
     kind, flags = struct.unpack_from("<H18xI", elf, 16)
     tags = _file_attributes(attributes[:_MAX_ATTRIBUTE_BYTES])
@@ -71,19 +97,46 @@ def check_build(elf: bytes, attributes: bytes, *, dynamic: bool) -> None:
         faults.append("is dynamically linked")
     elif kind == _SHARED:
         faults.append("is position-independent or a shared library")
-    if (later := tags.get(_CPU_ARCH, 0) - _ARMV5TEJ) > 0:
-        version = _LATER_ARCHITECTURES[later - 1] if later <= len(_LATER_ARCHITECTURES) else "8+"
-        faults.append(f"is built for ARMv{version}, and the core is ARMv5TE")
     if flags >> 24 == 0:
         faults.append("uses the old ARM ABI, not the EABI")
-    elif flags & _HARD_FLOAT or tags.get(_VFP_ARGS) == 1:
-        faults.append("is hard-float, and the core has no floating-point unit")
-    elif tags.get(_FP_ARCH):
-        faults.append("uses VFP instructions (softfp), and the core has no floating-point unit")
-    if tags.get(_WMMX_ARCH):
-        faults.append("uses iWMMXt instructions, and the core has no coprocessor")
+    faults += _unfit_for_xscale(tags, flags) if core == XSCALE else _unfit_for_cortex_m(tags)
     if faults:
-        raise refuse("the program " + "; it ".join(faults))
+        raise UnfitError("the program " + "; it ".join(faults))
+
+
+def _version(tags: dict[int, int]) -> str:
+    later = tags.get(_CPU_ARCH, 0) - _ARMV5TEJ
+    if later <= 0:
+        return "ARMv5 or earlier"
+    if tags[_CPU_ARCH] == _ARMV7 and _is_for_cortex_m(tags):
+        return "ARMv7-M"
+    return "ARMv" + (
+        _LATER_ARCHITECTURES[later - 1] if later <= len(_LATER_ARCHITECTURES) else "8+"
+    )
+
+
+def _is_for_cortex_m(tags: dict[int, int]) -> bool:
+    return tags.get(_CPU_PROFILE) == ord("M") and tags.get(_CPU_ARCH, 0) <= _ARMV7E_M
+
+
+def _unfit_for_xscale(tags: dict[int, int], flags: int) -> Iterator[str]:
+    if _is_for_cortex_m(tags):
+        machine = "cortex-m4" if tags.get(_CPU_ARCH) == _ARMV7E_M else "cortex-m3"
+        yield f"is built for {_version(tags)}, and the core is ARMv5TE (try --machine {machine})"
+    elif tags.get(_CPU_ARCH, 0) > _ARMV5TEJ:
+        yield f"is built for {_version(tags)}, and the core is ARMv5TE"
+    if flags & _HARD_FLOAT or tags.get(_VFP_ARGS) == 1:
+        yield "is hard-float, and the core has no floating-point unit"
+    elif tags.get(_FP_ARCH):
+        yield "uses VFP instructions (softfp), and the core has no floating-point unit"
+    if tags.get(_WMMX_ARCH):
+        yield "uses iWMMXt instructions, and the core has no coprocessor"
+
+
+def _unfit_for_cortex_m(tags: dict[int, int]) -> Iterator[str]:
+    """As on a chip, an M4's program runs on an M3 until it meets an instruction that is lacking."""
+    if _CPU_ARCH in tags and not _is_for_cortex_m(tags):
+        yield f"is built for {_version(tags)}, and the core is ARMv7-M"
 
 
 def _file_attributes(section: bytes) -> dict[int, int]:

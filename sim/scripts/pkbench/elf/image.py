@@ -1,0 +1,58 @@
+"""A program as the engine loads it."""
+
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+READ, WRITE, EXECUTE = 1, 2, 4
+
+
+@dataclass(frozen=True)
+class Segment:
+    """`permissions` is a sum of READ, WRITE and EXECUTE. Zeros follow `data`, up to `size`."""
+
+    address: int
+    size: int
+    data: bytes
+    permissions: int
+
+    def __contains__(self, address: int) -> bool:
+        return self.address <= address < self.address + self.size
+
+
+@dataclass(frozen=True)
+class Function:
+    """`address` has no Thumb bit. One of unstated size runs up to the next."""
+
+    name: str
+    address: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Image:
+    """`stack` and `heap` are empty unless the program has both inside its image.
+
+    `functions` is in order of address, with one name for each.
+
+    `core` is the one that it was loaded for. Firmware has a `firmware_sp`, from its vector table.
+    `flash_bytes` and `ram_bytes` are what a chip must hold, before any stack or heap that is
+    counted as it runs.
+    """
+
+    segments: tuple[Segment, ...]
+    entry: int
+    program_headers: range
+    symbols: Mapping[str, int]
+    functions: tuple[Function, ...]
+    stack: range
+    heap: range
+    core: str
+    flash_bytes: int
+    ram_bytes: int
+    firmware_sp: int | None = None
+
+    def function_at(self, address: int) -> Function | None:
+        after = bisect_right(self.functions, address, key=lambda each: each.address)
+        last = self.functions[after - 1] if after else None
+        return last if last and address < last.address + last.size else None
