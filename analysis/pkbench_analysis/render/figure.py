@@ -1,7 +1,7 @@
 """A matplotlib figure that keeps its look after it has left pkbench."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib
@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 
 
 class StyledFigure(Figure):
-    """`caption` is the figure's title with its notes.
+    """`caption` is the figure's title with its notes. `left_out` says what else the rows offered.
 
     Matplotlib reads some settings only on saving, such as whether text stays text. So the figure
     carries its `settings`, and uses each one that the session has left at matplotlib's default.
     """
 
     caption = ""
+    left_out: Sequence[str] = ()
     settings: Mapping[Any, Any] = {}
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:

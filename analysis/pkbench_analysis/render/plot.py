@@ -110,6 +110,7 @@ class Plot:
         if not isinstance(self.figure, StyledFigure):
             raise TypeError("the figure must come from style.new_figure")
         self.figure.caption = caption(self._title, self._dressed)
+        self.figure.left_out = self.left_out
         return self.figure
 
     @cached_property
