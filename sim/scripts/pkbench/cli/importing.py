@@ -41,7 +41,7 @@ def command(
         raise PkbenchError(f"--out {out} is the script itself")
     runs = []
     failed = 0
-    for run in rehearse(script, read_words(replaces or ()), limits):
+    for run in rehearse(script, read_words(replaces or []), limits):
         runs.append(run)
         failed += not _report(run)
     text = manifest_text(runs, script.parent.resolve() / script.name, out.parent.resolve()).encode()
