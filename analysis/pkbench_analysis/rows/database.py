@@ -1,9 +1,11 @@
 """What a database holds: its workloads, rows, failures and sweeps."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from pkbench_analysis.rows.connection import SQL, connect
 from pkbench_analysis.rows.result import Result, Value
+from pkbench_analysis.rows.runs import Runs
 from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import counted, listing, one_line
 
@@ -17,6 +19,12 @@ def read_workloads(path: Path, *, superseded: bool = False) -> list[tuple[str, s
 def read_results(path: Path, *, superseded: bool = False) -> list[Result]:
     """Every row of `results`, or of `all_results` with `superseded`."""
     return StoredRows.of(path, superseded=superseded).loaded
+
+
+def read_runs(path: Path, run_ids: Sequence[int]) -> list[Result]:
+    with connect(path) as database:
+        runs = Runs.of(path, database)
+    return runs.read(run_ids)
 
 
 def read_open_failures(path: Path) -> list[tuple[Value, ...]]:

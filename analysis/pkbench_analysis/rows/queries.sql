@@ -70,11 +70,11 @@ WHERE (program_row, region, backend, backend_version, memory_limit_bytes) = (?, 
 
 -- name: runs
 -- What each run has of its own, then the keys of the program and the machine that it shares.
+-- CROSS JOIN keeps the list as the outer loop, so the runs come in its order.
 SELECT {columns}, program_row, machine_row
 FROM json_each(:run_ids) AS wanted
 CROSS JOIN all_results ON run_id = wanted.value
-JOIN (SELECT run_id, program_row, machine_row FROM runs) USING (run_id)
-ORDER BY wanted.rowid;
+CROSS JOIN (SELECT run_id, program_row, machine_row FROM runs) USING (run_id);
 
 -- name: shared
 SELECT * FROM {table} WHERE rowid IN (SELECT value FROM json_each(:rows));

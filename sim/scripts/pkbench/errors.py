@@ -7,3 +7,7 @@ class PkbenchError(Exception):
 
 class RunError(PkbenchError):
     """One workload failed to build, run or pass its check. The rest of a sweep goes on."""
+
+
+class PkbenchWarning(UserWarning):
+    """What the API raises where the command line prints a note."""

@@ -6,7 +6,7 @@ import pytest
 from support import engine, foreign, guest
 from support.foreign import GLIBC, SEMIHOSTING
 
-from pkbench.cli.options import read_limits
+from pkbench.api.options import read_limits
 from pkbench.errors import RunError
 
 MEGABYTE = 1 << 20

@@ -1,1 +1,40 @@
-"""pkbench from Python."""
+"""pkbench from Python. docs/api.md describes it."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from pkbench.errors import PkbenchError, PkbenchWarning, RunError
+
+if TYPE_CHECKING:
+    from pkbench.api.drawing import figure
+    from pkbench.api.frames import results
+    from pkbench.api.running import Profile, profile, sweep
+
+__all__ = [
+    "PkbenchError",
+    "PkbenchWarning",
+    "Profile",
+    "RunError",
+    "figure",
+    "profile",
+    "results",
+    "sweep",
+]
+
+# The commands import this package too, and must not wait for pandas or matplotlib.
+_MODULES = {
+    "figure": "drawing",
+    "results": "frames",
+    **dict.fromkeys(("Profile", "profile", "sweep"), "running"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,11 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
 from pkbench_analysis.rows.selection import Condition, Selection, canonical_key
 from pkbench_analysis.rows.wording import is_size
+
+DEFAULT_DATABASE = Path("results/pkbench.db")
+
+Database = Annotated[Path, typer.Option("--db", metavar="FILE", help="The results database.")]
+Patterns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--workload", "-w", metavar="PATTERN", help="Workloads or suites, such as 'ec-dh.*'."
+    ),
+]
 
 
 def selection_of(

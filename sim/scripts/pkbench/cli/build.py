@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from pkbench import build
+from pkbench.api import options
+from pkbench.api.options import flag
 from pkbench.catalog import shell
-from pkbench.cli import options
-from pkbench.cli.options import flag
 from pkbench.errors import PkbenchError
 from pkbench.inputs.program import tree_name
 from pkbench.job import Limits

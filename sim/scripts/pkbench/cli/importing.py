@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
+from pkbench.api import options
+from pkbench.api.options import Texts, flag
 from pkbench.catalog.manifest import MANIFEST_NAME
 from pkbench.checks import files
-from pkbench.cli import EXIT_RUN_FAILED, options
-from pkbench.cli.options import Texts, flag
+from pkbench.cli import EXIT_RUN_FAILED
 from pkbench.errors import PkbenchError
 from pkbench.importing.manifest_text import manifest_text
 from pkbench.importing.rehearsal import Rehearsed

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from pkbench import build, catalog
+from pkbench.api import options
+from pkbench.api.options import Texts, flag
 from pkbench.checks import files
-from pkbench.cli import options
-from pkbench.cli.options import Texts, flag
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import GuestFault, Output
 from pkbench.machine import load_machine

@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from pkbench.api.selecting import DEFAULT_DATABASE as DEFAULT_DATABASE
+from pkbench.api.selecting import Database as Database
+from pkbench.api.selecting import Patterns as Patterns
 from pkbench.api.selecting import selection_of as selection_of
 from pkbench.cli.terminal import print_failures, print_warnings
 from pkbench_analysis.rows.result import Result
@@ -13,15 +16,7 @@ from pkbench_analysis.rows.selection import resolve_key, select
 from pkbench_analysis.rows.stored import StoredRows
 
 _MOST_ROWS_READ_WHOLE = 30_000
-DEFAULT_DATABASE = Path("results/pkbench.db")
 
-Database = Annotated[Path, typer.Option("--db", metavar="FILE", help="The results database.")]
-Patterns = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--workload", "-w", metavar="PATTERN", help="Workloads or suites, such as 'ec-dh.*'."
-    ),
-]
 Build = Annotated[str | None, typer.Option("--build", metavar="NAME", help="Only this build.")]
 Backend = Annotated[
     str | None, typer.Option("--backend", metavar="NAME", help="Only this backend: fast or gem5.")

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Annotated
 
 from pkbench import checks
-from pkbench.cli.options import flag
-from pkbench.cli.point import NO_RUN, OneRun
+from pkbench.api.options import flag
+from pkbench.api.point import NO_RUN, OneRun
 from pkbench.machine import load_machine, machine_path
 from pkbench.profile.trace import write_trace
 

@@ -41,12 +41,18 @@ class Simulator:
 class Store:
     """One sweep's view of a database. `program` arguments come from `program_columns`."""
 
-    def __init__(self, path: Path, simulator: Simulator, experiment: str | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        simulator: Simulator,
+        experiment: str | None = None,
+        command: str | None = None,
+    ) -> None:
         self._database = Database(path)
         self._machine_columns = cache(machine_columns)
         sweep = {
             "experiment": experiment and _text(experiment),
-            "command": _text(shlex.join(["pkbench", *sys.argv[1:]])),
+            "command": _text(command or shlex.join(["pkbench", *sys.argv[1:]])),
             "pkbench_version": installed_version(),
         }
         with self._database.transaction() as connection:

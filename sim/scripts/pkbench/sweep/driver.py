@@ -31,12 +31,13 @@ from pkbench_analysis.rows.wording import counted, listing
 
 @dataclass(frozen=True)
 class Options:
-    """How to run. `workers` defaults to every core, and `experiment` only labels the sweep."""
+    """How to run. `workers` defaults to every core, and the last two only label the sweep."""
 
     workers: int | None = None
     scheduler: str | None = None
     limits: Limits = field(default_factory=Limits)
     experiment: str | None = None
+    command: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class _Sweep:
             for note in notes(plan.distinct_machines(requests)):
                 self._note(note)
         build.prepare(plan.distinct_workloads(requests))
-        self._store = Store(db, simulator, self._options.experiment)
+        self._store = Store(db, simulator, self._options.experiment, self._options.command)
         with closing(self._store):
             subjects = self._build(requests)
             for note in unused.seeds(subjects):

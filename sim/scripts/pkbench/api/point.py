@@ -8,9 +8,9 @@ from typing import Annotated, TypeVar
 import typer
 
 from pkbench import build
+from pkbench.api import options
+from pkbench.api.options import Texts, flag
 from pkbench.catalog import Workload
-from pkbench.cli import options
-from pkbench.cli.options import Texts, flag
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job
 from pkbench.machine import Machine
