@@ -74,10 +74,20 @@ def program_columns(built: Built, check: str) -> Columns:
 
 def machine_columns(machine: Machine) -> Columns:
     """A row of `machines`."""
-    icache, dcache = machine.caches["icache"], machine.caches["dcache"]
-    return {
+    label: Columns = {
         "machine_id": machine.id,
         "machine_name": machine.name,
+        "miss_penalty_cycles": machine.miss_penalty_cycles,
+        "machine_json": machine.to_json(),
+    }
+    if machine.family == "cortex-m":
+        # It has no L1, and its memory is the flash.
+        no_l1 = dict.fromkeys(("icache_bytes", "dcache_bytes", "icache_ways", "dcache_ways"), 0)
+        latency = machine.flash.wait_states
+        return {**label, **no_l1, "line_bytes": None, "replacement": None, "mem_latency": latency}
+    icache, dcache = machine.caches["icache"], machine.caches["dcache"]
+    return {
+        **label,
         "icache_bytes": icache.bytes,
         "dcache_bytes": dcache.bytes,
         "icache_ways": icache.ways,
@@ -85,8 +95,6 @@ def machine_columns(machine: Machine) -> Columns:
         "line_bytes": icache.line_bytes if icache.line_bytes == dcache.line_bytes else None,
         "replacement": icache.replacement if icache.replacement == dcache.replacement else None,
         "mem_latency": machine.memory.latency,
-        "miss_penalty_cycles": machine.miss_penalty_cycles,
-        "machine_json": machine.to_json(),
     }
 
 
