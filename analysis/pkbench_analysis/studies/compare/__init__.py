@@ -1,0 +1,1 @@
+"""Designs against a baseline."""

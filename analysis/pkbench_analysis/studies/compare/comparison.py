@@ -1,0 +1,161 @@
+"""One metric of each workload on each design, over its value on the baseline."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import geometric_mean
+
+from pkbench_analysis.errors import AnalysisError
+from pkbench_analysis.render.layouts.pages import arranged
+from pkbench_analysis.render.look import current
+from pkbench_analysis.rows.caveats import caveats
+from pkbench_analysis.rows.describing import describe
+from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, plugin_counter_keys
+from pkbench_analysis.rows.selection import Condition, resolve_key
+from pkbench_analysis.rows.slices import Slice, value_order
+from pkbench_analysis.rows.wording import counted, key_title, listing
+from pkbench_analysis.studies.compare import naming
+from pkbench_analysis.studies.compare.matching import match
+
+MEAN = "geomean"
+COLUMNS = ("workload", "design", "ratio")
+_MOST_NAMED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`name` is its settings, and `title` says them in words. `rows` are by workload."""
+
+    name: str
+    title: str
+    rows: Mapping[str, Result]
+
+    @property
+    def label(self) -> str:
+        return current().label(self.name) or current().label(self.title) or self.title
+
+
+@dataclass(frozen=True)
+class Comparison:
+    metric: str
+    baseline: Design
+    designs: Sequence[Design]
+    found: Slice
+
+    def value(self, design: Design, workload: str) -> float | None:
+        value = design.rows[workload].value(self.metric) if workload in design.rows else None
+        return value if isinstance(value, int | float) else None
+
+    @cached_property
+    def ratios(self) -> Mapping[Design, Mapping[str, float]]:
+        """By workload. There is none where a value is missing or the baseline's is zero."""
+        bases = {name: self.value(self.baseline, name) for name in self.found.by_workload}
+        return {
+            design: {
+                name: value / base
+                for name, base in bases.items()
+                if base and (value := self.value(design, name)) is not None
+            }
+            for design in self.designs
+        }
+
+    @property
+    def workloads(self) -> list[Result]:
+        """A row of each workload that has a ratio, in the order in which they are shown."""
+        names = {name for own in self.ratios.values() for name in own}
+        return arranged([row for row in self.found.workloads if row.workload in names])
+
+    @property
+    def arranged(self) -> list[Design]:
+        return sorted(self.designs, key=lambda each: current().rank(each.name, each.title))
+
+    @cached_property
+    def averaged(self) -> Sequence[str]:
+        """The workloads of every design's mean. A design with no ratio at all has no say."""
+        measured = [own for own in self.ratios.values() if own]
+        return [n for n in self.found.by_workload if all(own.get(n, 0) > 0 for own in measured)]
+
+    def mean(self, design: Design) -> float | None:
+        own = self.ratios[design]
+        return geometric_mean(own[n] for n in self.averaged) if own and self.averaged else None
+
+    def records(self) -> Iterator[tuple[str, str, float | None]]:
+        """The rows of compare.csv."""
+        for row in self.workloads:
+            name = f"{MEAN} (a workload)" if row.workload == MEAN else row.workload
+            for design in self.arranged:
+                if (ratio := self.ratios[design].get(row.workload)) is not None:
+                    yield name, design.name, ratio
+        for design in self.arranged:
+            yield MEAN, design.name, self.mean(design)
+
+    @property
+    def metric_title(self) -> str:
+        return key_title(self.metric).removeprefix(PLUGIN_COUNTER)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        shown = {row.workload for row in self.workloads}
+        rows = [row for row in self.found.rows if row.workload in shown]
+        baseline = describe(self.found.fixed, list(self.baseline.rows.values()))
+        return (f"Baseline: {baseline[:1].lower()}{baseline[1:]}", *caveats(rows))
+
+    def notes(self, most_named: int = _MOST_NAMED) -> tuple[str, ...]:
+        """The conditions, and which workloads the means leave out and why."""
+        reasons: dict[str, list[str]] = {}
+        for name in self.found.by_workload:
+            if name not in self.averaged:
+                reasons.setdefault(self._why_left_out(name), []).append(name)
+        left = "; ".join(f"{listing(own, most_named)} ({why})" for why, own in reasons.items())
+        notes = [*self.conditions]
+        if self.averaged:
+            notes.append(f"The geometric mean is of {counted(len(self.averaged), 'workload')}.")
+        else:
+            notes.append("No workload has a ratio on every design, so there is no mean.")
+        if left:
+            notes.append(f"Left out of every design's mean: {left}.")
+        if blank := [each.label for each in self.designs if not self.ratios[each]]:
+            notes.append(f"No ratio of {self.metric} for {listing(blank, most_named, 'or')}.")
+        return tuple(notes)
+
+    def _why_left_out(self, name: str) -> str:
+        measured = [self.baseline, *(each for each in self.designs if self.ratios[each])]
+        for fault, faulty in (
+            ("no point", [each for each in measured if name not in each.rows]),
+            ("no value", [each for each in measured if self.value(each, name) is None]),
+            ("zero", [each for each in measured if self.value(each, name) == 0]),
+        ):
+            if faulty:
+                labels = ["the baseline" if d is self.baseline else d.label for d in faulty]
+                return f"{fault} on {listing(labels, 2)}"
+        return "a negative ratio"
+
+
+def compare(
+    rows: Sequence[Result], baseline: Sequence[Condition], metric: str = "cycles"
+) -> Comparison:
+    """Raises Unsupported if the rows hold nothing to set against the baseline."""
+    counters = {key.removeprefix(PLUGIN_COUNTER).lower(): key for key in plugin_counter_keys(rows)}
+    metric = counters.get(metric.strip().lower()) or resolve_key(metric, rows)
+    matched = match(rows, baseline)
+    base, *samples = (next(iter(own.values())) for own in (matched.baseline, *matched.designs))
+    changes = naming.changes(base, samples, matched.run_keys)
+    keys = list(dict.fromkeys(key for own in sorted(changes, key=sorted) for key in own))
+
+    def place(own: naming.Changes) -> tuple[object, ...]:
+        return (len(own), sorted(map(keys.index, own)), [*map(value_order, own.values())])
+
+    ordered = sorted(zip(changes, matched.designs, strict=True), key=lambda pair: place(pair[0]))
+    designs = [Design(naming.settings_text(c), naming.title(c), own) for c, own in ordered]
+    found = Comparison(
+        metric, Design("baseline", "Baseline", matched.baseline), designs, matched.found
+    )
+    if not found.workloads:
+        values = {found.value(found.baseline, name) for name in matched.baseline}
+        fault = "is not a number that the other designs have"
+        if not any(values):
+            fault = "is zero on the baseline" if 0 in values else "is not a number on the baseline"
+        raise AnalysisError(
+            f"{metric} {fault}, so it has no ratio; `pkbench show --columns {metric}` lists it"
+        )
+    return found

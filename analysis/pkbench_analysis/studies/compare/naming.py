@@ -1,0 +1,110 @@
+"""What a design is called: its differences from the baseline, as settings and in words."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from pkbench_analysis.rows.declarations import MACHINE_KEYS
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_values
+from pkbench_analysis.rows.wording import is_size, value_text
+
+Changes = Mapping[str, Value]
+
+_PHRASES = {
+    "machine_name": "{}",
+    "l1": "{} L1s",
+    "icache_bytes": "{} I-cache",
+    "dcache_bytes": "{} D-cache",
+    "l1.ways": "{}-way",
+    "line_bytes": "{} lines",
+    "replacement": "{} replacement",
+    "mem_latency": "{}-cycle memory",
+    "l2.bytes": "{} L2",
+    "l2.ways": "{}-way L2",
+    "l2.hit_cycles": "{}-cycle L2",
+    "scratchpad.bytes": "{} scratchpad",
+    "scratchpad.holds": "holding {}",
+    "dcache.write": "write-{}",
+    "dcache.allocate": "{}-allocate",
+    "dcache.write_buffer_entries": "{}-entry write buffer",
+    "flash.wait_states": "{} wait states",
+    **{
+        f"{cache}.{key}": phrase.replace("@", side)
+        for cache, side in (("icache", "I"), ("dcache", "D"))
+        for key, phrase in {
+            "ways": "{}-way @-cache",
+            "line_bytes": "{} @-lines",
+            "replacement": "{} @-cache",
+            "prefetch": "{} @-prefetch",
+            "prefetch_degree": "@-degree {}",
+            "victim_lines": "{}-line @-victim cache",
+        }.items()
+    },
+}
+_MOST_CHANGES_BESIDE_A_NAME = 2
+_HASH_DIGITS = 8
+
+
+def changes(baseline: Result, designs: Sequence[Result], run_keys: Sequence[str]) -> list[Changes]:
+    """What tells each design from the baseline, and from the other designs."""
+    values = machine_values([baseline, *designs])
+    keys = dict.fromkeys(["machine_name", *run_keys, *MACHINE_KEYS, *values])
+    # A plug-in's hash, or a parameter that was not swept, tells nothing that its name does not.
+    idle = {k for k in values if k not in MACHINE_KEYS and len(values[k] - {None}) < 2}
+    names = Counter(row.machine_name for row in designs)
+    found: list[Changes] = []
+    for row in designs:
+        own = {
+            key: row.value(key)
+            for key in keys
+            if key not in idle and _differs(baseline, row, key) and row.value(key) is not None
+        }
+        if "machine_name" in own and len(own) > 1 + _MOST_CHANGES_BESIDE_A_NAME:
+            namesakes = [each for each in designs if each.machine_name == row.machine_name]
+            shared = [k for k in own if len({each.value(k) for each in namesakes}) == 1]
+            own = {k: row.value(k) for k in keys if k == "machine_name" or k in own.keys() - shared}
+        elif "machine_name" in own and names[row.machine_name] == 1:
+            own = {"machine_name": row.machine_name}
+        if row.l1 and own.keys() >= set(SIZE_KEYS):
+            own = {"l1": row.l1} | {k: v for k, v in own.items() if k not in SIZE_KEYS}
+        found.append(own)
+    alike = Counter(map(settings_text, found))
+    return [
+        own if own and alike[settings_text(own)] == 1 else {**own, "machine_id": row.machine_id}
+        for own, row in zip(found, designs, strict=True)
+    ]
+
+
+def _differs(baseline: Result, row: Result, key: str) -> bool:
+    """A key that merely follows another, or has lost its mechanism, is not a change of its own."""
+    if row.value(key) == baseline.value(key):
+        return False
+    if key not in MACHINE_KEYS or key in row.machine:
+        return True
+    declared = MACHINE_KEYS[key]
+    if declared.needs:
+        return any(each in row.machine for each in declared.needs)
+    return not declared.follows or key in baseline.machine
+
+
+def _text(key: str, value: Value) -> str:
+    return str(value)[:_HASH_DIGITS] if key.endswith(".source") else value_text(key, value)
+
+
+def settings_text(own: Changes) -> str:
+    """`l1=2KB l2.bytes=32KB`, which `--baseline` and `--where` accept."""
+    texts = {key.replace("machine_name", "machine"): _text(key, v) for key, v in own.items()}
+    return " ".join(f"{k}={v.replace(' ', '') if is_size(k) else v}" for k, v in texts.items())
+
+
+def title(own: Changes) -> str:
+    """`2 KB L1s, 32 KB L2`."""
+    return ", ".join(_phrase(key, value) for key, value in own.items())
+
+
+def _phrase(key: str, value: Value) -> str:
+    phrase, text = _PHRASES.get(key, f"{key} = {{}}"), _text(key, value)
+    if key in _PHRASES and key in MACHINE_KEYS and value in (0, "none") and key != "mem_latency":
+        return f"no {phrase.partition(' ')[2]}"
+    if value == "full":
+        return phrase.replace("{}-way", "fully associative")
+    return phrase.format(text.upper() if text in ("fifo", "lru", "plru") else text)
