@@ -1,7 +1,11 @@
 @ The parts of the runtime that C cannot express.
         .file   "entry.S"
         .syntax unified
+#if __ARM_ARCH_PROFILE == 'M'
+        .thumb
+#else
         .arm
+#endif
 
         .macro  function name
         .section .text.\name, "ax", %progbits
@@ -50,6 +54,7 @@
         svc     0
         cmn     r0, #EINVAL
         pop     {r0, r1, r4}
+        ite     eq
         moveq   r2, r1
         movne   r2, r4
         asr     r3, r1, #31

@@ -3,7 +3,10 @@
 
    The stack lies lowest, with nothing mapped under it: a frame of any size that overflows it
    faults, and cannot land in the data. Its top and the text are aligned to 64 KB, so their cache
-   sets do not depend on its size. */
+   sets do not depend on its size.
+
+   For a Cortex-M the link also defines __flash. The code and the constants then lie there, and the
+   rest in RAM, from 0x20000000. */
 ENTRY(_start)
 EXTERN(pkbench_start)
 PROVIDE(__stack_bytes = 8M);
@@ -18,14 +21,15 @@ PHDRS
 
 SECTIONS
 {
-    .stack ALIGN(0x100000 + __stack_bytes, 0x10000) - ALIGN(__stack_bytes, 0x1000) (NOLOAD) :
+    . = ALIGN((DEFINED(__flash) ? 0x20000000 : 0x100000) + __stack_bytes, 0x10000);
+    .stack . - ALIGN(__stack_bytes, 0x1000) (NOLOAD) :
     {
         __stack_limit = .;
         . += ALIGN(__stack_bytes, 0x1000);
         __stack_top = .;
     } :stack
 
-    . += 0x10000;
+    . = DEFINED(__flash) ? __flash : . + 0x10000;
     .text : { *(.text._start) *(.text .text.*) *(.glue_7 .glue_7t .v4_bx) } :text
     PROVIDE(etext = .);
     .rodata : { *(.rodata .rodata.*) } :text
@@ -37,7 +41,7 @@ SECTIONS
         PROVIDE(__exidx_end = .);
     } :text
 
-    . = ALIGN(0x1000);
+    . = DEFINED(__flash) ? __stack_top + 0x10000 : ALIGN(0x1000);
     .init_array :
     {
         __preinit_array_start = .;

@@ -29,6 +29,7 @@ class Result(TypedDict):
     halted_at: int | None  # where firmware came to rest, if it did not exit
     profile: NotRequired[Profile]
     scratchpads: NotRequired[list[list[str]]]  # what each machine's holds; Python adds it
+    notes: NotRequired[list[str]]  # Python adds these too
 
 def run(
     image: Image,

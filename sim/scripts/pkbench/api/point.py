@@ -46,7 +46,7 @@ class OneRun:
         build_name = only("--build", read_words(self.builds or ["O2"]))
         named = read_words([self.workload or "", *(self.patterns or ())])
         found = options.named_workloads(named, self.manifest or (), self.curve)
-        chosen = options.only_workload(found + self.own.workloads())
+        chosen = options.only_workload(found + self.own.workloads()).for_core(machine.core.model)
         build.prepare([chosen], [build_name])
         try:
             built = chain.build_with_inputs(chosen, build_name, seed, limits)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pkbench import _engine
-from pkbench.backends import scratchpad
+from pkbench.backends import cortex_m_notes, scratchpad
 from pkbench.backends.settings import settings_of
 from pkbench.build.isolation import isolated
 from pkbench.elf import Image
+from pkbench.errors import RunError
 from pkbench.job import Job
 
 Markers = tuple[int, int] | None
@@ -23,6 +24,8 @@ def call(
     plain: bool = False,
 ) -> "_engine.Result":
     """`plain` turns the memory system's fast paths off, which changes no count."""
+    if others := {machine.core.model for machine in job.machines} - {image.core}:
+        raise RunError(f"a program loaded for {image.core} cannot be timed on {min(others)}")
 
     def run() -> "_engine.Result":
         held = _fill_scratchpads(image, job, markers)
@@ -36,6 +39,8 @@ def call(
             settings["engine.plain"] = 1
         result = _engine.run(image, job, markers, machines, profile, trace)
         result["scratchpads"] = [[symbol.name for symbol in symbols] for symbols in held]
+        is_cortex_m = job.machines[0].family == "cortex-m"
+        result["notes"] = list(cortex_m_notes.notes(image, job, result)) if is_cortex_m else []
         return result
 
     names = sorted({plugin.name for machine in job.machines for plugin in machine.plugins_in_use})

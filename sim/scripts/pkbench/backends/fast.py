@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pkbench import _engine, elf
-from pkbench.backends import engine, scratchpad, settings
+from pkbench.backends import cortex_m_notes, engine, scratchpad, settings
 from pkbench.catalog import markers
 from pkbench.errors import RunError
 from pkbench.job import REGION_START, REGION_STOP, FileUse, GuestFault, Job, Outcome, Output
@@ -20,13 +20,19 @@ from pkbench.machine.counters import STALLS, Counters
 def version() -> str:
     """A hash of the engine's sources, and of the Python that loads and reads it."""
     digest = hashlib.sha256(_engine.SOURCE_HASH.encode())
-    for source in (elf.__file__, engine.__file__, scratchpad.__file__, settings.__file__, __file__):
+    modules = (engine, scratchpad, settings, cortex_m_notes)
+    loader = sorted(Path(elf.__file__).parent.glob("*.py"))
+    for source in (*loader, *(str(module.__file__) for module in modules), __file__):
         digest.update(Path(source).read_bytes())
     return digest.hexdigest()[:12]
 
 
 def run(job: Job) -> Outcome:
-    return outcome_of(job, execute(elf.load(job.program.elf, job.machines[0].core.model), job))
+    return outcome_of(job, execute(image_of(job), job))
+
+
+def image_of(job: Job) -> elf.Image:
+    return elf.load(job.program.elf, job.machines[0].core.model)
 
 
 def execute(
@@ -52,6 +58,7 @@ def execute(
         cause, address, left = fault.args
         function = image.function_at(address)
         cause += f", at 0x{address:08x}" + (f" in {function.name}" if function else "")
+        cause += cortex_m_notes.ENDLESS if image.firmware_sp and "endless" in cause else ""
         output = _output(left) if left else Output(0, b"", b"", {})
         raise GuestFault(output.explain(cause, job.program), cause, output) from None
     except MemoryError:
@@ -64,11 +71,13 @@ def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
     if output.exit_status == job.program.expect_exit:
         if result["ended_in_region"]:
             raise RunError(f"the program ended without calling {REGION_STOP}()")
+        if result["regions"] == 0 and job.machines[0].family == "cortex-m":
+            raise RunError(cortex_m_notes.UNMARKED)
         if result["regions"] == 0:
             raise RunError(f"the program never called {REGION_START}()")
     counters = tuple(_counters(counts, result) for counts in result["counters"])
     regions = result["regions"] if job.region == "kernel" else None
-    return Outcome(output, counters, {}, result["output"]["remarks"], regions)
+    return Outcome(output, counters, {}, (*result["output"]["remarks"], *result["notes"]), regions)
 
 
 def _output(fields: dict[str, Any]) -> Output:

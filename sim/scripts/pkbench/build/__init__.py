@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pkbench.build.profiles import PREBUILT, builds_for
-    from pkbench.build.workloads import build, check, prepare
+    from pkbench.build.workloads import build, check, not_for_their_cores, prepare
 
-__all__ = ["PREBUILT", "build", "builds_for", "check", "prepare"]
+__all__ = ["PREBUILT", "build", "builds_for", "check", "not_for_their_cores", "prepare"]
 
 
 def __getattr__(name: str) -> object:

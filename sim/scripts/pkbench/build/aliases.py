@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from pkbench.build import cache, toolchain
@@ -12,11 +13,11 @@ _BINUTILS = ("ar", "ranlib", "nm", "objcopy", "objdump", "size")
 _PREFIXES = ("", "arm-linux-")
 
 
-def folder(*, glibc: bool) -> Path:
+def folder(*, glibc: bool, flags: Sequence[str] = ()) -> Path:
     """A folder for the front of PATH. It is in the cache, since CMake remembers a tool's path."""
     target = (toolchain.GLIBC_CC if glibc else toolchain.CC).removesuffix("gcc")
     # -P keeps the project's own files from being imported in place of Python's.
-    ours = [sys.executable, "-P", "-m", "pkbench", "cc", *(["--glibc"] if glibc else [])]
+    ours = [sys.executable, "-P", "-m", "pkbench", "cc", *(["--glibc"] if glibc else []), *flags]
     commands = {
         **dict.fromkeys(_COMPILERS, ours),
         **{name: [target + name] for name in _BINUTILS},

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pkbench.build import markers, runtime, toolchain
-from pkbench.build.targets import target_flags
+from pkbench.build.targets import XSCALE, core_of, target_flags
 from pkbench.errors import PkbenchError
 
 # These mean nothing in a static program with one thread. -s would remove the symbols by which the
@@ -27,12 +27,16 @@ def compile_and_link(arguments: Sequence[str], *, glibc: bool) -> int:
         )
     kind: runtime.Kind = "glibc" if glibc else "posix"
     driver = toolchain.GLIBC_CC if glibc else toolchain.CC
-    support = runtime.compiled(kind, target_flags())
+    core = core_of(arguments)
+    if glibc and core != XSCALE:
+        raise PkbenchError(f"glibc is not built for a {core}; drop --glibc")
+    target = target_flags(core, arguments)
+    support = runtime.compiled(kind, target)
     if cxx := toolchain.is_cxx(arguments):
         toolchain.require_cxx(driver)
     command = [
         driver,
-        *target_flags(),
+        *target,
         *support.flags,
         *(("-static", "-fno-pie") if glibc else toolchain.SECTION_FLAGS),
         *(() if cxx else _old_c_flags(driver)),

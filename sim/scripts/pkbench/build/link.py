@@ -106,7 +106,9 @@ def _linked(
     libraries: Sequence[Library],
 ) -> tuple[bytes, StaticSizes, list[Path]]:
     """Also gives the files that the workload's own flags made the linker read."""
-    support = runtime.compiled(_runtime_kind(workload), target_flags())
+    support = runtime.compiled(
+        _runtime_kind(workload), target_flags(workload.core, workload.cflags)
+    )
     link_flags = [
         *flags,
         *support.flags,

@@ -43,6 +43,7 @@ class PinFile(BaseModel):
     recipe: str | None = None
     params: dict[str, Any] = {}
     tools: tuple[str, ...] = ()
+    cores: tuple[Literal["xscale", "cortex-m3", "cortex-m4"], ...] = ()
     sources: tuple[str, ...] = ()
     archives: tuple[str, ...] = ()
     include: tuple[str, ...] = (".",)

@@ -5,7 +5,7 @@ from functools import cache
 
 from pydantic import BaseModel
 
-from pkbench.build.targets import target_flags
+from pkbench.build.targets import XSCALE, cores, for_core, target_flags
 from pkbench.catalog.workload import Workload
 from pkbench.errors import PkbenchError
 from pkbench.paths import CONFIGS
@@ -22,6 +22,7 @@ class _Profile(BaseModel):
 
 class _Builds(BaseModel):
     target: tuple[str, ...]
+    targets: dict[str, tuple[str, ...]]
     profile: tuple[_Profile, ...]
 
 
@@ -50,17 +51,19 @@ def builds_for(workload: Workload, builds: Iterable[str]) -> list[str]:
 
 def flags_for(workload: Workload, build_name: str) -> tuple[str, ...]:
     """The target and optimisation flags of a build."""
-    return (*target_flags(), *_profile_flags(workload, _asked(workload, build_name)))
+    profile = _profile_flags(workload, _asked(workload, build_name))
+    return (*target_flags(workload.core, workload.cflags), *for_core(profile, workload.core))
 
 
 def every_build() -> list[tuple[str, ...]]:
     """The flags of each build that a workload can have."""
-    return [(*target_flags(), *each.cflags) for each in _builds().profile if each.cflags]
+    profiles = [each.cflags for each in _builds().profile if each.cflags]
+    return [(*target_flags(core), *for_core(each, core)) for core in cores() for each in profiles]
 
 
 def _asked(workload: Workload, build_name: str) -> _Profile:
     """The profile that a name given by the user, or by `_label`, starts from."""
-    for flag in reversed(_choices(workload.cflags).values()):
+    for flag in reversed(_own_choices(workload).values()):
         build_name = build_name.removesuffix(f"+{flag[1:]}")
     return _find(build_name)
 
@@ -75,7 +78,7 @@ def _label(workload: Workload, build_name: str) -> str:
     """The profile's name, unless the workload's own flags undo it: no O3 row may pass for O2."""
     profile = _asked(workload, build_name)
     chosen = _choices(_profile_flags(workload, profile))
-    own = _choices(workload.cflags)
+    own = _own_choices(workload)
     overrides = [flag for kind, flag in own.items() if flag != chosen.get(kind)]
     # Libraries keep the profile's flags, so with one the mixture is no profile's.
     if overrides and not workload.libraries:
@@ -83,6 +86,11 @@ def _label(workload: Workload, build_name: str) -> str:
             if _choices(_profile_flags(workload, other)) == chosen | own:
                 return other.name
     return "+".join([profile.name, *(flag[1:] for flag in overrides)])
+
+
+def _own_choices(workload: Workload) -> dict[str, str]:
+    """On a Cortex-M, -mthumb chooses nothing."""
+    return _choices(tuple(f for f in workload.cflags if f != "-mthumb" or workload.core == XSCALE))
 
 
 def _choices(flags: tuple[str, ...]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pkbench.build import cache, toolchain
+from pkbench.build import cache, targets, toolchain
 from pkbench.paths import BENCHMARKS
 
 RUNTIME = BENCHMARKS / "runtime"
@@ -24,7 +24,7 @@ _NO_WARNING = "--no-warn-rwx-segments"
 # ends in %s in the folder of -B.
 _NEWLIB_SPECS = """\
 *link:
-+ %{{!r:--gc-sections -z max-page-size=4096 %{{!g*:--strip-debug}} {stack}}}
++ %{{!r:--gc-sections -z max-page-size=4096 %{{!g*:--strip-debug}} {layout}}}
 
 *startfile:
 {objects}
@@ -58,7 +58,8 @@ def header_flags(kind: Kind) -> list[str]:
 def compiled(kind: Kind, target: Sequence[str]) -> Runtime:
     driver = toolchain.GLIBC_CC if kind == "glibc" else toolchain.CC
     defines = ["-DPKBENCH_POSIX"] if kind == "posix" else []
-    command = [driver, *target, *_FLAGS, *defines, *header_flags(kind)]
+    core = targets.core_of(target)
+    command = [driver, *target, *targets.for_core(_FLAGS, core), *defines, *header_flags(kind)]
     objects = () if kind == "glibc" else _START_UP
 
     def make(folder: Path) -> None:
@@ -70,7 +71,7 @@ def compiled(kind: Kind, target: Sequence[str]) -> Runtime:
         for name in _EMPTY_LIBRARIES if kind == "posix" else ():
             toolchain.run([archiver, "rcsD", f"lib{name}.a"], folder)
         (folder / "guest.ld").write_bytes((RUNTIME / "guest.ld").read_bytes())
-        (folder / "pkbench.specs").write_text(_specs(kind))
+        (folder / "pkbench.specs").write_text(_specs(kind, " ".join(targets.layout_flags(core))))
 
     identity = toolchain.glibc_identity() if kind == "glibc" else toolchain.identity()
     # Installing the C++ library changes the rules for the link.
@@ -93,17 +94,17 @@ def _object(source: str) -> str:
     return f"{Path(source).name}.o"
 
 
-def _specs(kind: Kind) -> str:
+def _specs(kind: Kind, layout: str) -> str:
     if kind == "glibc":
         cxx = toolchain.has_cxx(toolchain.GLIBC_CC)
         return _GLIBC_SPECS + ("\n*libgcc:\n+ -lstdc++ -lm\n" if cxx else "")
     objects = " ".join(f"{_object(name)}%s" for name in _START_UP)
     if kind == "sealed":
-        return _NEWLIB_SPECS.format(stack="", objects=objects, libraries="")
+        return _NEWLIB_SPECS.format(layout=layout, objects=objects, libraries="")
     # A nested function's trampoline is code on the stack. ld warns of that from version 2.39.
-    stack = "--defsym=__executable_stack=1"
+    layout += " --defsym=__executable_stack=1"
     if _NO_WARNING in toolchain.run([toolchain.CC, "-nostdlib", "-Wl,--help"], Path("/")):
-        stack += f" {_NO_WARNING}"
+        layout += f" {_NO_WARNING}"
     cxx = toolchain.has_cxx(toolchain.CC)
     libraries = "-lpkbench -lm -lstdc++" if cxx else "-lpkbench -lm"
-    return _NEWLIB_SPECS.format(stack=stack, objects=objects, libraries=libraries)
+    return _NEWLIB_SPECS.format(layout=layout, objects=objects, libraries=libraries)

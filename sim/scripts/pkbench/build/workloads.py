@@ -18,9 +18,16 @@ from pkbench.sizes import format_size
 from pkbench.userfile import read_bytes
 
 _UNUSABLE_FLAGS = {
-    "-mfloat-abi=hard": "the core has no floating-point unit",
     "-mbig-endian": "the core is little-endian",
     **dict.fromkeys(("-c", "-S", "-E"), "the flags go to the linker too"),
+}
+_UNUSABLE_ON = {
+    "xscale": {"-mfloat-abi=hard": "the core has no floating-point unit"},
+    "cortex-m3": {
+        "-mfloat-abi=hard": "the core has no floating-point unit",
+        "-marm": "the core runs only Thumb code",
+    },
+    "cortex-m4": {"-marm": "the core runs only Thumb code"},
 }
 
 
@@ -45,15 +52,40 @@ def check(workloads: Iterable[Workload]) -> list[Pin]:
         try:
             _check_files(workload)
             if workload.elf:
-                _finished_binary(workload.elf)
+                _finished_binary(workload.elf, workload.core)
                 continue
-            if flag := next(filter(_UNUSABLE_FLAGS.get, workload.cflags), None):
-                raise PkbenchError(f"{_UNUSABLE_FLAGS[flag]}; drop {flag}")
+            unusable = _UNUSABLE_FLAGS | _UNUSABLE_ON[workload.core]
+            if flag := next(filter(unusable.get, workload.cflags), None):
+                raise PkbenchError(f"{unusable[flag]}; drop {flag}")
             if (key := repr((workload.libraries, workload.folder))) not in pins:
                 pins[key] = library.pins_of(workload.libraries, workload.folder)
+            if reason := _wrong_core(pins[key], workload.core):
+                raise PkbenchError(reason)
         except PkbenchError as error:
             raise PkbenchError(f"{workload.info.name}: {error}") from error
     return list({pin.name: pin for group in pins.values() for pin in group}.values())
+
+
+def not_for_their_cores(workloads: Iterable[Workload]) -> dict[tuple[str, str], str]:
+    """By name and core, those that have a library for other cores only, with the reason."""
+    pins: dict[str, list[Pin]] = {}
+    reasons = {}
+    for workload in workloads:
+        if (key := repr((workload.libraries, workload.folder))) not in pins:
+            try:
+                pins[key] = library.pins_of(workload.libraries, workload.folder)
+            except PkbenchError as error:
+                raise PkbenchError(f"{workload.info.name}: {error}") from error
+        if reason := _wrong_core(pins[key], workload.core):
+            reasons[workload.info.name, workload.core] = reason
+    return reasons
+
+
+def _wrong_core(pins: Sequence[Pin], core: str) -> str | None:
+    for pin in pins:
+        if pin.file.cores and core not in pin.file.cores:
+            return f"the library {pin.name} is for {' or '.join(pin.file.cores)}, not {core}"
+    return None
 
 
 def build(workload: Workload, build_name: str, seed: int) -> Built:
@@ -61,12 +93,12 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
     (name,) = builds_for(workload, [build_name])
     try:
         if workload.elf:
-            made, cflags = _finished_binary(workload.elf), ""
+            made, cflags = _finished_binary(workload.elf, workload.core), ""
         else:
             flags = profiles.flags_for(workload, name)
             made = cache.once((repr(workload), flags), lambda: link.executable(workload, flags))
             if any(flag.startswith("-m") for flag in workload.cflags):
-                _check_runnable(made.elf)
+                _check_runnable(made.elf, workload.core)
             defines = (f"-D{define}" for define in workload.defines)
             cflags = shlex.join([*flags, *defines, *workload.cflags])
         program = program_of(workload, made.elf, seed)
@@ -117,17 +149,17 @@ def _check_readable(path: Path) -> None:
         raise PkbenchError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _check_runnable(content: bytes) -> None:
+def _check_runnable(content: bytes, core: str) -> None:
     # Imported here because a cached build does not need it.
     from pkbench import elf
 
-    elf.load(content)
+    elf.load(content, core)
 
 
-def _finished_binary(path: Path) -> link.Executable:
+def _finished_binary(path: Path, core: str) -> link.Executable:
     _check_readable(path)
     content = read_bytes(path, MAX_INPUT_BYTES)
-    _check_runnable(content)
+    _check_runnable(content, core)
     # Compilers sign their output in the .comment section.
     signed = re.findall(rb"(?:GCC: |clang version )[ -~]{1,100}(?=\0)", content)
     compiler = "; ".join(dict.fromkeys(text.decode() for text in signed[:8]))

@@ -29,4 +29,5 @@ def has_m5ops(image: Image) -> bool:
 
 
 def marks_region(image: Image) -> bool:
-    return has_functions(image) or has_m5ops(image)
+    """Only a run can tell whether a Cortex-M's program reads the cycle counter."""
+    return has_functions(image) or has_m5ops(image) or image.core != "xscale"

@@ -1,7 +1,7 @@
 """A workload before it is built."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from posixpath import normpath
 from typing import Any, Self
@@ -53,7 +53,8 @@ class Workload:
     build profiles for this workload. `cwd` is the host's folder that the guest's working folder
     stands for, if that is not `folder`. `earlier` has, in order, all that must run to make its
     inputs.
-    `cost` is a rough count of millions of instructions, to order jobs and bound them.
+    `cost` is a rough count of millions of instructions, to order jobs and bound them. `core` is the
+    one that it is built for, which the machine chooses.
     """
 
     info: WorkloadInfo
@@ -82,6 +83,12 @@ class Workload:
     redirects: tuple[Redirect, ...] = ()
     expect_missing: tuple[str, ...] = ()
     earlier: tuple["Workload", ...] = ()
+    core: str = "xscale"
+
+    def for_core(self, core: str) -> Self:
+        if core == self.core:
+            return self
+        return replace(self, core=core, earlier=tuple(w.for_core(core) for w in self.earlier))
 
     @property
     def run_folder(self) -> Path:

@@ -14,6 +14,7 @@ from pkbench.catalog import shell
 from pkbench.errors import PkbenchError
 from pkbench.inputs.program import tree_name
 from pkbench.job import Limits
+from pkbench.machine.files import load_machine, machine_path
 from pkbench.program import write_tree
 from pkbench.sweep import chain
 from pkbench.sweep.experiment import MAX_SEED
@@ -28,11 +29,14 @@ def command(
     seed: Annotated[
         int, typer.Option(metavar="N", min=0, max=MAX_SEED, help="The guest's seed.")
     ] = 1,
+    machine: options.MachineFile = None,
     manifest: options.Manifests = None,
     curve: options.Curve = None,
 ) -> None:
     """Write one workload's ELF, its inputs and argv.json to a folder, to run it elsewhere."""
     chosen = options.only_workload(options.named_workloads([workload], manifest or (), curve))
+    if machine:
+        chosen = chosen.for_core(load_machine(machine_path(machine)).core.model)
     if out.exists() and not out.is_dir():
         raise PkbenchError(f"{out} is not a folder")
     build.prepare([chosen], [profile])

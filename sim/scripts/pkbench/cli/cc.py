@@ -7,13 +7,15 @@ from pkbench.build import aliases, driver
 from pkbench.errors import PkbenchError
 
 _HELP = """\
-Usage: pkbench cc [--glibc] GCC-ARGUMENT...
-       pkbench cc [--glibc] --exec COMMAND...
+Usage: pkbench cc [--glibc | --machine NAME] GCC-ARGUMENT...
+       pkbench cc [--glibc | --machine NAME] --exec COMMAND...
 
   Compile and link C or C++ for the simulator, as in `make CC="pkbench cc"`.
 
 Options:
   --glibc     Use static glibc, for a program that needs more of POSIX than our runtime has.
+  --machine   Build for the core of this machine, or machine file. The default is XScale.
+              -mcpu=cortex-m3 and -mcpu=cortex-m4 do the same.
   --exec      Run a command, such as `make`, in which cc, gcc, g++, ar and strip are ours.
               This is for a Makefile that calls them by name.
   -h, --help  Show this message and exit.\
@@ -27,12 +29,12 @@ def run(arguments: list[str]) -> None:
         at = arguments.index("--exec")
         ours, command = arguments[:at], arguments[at + 1 :]
     glibc = "--glibc" in ours
-    rest = [word for word in ours if word != "--glibc"]
+    target, rest = _take_machine([word for word in ours if word != "--glibc"])
     if command is not None:
         if rest or not command:
             raise PkbenchError("--exec goes as in `pkbench cc [--glibc] --exec make TARGET`")
         os.environ["PATH"] = os.pathsep.join(
-            [str(aliases.folder(glibc=glibc)), *os.get_exec_path()]
+            [str(aliases.folder(glibc=glibc, flags=target)), *os.get_exec_path()]
         )
         # An inherited CC would win over a Makefile's default, and choose the host's compiler.
         os.environ |= {"CC": "cc", "CXX": "c++"}
@@ -43,4 +45,19 @@ def run(arguments: list[str]) -> None:
     if rest in ([], ["-h"], ["--help"]):
         print(_HELP)
     else:
-        sys.exit(driver.compile_and_link(rest, glibc=glibc))
+        sys.exit(driver.compile_and_link([*target, *rest], glibc=glibc))
+
+
+def _take_machine(words: list[str]) -> tuple[list[str], list[str]]:
+    """The flag for the core that --machine chooses, if it is given, and the other words."""
+    words = [p for w in words for p in (w.split("=", 1) if w.startswith("--machine=") else [w])]
+    if "--machine" not in words:
+        return [], words
+    at = words.index("--machine")
+    if at + 1 == len(words):
+        raise PkbenchError("--machine needs a machine's name or file")
+    # Imported here because it is slow to load, and a Makefile starts this command many times.
+    from pkbench.machine.files import load_machine, machine_path
+
+    core = load_machine(machine_path(words[at + 1])).core.model
+    return [f"-mcpu={core}"], words[:at] + words[at + 2 :]

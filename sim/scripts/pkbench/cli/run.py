@@ -13,6 +13,7 @@ from pkbench.checks import files
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import GuestFault, Output
 from pkbench.machine import load_machine
+from pkbench.machine.files import machine_path
 from pkbench.program import Program, write_tree
 from pkbench.sweep import chain
 from pkbench.sweep.experiment import MAX_SEED, read_words
@@ -48,18 +49,20 @@ def command(
     named = read_words([workload or "", *(patterns or ())])
     found = options.named_workloads(named, manifest or (), curve) + own.workloads()
     chosen = options.only_workload(found or (catalog.select((), manifest) if manifest else []))
-    point = load_machine(machine)
+    point = load_machine(machine_path(machine) if machine else None)
+    chosen = chosen.for_core(point.core.model)
 
     build.prepare([chosen], [profile])
     program = chain.build_with_inputs(chosen, profile, seed, limits).program
-    fault = None
+    fault, notes = None, []
     try:
-        output = chain.run_once(program, limits.for_cost(chosen.cost), point).output
+        outcome = chain.run_once(program, limits.for_cost(chosen.cost), point)
+        output, notes = outcome.output, list(outcome.notes)
     except GuestFault as error:
         output, fault = error.output, error.cause
     typer.echo(output.stdout, nl=False)
     typer.echo(output.stderr, nl=False, err=True)
-    notes = files.notes(chosen, program, output)
+    notes += files.notes(chosen, program, output)
     if out:
         _save(output, program, out)
     elif output.files:

@@ -15,6 +15,7 @@ from pkbench.checks.files import from_start
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import Machine, load_machine
+from pkbench.machine.files import shipped_machines
 from pkbench.program import Built, Program
 
 # By workload, then by the name that its working folder gives each file.
@@ -62,7 +63,8 @@ def _files_made(workload: Workload, program: Program, limits: Limits) -> dict[st
     """A checked run's files. They are cached, since each later workload would run it again."""
 
     def make(folder: Path) -> None:
-        output = run_once(program, limits.for_cost(workload.cost)).output
+        machine = load_machine(shipped_machines()[workload.core])
+        output = run_once(program, limits.for_cost(workload.cost), machine).output
         checks.check(workload, program, output)
         left = {name: program.files[name] for name in program.files.keys() - output.use.removed}
         files = {from_start(program, name): data for name, data in {**left, **output.files}.items()}

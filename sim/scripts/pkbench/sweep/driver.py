@@ -85,7 +85,10 @@ class _Sweep:
             notes = self._cluster.gem5_notes if self._cluster else gem5.notes
             for note in notes(plan.distinct_machines(requests)):
                 self._note(note)
-        build.prepare(plan.distinct_workloads(requests))
+        requests, left_out = plan.buildable(requests)
+        for note in left_out:
+            self._note(note)
+        build.prepare(plan.programs(requests))
         self._store = Store(db, simulator, self._options.experiment, self._options.command)
         with closing(self._store):
             subjects = self._build(requests)

@@ -1,6 +1,6 @@
 """Turning an experiment into requests: one for each execution that the fast backend needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pkbench import build, catalog
@@ -9,6 +9,7 @@ from pkbench.errors import PkbenchError
 from pkbench.job import Region
 from pkbench.machine import Machine, grid, load_machine
 from pkbench.sweep.experiment import Experiment, Part
+from pkbench_analysis.rows.wording import listing
 
 MAX_POINTS = 2_000_000
 MAX_PROGRAMS = 10_000
@@ -33,6 +34,8 @@ def default_axes(machine: Machine, given: grid.Axes) -> grid.Axes:
 
     A default never hides the user's own value: it applies only where the machine is on its grid.
     """
+    if machine.family != "xscale" or "core.model" in given:
+        return given
     axes: dict[str, tuple[object, ...]] = {}
     size = machine.l1.icache_bytes
     sizes_given = given.keys() & {grid.SIZES, grid.ICACHE, grid.DCACHE}
@@ -72,9 +75,10 @@ def plan(experiment: Experiment, chosen: Sequence[Workload] = ()) -> list[Reques
 
 def merge(requests: Iterable[Request]) -> list[Request]:
     """The same points, each once, with those that can share an execution together."""
-    merged: dict[tuple[str, str, int, Region], Request] = {}
-    for request in requests:
-        key = (request.workload.info.name, request.build, request.seed, request.region)
+    merged: dict[tuple[str, str, str, int, Region], Request] = {}
+    for request in _by_core(list(requests)):
+        workload = request.workload
+        key = (workload.info.name, workload.core, request.build, request.seed, request.region)
         if first := merged.get(key):
             if first.workload != request.workload:
                 raise PkbenchError(f"two different workloads are named {key[0]}")
@@ -86,6 +90,41 @@ def merge(requests: Iterable[Request]) -> list[Request]:
         key: tuple({m.id: m for m in machines}.values()) for key, machines in shared.items()
     }
     return [replace(r, machines=distinct[id(r.machines)]) for r in merged.values() if r.machines]
+
+
+def _by_core(requests: Sequence[Request]) -> Iterator[Request]:
+    """Each core runs a binary of its own."""
+    cores: dict[int, dict[str, tuple[Machine, ...]]] = {}
+    for request in requests:
+        if id(request.machines) not in cores:
+            models = dict.fromkeys(machine.core.model for machine in request.machines)
+            cores[id(request.machines)] = {
+                model: tuple(m for m in request.machines if m.core.model == model)
+                for model in models
+            }
+        for core, machines in cores[id(request.machines)].items():
+            yield replace(request, workload=request.workload.for_core(core), machines=machines)
+
+
+def buildable(requests: Sequence[Request]) -> tuple[list[Request], list[str]]:
+    """The requests whose libraries run on their cores, and notes that say why others do not.
+
+    If there are none, that is bad input.
+    """
+    reasons = build.not_for_their_cores(programs(requests))
+    kept = [r for r in requests if (r.workload.info.name, r.workload.core) not in reasons]
+    names: dict[str, list[str]] = {}
+    for (name, _), reason in reasons.items():
+        names.setdefault(reason, []).append(name)
+    notes = [f"{listing(each, 3)}: {reason}" for reason, each in names.items()]
+    if reasons and not kept:
+        raise PkbenchError(f"{notes[0]}; choose another --machine")
+    return kept, [f"left out {note}" for note in notes]
+
+
+def programs(requests: Iterable[Request]) -> list[Workload]:
+    """Each workload, once for each core that it is built for."""
+    return list({(r.workload.info.name, r.workload.core): r.workload for r in requests}.values())
 
 
 def distinct_workloads(requests: Iterable[Request]) -> list[Workload]:

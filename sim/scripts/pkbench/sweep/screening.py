@@ -18,8 +18,12 @@ Refuse = Callable[[Subject, str], None]
 
 def with_markers(subjects: Sequence[Subject], refuse: Refuse) -> list[Subject]:
     """The subjects that have the region that is asked of them. If none has, that is bad input."""
-    kernels = {s.built.program.elf for s in subjects if s.request.region == "kernel"}
-    unmarked = {binary for binary in kernels if not markers.marks_region(elf.load(binary))}
+    kernels = {
+        (subject.built.program.elf, subject.request.workload.core)
+        for subject in subjects
+        if subject.request.region == "kernel"
+    }
+    unmarked = {each[0] for each in kernels if not markers.marks_region(elf.load(*each))}
     lacking = {
         id(subject): subject
         for subject in subjects

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rich.console import Console
 
-from pkbench.machine import Machine, grid, load_machine
+from pkbench.machine import grid, load_machine
 from pkbench.store.records import Failure, Measures
 from pkbench.sweep import plan
 from pkbench.sweep.progress import say
@@ -109,11 +109,11 @@ def _grouping(
     requests: Sequence[plan.Request],
 ) -> tuple[list[str], Callable[[Measures], tuple[str, ...]]]:
     fields = ["workload", "build"] + ["region"] * (len({r.region for r in requests}) > 1)
-    keys: list[str] = []
-    machines: dict[str, Machine] = {}
+    machines = {machine.id: machine for machine in plan.distinct_machines(requests)}
+    # No line may pool the binaries of two cores.
+    keys = ["core.model"] * (len({request.workload.core for request in requests}) > 1)
     if sum(len(request.machines) for request in requests) <= MAX_LINES:
         fields += ["seed"] * (len({request.seed for request in requests}) > 1)
-        machines = {machine.id: machine for machine in plan.distinct_machines(requests)}
         keys = list(grid.spread(list(machines.values())))
     elif len({(r.workload.info.name, r.build, r.region) for r in requests}) > MAX_LINES:
         fields = ["family", *fields[1:]]
