@@ -89,14 +89,14 @@ def test_a_design_is_named_by_what_it_changes():
     rows = [
         timed("a", 1000, L2 | {"l2.ways": 4}),
         timed("a", 1000),
-        timed("a", 1000, L2 | {"l2.ways": 4, "l1.ways": 2}, l1=2048),
+        timed("a", 1000, L2 | {"l1.ways": 2}, l1=2048),
         timed("a", 1000, {"scratchpad.bytes": 1024}),
     ]
     renamed = rows[-1].machine_json.replace("xscale", "mine")
     rows[-1] = rows[-1]._replace(machine_name="mine", machine_json=renamed)
     assert {d.name: d.title for d in compared(rows, "l2.ways=4").designs} == {
         "l2.bytes=0B": "no L2",
-        "l1=2KB l1.ways=2": "2 KB L1s, 2-way",
+        "l1=2KB l1.ways=2 l2.ways=8": "2 KB L1s, 2-way, 8-way L2",
         "machine=mine": "mine",
     }
 
