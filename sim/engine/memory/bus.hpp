@@ -1,6 +1,5 @@
 // What one machine's transfers cost. The memory bus moves one thing at a time, in the order asked.
-// docs/timing.md gives these rules, and memory/banks/write_back_waits.hpp is a fast path for the
-// machines that have nothing but two L1s.
+// docs/timing.md gives these rules.
 #pragma once
 
 #include <algorithm>
@@ -45,50 +44,67 @@ struct BusConfig {
     auto operator<=>(const BusConfig&) const = default;
 };
 
-// An Account is where stalls are charged: it has `add(cycles)`.
+// An account is where stalls are charged. This is the plainest: a machine's total for one side.
+struct Total {
+    u64* cycles;
+    void add(u64 more) const { *cycles += more; }
+};
+struct Totals {
+    std::array<u64, 2> cycles{};
+
+    Total operator()(const Request& /*request*/, Side side) {
+        return {&cycles[static_cast<u8>(side)]};
+    }
+    [[nodiscard]] u64 of(Side side) const { return cycles[static_cast<u8>(side)]; }
+};
+
 template <class Account>
 class Bus {
 public:
-    Bus(const BusConfig& config, const Level1& icache, const Level1& dcache, const NextLevel& next)
+    // The slots are those that transfers can name: the I-cache's, the D-cache's and the L2's.
+    explicit Bus(const BusConfig& config, std::array<std::size_t, 3> slots = {})
         : config_(config),
-          penalties_{config.penalty_of(Side::Fetch), config.penalty_of(Side::Data)}, next_(next),
-          arrivals_{LazyArray<u64>(icache.slots()), LazyArray<u64>(dcache.slots())},
-          l2_arrivals_(next.l2_slots() + 1) {}
+          penalties_{config.penalty_of(Side::Fetch), config.penalty_of(Side::Data)},
+          arrivals_{std::vector<u64>(slots[0]), std::vector<u64>(slots[1])},
+          l2_arrivals_(slots[2] + 1) {}
 
-    // Follows a measured batch. `account_of(request, side)` gives the account for that side's
-    // stalls of the instruction that made the request.
+    // Takes each transfer of a measured batch, in order. `account_of(request, side)` gives the
+    // account for that side's stalls of the instruction that made the request.
     template <class AccountOf>
-    [[gnu::flatten]] void advance(u32 batch_cycles, const AccountOf& account_of) {
+    [[gnu::always_inline]] void take(const Transfer& transfer, AccountOf& account_of) {
         using Kind = Request::Kind;
-        for (const Transfer& transfer : next_.transfers()) {
-            const Request& request = transfer.request;
-            const Account account = account_of(request, request.side);
-            cycle_ = transfer.cycle;
-            if (request.kind == Kind::Fill) {
-                const u64 asked = now() + config_.l2_hit_cycles;
-                if (transfer.reads_memory && free_at_ > asked) {
-                    stall(free_at_ - asked, ahead_);
-                }
-                stall_until(read(transfer, now(), account), account);
-            } else if (request.kind == Kind::Prefetch) {
-                arrival_of(request) = read(transfer, now(), account);
-            } else if (request.kind == Kind::FirstUse) {
-                stall_until(arrival_of(request), account);
-            } else if (request.kind == Kind::VictimHit) {
-                stall(kVictimHitCycles, account);
-            } else if (request.kind == Kind::Write) {
-                write(transfer, account);
-            } else if (transfer.reads_memory) {
-                read(transfer, now(), account); // the rest of an L2 line
+        const Request& request = transfer.request;
+        const Account account = account_of(request, request.side);
+        cycle_ = transfer.cycle;
+        if (request.kind == Kind::Prefetch) {
+            arrival_of(request) = read(transfer, now(), account);
+        } else if (request.kind == Kind::FirstUse) {
+            stall_until(arrival_of(request), account);
+        } else if (request.kind == Kind::Fill) {
+            if (transfer.reads_memory && free_at_ > now() + config_.l2_hit_cycles) {
+                stall_until(free_at_ - config_.l2_hit_cycles, ahead_);
             }
-            if (transfer.writes_memory) {
-                occupy(now(), penalties_[1], account_of(request, Side::Data));
-                written_bytes_ += config_.bytes_of(Side::Data);
-            }
+            stall_until(read(transfer, now(), account), account);
+        } else if (request.kind == Kind::VictimHit) {
+            account.add(kVictimHitCycles); // like a TLB miss, it is no time to the bus
+        } else if (request.kind == Kind::Write) {
+            write(transfer, account);
+        } else if (transfer.reads_memory) {
+            read(transfer, now(), account); // the rest of an L2 line
         }
-        clock_ += batch_cycles;
+        if (transfer.writes_memory) {
+            occupy(now(), penalties_[1], account_of(request, Side::Data));
+            written_bytes_ += config_.bytes_of(Side::Data);
+        }
+    }
+
+    void end_batch(u32 cycles) {
+        clock_ += cycles;
         cycle_ = 0;
     }
+
+    // Lets the time of some L2 hits pass, for a fast path that charges them itself.
+    void pass_l2_hits(u32 hits) { clock_ += u64{hits} * config_.l2_hit_cycles; }
 
     // Ends a region: whatever is under way finishes, and nothing later waits for it.
     void drain() {
@@ -113,11 +129,11 @@ private:
         return arrivals_[static_cast<u8>(request.side)][request.slot];
     }
 
-    void stall(u64 cycles, Account account) {
+    void stall_until(u64 time, Account account) {
+        const u64 cycles = std::max(time, now()) - now();
         account.add(cycles);
         clock_ += cycles;
     }
-    void stall_until(u64 time, Account account) { stall(std::max(time, now()) - now(), account); }
 
     // Holds the bus as soon after `asked` as it is free, and returns when that ends.
     u64 occupy(u64 asked, u32 cycles, Account account) {
@@ -137,7 +153,7 @@ private:
         return std::max(asked, in_l2);
     }
 
-    void write(const Transfer& transfer, Account account) {
+    [[gnu::noinline]] void write(const Transfer& transfer, Account account) {
         const Request& request = transfer.request;
         while (!writes_.empty() && writes_.front().done <= now()) {
             writes_.pop_front();
@@ -190,15 +206,14 @@ private:
 
     BusConfig config_;
     std::array<u32, 2> penalties_; // for each side
-    const NextLevel& next_;
 
     // The time is `clock_`, which gains every stall, plus the transfer's cycle in its batch.
     u64 clock_ = 0;
     u32 cycle_ = 0;
     u64 free_at_ = 0;
     Account ahead_{}; // a wait for the bus is charged to whatever holds it last
-    std::array<LazyArray<u64>, 2> arrivals_; // of the prefetch into each slot of each L1
-    LazyArray<u64> l2_arrivals_;
+    std::array<std::vector<u64>, 2> arrivals_; // of the prefetch into each slot of each L1
+    std::vector<u64> l2_arrivals_;
     std::deque<Write> writes_; // the write buffer, oldest first
     u64 read_bytes_ = 0;
     u64 written_bytes_ = 0;

@@ -16,11 +16,6 @@ struct Level1Config {
 
     Level1Config(const Settings& machine, Side side);
 
-    // Whether it is a cache and nothing more.
-    [[nodiscard]] bool is_bare() const {
-        return prefetcher.name == "none" && victim_lines == 0 && !write_through && !read_allocate;
-    }
-
     auto operator<=>(const Level1Config&) const = default;
 };
 

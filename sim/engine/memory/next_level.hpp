@@ -9,10 +9,11 @@ namespace pkbench::timing {
 // A request, with its time and with what the L2 made of it.
 struct Transfer {
     Request request;
-    u32 cycle;          // from the start of the batch, if every access hit
-    u32 l2_slot;        // where the L2 has the line
-    bool reads_memory;  // a line comes over the bus
-    bool writes_memory; // and then, or instead, a dirty one goes back
+    u32 cycle;            // from the start of the batch, if every access hit
+    u32 l2_slot = 0;      // where the L2 has the line
+    bool reads_memory;    // a line comes over the bus
+    bool writes_memory;   // and then, or instead, a dirty one goes back
+    u32 earlier_hits = 0; // L2 hits since the last transfer that a fast path did not list
 };
 
 class NextLevel final : private host::Cache {

@@ -121,24 +121,6 @@ void Stream::add_branches() {
     count_ = references_.size();
 }
 
-Address Stream::address_at(Place place) const {
-    if (place >= kBranch) {
-        return pc_at(place);
-    }
-    if (side() == Side::Fetch) {
-        return window::address(config_.timeline->fetches()[place].offset & -config_.line_bytes);
-    }
-    return window::address(batch_->data[place].offset);
-}
-
-Address Stream::pc_at(Place place) const {
-    if (place >= kBranch) {
-        return batch_->exit_of(place - kBranch).last().address;
-    }
-    return side() == Side::Fetch ? address_at(place)
-                                 : batch_->operation_of(batch_->data[place]).address;
-}
-
 std::pair<u64, u64> Stream::extent_at(Place place) const {
     const std::span<const Access> data = batch_->data;
     while (place > 0 && data[place - 1].tag == data[place].tag) {

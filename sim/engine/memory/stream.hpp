@@ -5,6 +5,7 @@
 #include <compare>
 
 #include "base/settings.hpp"
+#include "base/window.hpp"
 #include "core/xscale/timeline.hpp"
 #include "include/pkbench/plugin.hpp"
 
@@ -78,5 +79,21 @@ private:
     std::vector<Reference> references_;
     std::size_t count_ = 0;
 };
+
+inline Address Stream::address_at(Place place) const {
+    if (place >= kBranch) {
+        return batch_->exit_of(place - kBranch).last().address;
+    }
+    if (side() == Side::Fetch) {
+        return window::address(config_.timeline->fetches()[place].offset & -config_.line_bytes);
+    }
+    return window::address(batch_->data[place].offset);
+}
+
+inline Address Stream::pc_at(Place place) const {
+    return side() == Side::Fetch || place >= kBranch
+               ? address_at(place)
+               : batch_->operation_of(batch_->data[place]).address;
+}
 
 } // namespace pkbench::timing

@@ -14,6 +14,10 @@ struct Hierarchy {
     const Level1& dcache;
     const NextLevel& next;
 
+    [[nodiscard]] std::array<std::size_t, 3> slots() const {
+        return {icache.slots(), dcache.slots(), next.l2_slots()};
+    }
+
     // `counts` must already hold each L1's accesses, as if there were no scratchpad.
     void report(Counts& counts) const {
         icache.report(counts);

@@ -1,11 +1,13 @@
-// The fast path for machines that have two L1s and nothing more. It gives the counts of
-// memory/system.hpp and memory/bus.hpp, eight caches at a time.
+// The fast path for machines with no more than L1s, victim caches and an LRU L2. It gives the
+// counts of memory/system.hpp and memory/bus.hpp, eight caches at a time.
 #pragma once
 
 #include <deque>
 
 #include "base/shared.hpp"
+#include "memory/banks/l2_bank.hpp"
 #include "memory/banks/write_back_waits.hpp"
+#include "memory/bus.hpp"
 
 namespace pkbench::timing {
 
@@ -30,34 +32,47 @@ private:
     struct Bank {
         const Timeline* timeline; // null for data, which is the same on every pipeline
         CacheStyle style;
-        std::vector<Geometry> geometries;
+        BankShape shape;
         std::unique_ptr<CacheBank> caches;
         std::span<const Miss> misses; // in the last batch
         bool missed_everywhere = false;
     };
     struct Lane {
-        const Bank* bank;
+        Bank* bank;
         u32 cache;
     };
+    // What lies behind one bank of I-caches and one of D-caches.
     struct Pairing {
         const Bank* icaches;
         const Bank* dcaches;
-        WriteBackWaits waits;
+        std::optional<WriteBackWaits> waits; // for the machines with no L2
+        std::deque<L2Bank> l2s;
+
+        Pairing(const Bank* fetch, const Bank* data) : icaches(fetch), dcaches(data) {}
+    };
+    struct BehindL2 {
+        const Timeline* timeline;
+        const L2Bank* bank;
+        u32 l2;
+        Bus<Total> bus;
+        Totals stalls;
     };
     struct Machine {
         Lane icache;
         Lane dcache;
-        const WriteBackWaits* waits;
-        u32 number; // as `waits` knows it
-        u32 fetch_penalty;
-        u32 data_penalty;
+        BusConfig bus;
+        const WriteBackWaits* waits = nullptr;
+        u32 number = 0; // as `waits` knows it
+        const BehindL2* behind_l2 = nullptr;
     };
 
-    Lane lane_for(const Timeline* timeline, const CacheConfig& cache);
+    Lane lane_for(const Settings& machine, Side side, const Timeline* timeline);
+    const BehindL2& add_l2(Pairing& pairing, const Machine& machine, Geometry geometry);
 
     u64 window_bytes_;
     std::deque<Bank> banks_;
     Shared<std::pair<const Bank*, const Bank*>, Pairing> pairings_;
+    std::deque<BehindL2> behind_l2s_;
     std::vector<Machine> machines_;
 };
 

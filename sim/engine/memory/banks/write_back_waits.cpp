@@ -1,37 +1,14 @@
 #include "memory/banks/write_back_waits.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/host_cpu.hpp"
+#include "memory/banks/lanes.hpp"
 
 namespace pkbench::timing {
 namespace {
 
-using Lanes = i32 __attribute__((vector_size(kBankCaches * sizeof(i32))));
-
 constexpr i32 kNever = 1 << 28;
-
-// For each mask of caches, all ones in the lanes of those that are not in it.
-alignas(Lanes) constexpr auto kLeftOut = [] {
-    std::array<std::array<i32, kBankCaches>, 1U << kBankCaches> table{};
-    for (u32 mask = 0; mask < table.size(); ++mask) {
-        for (u32 lane = 0; lane < kBankCaches; ++lane) {
-            table[mask][lane] = bit(mask, lane) ? 0 : -1;
-        }
-    }
-    return table;
-}();
-
-[[gnu::always_inline]] inline Lanes load(const std::array<i32, kBankCaches>& values) {
-    Lanes lanes;
-    std::memcpy(&lanes, values.data(), sizeof lanes);
-    return lanes;
-}
-
-[[gnu::always_inline]] inline void store(std::array<i32, kBankCaches>& values, Lanes lanes) {
-    std::memcpy(values.data(), &lanes, sizeof lanes);
-}
 
 [[gnu::always_inline]] inline Lanes least(Lanes a, Lanes b) { return a < b ? a : b; }
 

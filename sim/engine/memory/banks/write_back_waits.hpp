@@ -1,4 +1,4 @@
-// memory/bus.hpp's rule, for banks of bare caches. There the only wait is for a write-back, which
+// memory/bus.hpp's rule, for banks with no L2. There the only wait is for a write-back, which
 // follows the fill that caused it and holds the bus for a miss penalty while the core runs on. The
 // next miss of either cache waits for whatever is left of that time.
 #pragma once

@@ -14,8 +14,7 @@ public:
     MissKinds(const timing::Stream& stream, u32 cache_lines, u64 window_bytes)
         : stream_(stream), flags_(stream.lines() + 1),
           reference_(timing::CacheBank::make(lru(1U << stream.line_shift()),
-                                             std::array{timing::Geometry{1, cache_lines}},
-                                             timing::Traffic::Reads, window_bytes)) {}
+                                             {.caches = {{{1, cache_lines}}}}, window_bytes)) {}
 
     // Follows the stream. Returns how many references missed in the LRU cache.
     std::size_t advance() {

@@ -25,8 +25,7 @@ XScaleProfiler::XScaleProfiler(const Settings& machine, const Areas& areas, u64 
       timeline_(timing::CoreConfig(machine), machine.number("icache.line_bytes"), window_bytes),
       itlb_(timing::TlbConfig(machine), window_bytes),
       dtlb_(timing::TlbConfig(machine), window_bytes), system_(window_bytes),
-      memory_(system_.add(machine, timeline_)),
-      bus_(timing::BusConfig(machine), memory_.icache, memory_.dcache, memory_.next),
+      memory_(system_.add(machine, timeline_)), bus_(timing::BusConfig(machine), memory_.slots()),
       fetch_kinds_(kinds_for(memory_.icache, window_bytes)),
       data_kinds_(kinds_for(memory_.dcache, window_bytes)) {}
 
@@ -47,10 +46,14 @@ void XScaleProfiler::observe(const Batch& batch, bool measured) {
     charge_tlb(batch, Side::Fetch, itlb_misses);
     charge_tlb(batch, Side::Data, dtlb_misses);
     add_footprint(batch);
-    bus_.advance(timeline_.batch_cycles(), [&](const Request& request, Side side) {
+    const auto account_of = [&](const Request& request, Side side) {
         return Account{owner_of(batch, request.side, request.place),
                        side == Side::Fetch ? &Cost::stall_icache : &Cost::stall_dcache};
-    });
+    };
+    for (const timing::Transfer& transfer : memory_.next.transfers()) {
+        bus_.take(transfer, account_of);
+    }
+    bus_.end_batch(timeline_.batch_cycles());
 }
 
 void XScaleProfiler::forget_code() {

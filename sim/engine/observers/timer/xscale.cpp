@@ -17,7 +17,9 @@ XScaleTimer::XScaleTimer(std::span<const Settings* const> machines, u64 window_b
         } else {
             const Hierarchy hierarchy = systems_.add(*settings, timeline);
             const BusConfig bus(*settings);
-            machine.memory = &plain_.get({&hierarchy.next, bus}, timeline, hierarchy, bus);
+            Plain& plain = plain_.get(&hierarchy.next, timeline, hierarchy);
+            Plain::Timed timed{Bus<Total>(bus, hierarchy.slots()), {}};
+            machine.memory = PlainMachine(&plain, &plain.buses.get(bus, std::move(timed)));
         }
         machines_.push_back(machine);
     }
@@ -42,17 +44,29 @@ void XScaleTimer::observe(const Batch& batch, bool measured) {
     }
     for (const auto& plain : plain_) {
         if (measured) {
-            plain->bus.advance(plain->timeline.batch_cycles(), [&](const Request&, Side side) {
-                return Account{&plain->stalls[static_cast<u8>(side)]};
-            });
+            plain->advance();
         }
+    }
+}
+
+// With the buses inside, the host mispredicts each transfer's kind once and not once for each.
+void XScaleTimer::Plain::advance() {
+    for (const Transfer& transfer : hierarchy.next.transfers()) {
+        for (const auto& timed : buses) {
+            timed->bus.take(transfer, timed->stalls);
+        }
+    }
+    for (const auto& timed : buses) {
+        timed->bus.end_batch(timeline.batch_cycles());
     }
 }
 
 void XScaleTimer::end_region() {
     banked_.drain();
     for (const auto& plain : plain_) {
-        plain->bus.drain();
+        for (const auto& timed : plain->buses) {
+            timed->bus.drain();
+        }
     }
 }
 
@@ -68,11 +82,11 @@ std::vector<Counts> XScaleTimer::counts() const {
         counts["dcache_accesses"] = counts["loads"] + counts["stores"];
         counts["tlb_misses"] = machine.itlb->misses + machine.dtlb->misses;
         counts["stall_tlb"] = counts["tlb_misses"] * machine.tlb_miss_cycles;
-        if (const auto* const* plain = std::get_if<const Plain*>(&machine.memory)) {
-            (*plain)->hierarchy.report(counts);
-            (*plain)->bus.report(counts);
-            counts["stall_icache"] = (*plain)->stalls[0];
-            counts["stall_dcache"] = (*plain)->stalls[1];
+        if (const auto* plain = std::get_if<PlainMachine>(&machine.memory)) {
+            plain->first->hierarchy.report(counts);
+            plain->second->bus.report(counts);
+            counts["stall_icache"] = plain->second->stalls.of(Side::Fetch);
+            counts["stall_dcache"] = plain->second->stalls.of(Side::Data);
         } else {
             banked_.report(std::get<std::size_t>(machine.memory), counts);
         }

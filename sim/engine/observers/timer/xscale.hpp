@@ -29,27 +29,26 @@ private:
         CountedTlb(const Timeline* line, const TlbConfig& config, u64 window_bytes)
             : timeline(line), tlb(config, window_bytes) {}
     };
-    struct Account {
-        u64* cycles;
-        void add(u64 more) const { *cycles += more; }
-    };
-    // A machine on the plain model.
+    // The machines on the plain model that differ only in what their transfers cost.
     struct Plain {
+        struct Timed {
+            Bus<Total> bus;
+            Totals stalls;
+        };
         const Timeline& timeline;
         Hierarchy hierarchy;
-        Bus<Account> bus;
-        std::array<u64, 2> stalls{}; // for each side
+        Shared<BusConfig, Timed> buses;
 
-        Plain(const Timeline& line, const Hierarchy& stages, const BusConfig& config)
-            : timeline(line), hierarchy(stages),
-              bus(config, stages.icache, stages.dcache, stages.next) {}
+        Plain(const Timeline& line, const Hierarchy& stages) : timeline(line), hierarchy(stages) {}
+        void advance();
     };
+    using PlainMachine = std::pair<const Plain*, const Plain::Timed*>;
     struct Machine {
         const Timeline* timeline;
         const CountedTlb* itlb;
         const CountedTlb* dtlb;
         u32 tlb_miss_cycles;
-        std::variant<std::size_t, const Plain*> memory; // the first is its number in `banked_`
+        std::variant<std::size_t, PlainMachine> memory; // the first is its number in `banked_`
     };
 
     const CountedTlb& tlb_for(const Settings& machine, const Timeline* timeline);
@@ -59,7 +58,7 @@ private:
     Shared<std::pair<const Timeline*, TlbConfig>, CountedTlb> tlbs_;
     BankedSystems banked_;
     MemorySystems systems_;
-    Shared<std::pair<const NextLevel*, BusConfig>, Plain> plain_;
+    Shared<const NextLevel*, Plain> plain_;
     std::vector<Machine> machines_;
 };
 
