@@ -131,10 +131,10 @@ def _groups_digits(key: str, text: str) -> bool:
 
 
 def _read_range(key: str, text: str) -> Sequence[int]:
-    """`A..B` doubles, or for seeds counts by one, and `A..B:STEP` adds. It must land on B."""
+    """`A..B` doubles, but counts seeds and wait states, and `A..B:STEP` adds. It must land on B."""
     parse = parse_size if _is_size(key) else parse_count
     ends, colon, step_text = text.partition(":")
-    if key.endswith("seed") and not colon:
+    if key.endswith(("seed", "wait_states")) and not colon:
         colon, step_text = ":", "1"
     try:
         first, last = (parse(end) for end in ends.split("..", 1))
