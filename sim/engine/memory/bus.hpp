@@ -1,5 +1,5 @@
 // What one machine's transfers cost. The memory bus moves one thing at a time, in the order asked.
-// docs/timing.md gives these rules.
+// docs/memory.md gives these rules.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// One L1 with its prefetcher, victim cache and write policy. docs/timing.md gives its rules.
+// One L1 with its prefetcher, victim cache and write policy. docs/memory.md gives its rules.
 #pragma once
 
 #include "memory/request.hpp"

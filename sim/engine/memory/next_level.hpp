@@ -1,5 +1,5 @@
 // What lies between the two L1s and the bus. It puts their requests in order of time, and passes
-// them through the L2 if there is one. docs/timing.md gives its rules.
+// them through the L2 if there is one. docs/memory.md gives its rules.
 #pragma once
 
 #include "memory/level1.hpp"
