@@ -19,8 +19,8 @@ _DERIVED = {
 _ROWS_PER_GROUP = 20_000
 
 
-def schema_of(rows: Sequence[Result], keys: Sequence[str]) -> pyarrow.Schema:
-    """A column's type does not depend on the rows. A key is text if one of its values is a word."""
+def schema_of(rows: Sequence[Result], keys: Sequence[str], last: str) -> pyarrow.Schema:
+    """`last` names the caveats. A machine key is text if one of its values is a word."""
 
     def kind(key: str) -> type:
         if declared := Result.__annotations__.get(key) or _DERIVED.get(key):
@@ -28,7 +28,7 @@ def schema_of(rows: Sequence[Result], keys: Sequence[str]) -> pyarrow.Schema:
         found = {type(row.value(key)) for row in sampled(rows)} - {type(None)}
         return int if found == {int} else str
 
-    return pyarrow.schema([(key, _TYPES[kind(key)]) for key in keys])
+    return pyarrow.schema([*((key, _TYPES[kind(key)]) for key in keys), (last, _TYPES[str])])
 
 
 def batch_of(page: Page, schema: pyarrow.Schema) -> pyarrow.RecordBatch:

@@ -1,6 +1,6 @@
 """Rows as a table for reading: what tells them apart, then the main measurements."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from pkbench_analysis.render.table import Column, Table
@@ -13,6 +13,7 @@ from pkbench_analysis.rows.result import (
     Result,
     Value,
     columns_of,
+    family_of,
     machine_values,
     sampled,
 )
@@ -38,13 +39,32 @@ _TITLES = {
 }
 
 
-def conditions(rows: Sequence[Result]) -> tuple[list[str], dict[str, Value]]:
-    """The run and machine keys in which the rows differ, and the values of the others."""
-    runs = set(map(attrgetter(*RUN_KEYS), sampled(rows)))
+def conditions(rows: Sequence[Result]) -> tuple[list[str], str]:
+    """The run and machine keys in which the rows differ, and the others in words.
+
+    An XScale and a Cortex-M have no key in common, so each family is described apart.
+    """
+    rows = sampled(rows)
+    runs = set(map(attrgetter(*RUN_KEYS), rows))
     values = {key: {run[index] for run in runs} for index, key in enumerate(RUN_KEYS)}
-    varied = [key for key, seen in values.items() if len(seen) > 1] + varied_machine_keys(rows)
-    values |= machine_values(rows)
-    return varied, {key: seen.pop() for key, seen in values.items() if key not in varied}
+    families: dict[str, list[Result]] = {}
+    for row in {row.machine_json: row for row in rows}.values():
+        families.setdefault(family_of(row.machine), []).append(row)
+    within = {key for own in families.values() for key in varied_machine_keys(own)}
+    within |= {"machine_name", "core.model"}
+    varied = [key for key, seen in values.items() if len(seen) > 1]
+    varied += [key for key in varied_machine_keys(rows) if key in within]
+
+    def fixed(values: Mapping[str, set[Value]]) -> dict[str, Value]:
+        return {key: next(iter(seen)) for key, seen in values.items() if key not in varied}
+
+    if len(families) == 1:
+        return varied, describe(fixed(values | machine_values(rows)), rows)
+    sentences = [describe(fixed(values), ())]
+    for family, own in sorted(families.items(), reverse=True):
+        if text := describe(fixed(machine_values(own)), own):
+            sentences.append(f"On {family}: {text}")
+    return varied, " ".join(sentences)
 
 
 def results_table(
@@ -62,7 +82,7 @@ def results_tables(
     also: Sequence[str] = (),
 ) -> Iterator[Table]:
     """That table in parts, one for each page. The pages hold the first `count` of the rows."""
-    varied, fixed = conditions(rows)
+    varied, in_words = conditions(rows)
     # The column is empty where the two L1s differ, so the key as it was set tells rows apart.
     apart = {
         key
@@ -80,7 +100,7 @@ def results_tables(
     title = counted(len(rows), "result")
     if count < len(rows):
         title = f"The first {count:,} of {title}"
-    notes = (describe(fixed, rows), *caveats(rows, most_notes=None))
+    notes = (in_words, *caveats(rows, most_notes=None))
     for page in pages:
         cells = list(zip(*columns_of(page, shown), strict=True))
         yield Table("results", title, columns, cells, notes)

@@ -90,7 +90,7 @@ SELECT DISTINCT program_row, notes FROM runs WHERE notes IS NOT NULL;
 -- build of its workload got a new one, and that other build.
 WITH binaries AS (
     SELECT
-        workload, build, compiler, libraries, elf_sha256,
+        workload, build, cflags, compiler, libraries, elf_sha256,
         min(sweep_id) AS since, max(sweep_id) AS until,
         max(EXISTS (SELECT 1 FROM latest WHERE latest.run_id = runs.run_id)) AS is_current
     FROM programs CROSS JOIN runs USING (program_row)
@@ -99,11 +99,11 @@ WITH binaries AS (
             SELECT workload FROM programs
             GROUP BY workload, build HAVING count(DISTINCT elf_sha256) > 1
         )
-    GROUP BY workload, build, compiler, libraries, elf_sha256
+    GROUP BY workload, build, cflags, compiler, libraries, elf_sha256
 )
 SELECT behind.workload, behind.elf_sha256, new.build
 FROM binaries AS old
-JOIN binaries AS new USING (workload, build, compiler, libraries)
+JOIN binaries AS new USING (workload, build, cflags, compiler, libraries)
 JOIN binaries AS behind ON behind.workload = new.workload AND behind.build <> new.build
 WHERE new.is_current AND old.since < new.since AND behind.until < new.since
     -- A binary that itself replaced one, after the old one's last sweep, is of the same edit.

@@ -40,10 +40,10 @@ def changed_workloads(rows: Iterable[Result]) -> list[str]:
 
 
 def one_version(programs: Sequence[Version]) -> bool:
-    """Whether one workload's programs differ only as their builds and seeds explain."""
+    """Whether one workload's programs differ only as their builds, cores and seeds explain."""
     recorded = [each for each in programs if each.source_sha256]
     return (
-        _determines((each.build, each.elf_sha256) for each in programs)
+        _determines(((each.build, _core(each.cflags)), each.elf_sha256) for each in programs)
         and _determines(
             (each.seed, (each.argv, each.inputs, each.stdin_sha256, each.env)) for each in programs
         )
@@ -70,6 +70,12 @@ def _agree(values: Iterable[object]) -> bool:
 def _determines(pairs: Iterable[tuple[object, object]]) -> bool:
     distinct = set(pairs)
     return len(distinct) == len(dict(distinct))
+
+
+@cache
+def _core(cflags: str) -> tuple[str, ...]:
+    """Each core runs a binary of its own, under the same build's name."""
+    return tuple(re.findall(r"-mcpu=\S+", cflags)[:1])
 
 
 @cache

@@ -12,6 +12,8 @@ from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import size_text
 
 SMALL_CACHES = (1024, 1024)
+# A Cortex-M's.
+NO_CACHES = (0, 0)
 _MOST_BIGNUM_WORKLOADS = 56
 
 
@@ -42,12 +44,14 @@ def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
         return rows
     if others := of_programs(rows, lambda row: row.suite != "bignum"):
         return others
-    raise Unsupported(f"needs at most {_MOST_BIGNUM_WORKLOADS} bignum workloads, chosen with -w")
+    raise Unsupported(f"needs at most {_MOST_BIGNUM_WORKLOADS} bignum workloads; select fewer")
 
 
 def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
-    found = with_originals(one_slice(sampled(one_by_one(rows)), machine_values(rows)))
+    # Another core runs another binary.
+    vary = machine_values(rows).keys() - {"core.model"}
+    found = with_originals(one_slice(sampled(one_by_one(rows)), vary))
     newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
     return replace(found, rows=tuple(newest))
 
@@ -61,8 +65,8 @@ def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple
     have = Counter(pair for pair, _ in {(caches(row), row.workload) for row in whole.rows})
     chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
     small = narrowed(whole, lambda row: caches(row) == chosen)
-    fixed = {**whole.fixed, **dict(zip(SIZE_KEYS, chosen, strict=True))}
-    return whole, replace(small, fixed=fixed)
+    sizes = dict(zip(SIZE_KEYS, chosen, strict=True)) if chosen != NO_CACHES else {}
+    return whole, replace(small, fixed={**whole.fixed, **sizes})
 
 
 def _small_if_complete(rows: Sequence[Result]) -> Sequence[Result]:
@@ -78,6 +82,8 @@ def _small_if_complete(rows: Sequence[Result]) -> Sequence[Result]:
 
 
 def caches_text(sizes: tuple[int, int]) -> str:
+    if sizes == NO_CACHES:
+        return "no L1 caches"
     return f"{size_text(sizes[0])} of I-cache and {size_text(sizes[1])} of D-cache"
 
 

@@ -5,10 +5,15 @@ import json
 import pytest
 from support.results import policy, result, write_database
 
+from pkbench.machine import load_machine, machine_path
+from pkbench.store.records import machine_columns
+from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import SIZE_KEYS
 from pkbench_analysis.rows.slices import one_slice
+from pkbench_analysis.rows.views import any_machine
 from pkbench_analysis.studies.paper.architecture import architecture
+from pkbench_analysis.studies.paper.execution_time import execution_time
 
 OPTIONAL = [key for key, each in MACHINE_KEYS.items() if each.optional]
 
@@ -118,3 +123,33 @@ def test_choosing_and_exporting_tell_unequal_caches_apart(pkbench, tmp_path):
     keys = ("line_bytes", "icache.line_bytes", "dcache.line_bytes")
     rows = exported("--compact", "--where", "l1.line_bytes=32")
     assert {tuple(map(row.get, keys)) for row in rows} == {(32, 32, 32), (None, 32, 64)}
+
+
+def cortex(name="cortex-m4", **columns):
+    return result(**columns)._replace(
+        **machine_columns(load_machine(machine_path(name))),
+        cflags=f"-mcpu={name} -O2",
+        elf_sha256=name,
+        stall_tlb=None,
+    )
+
+
+def test_another_cores_binary_is_no_other_version_and_its_counts_are_not_mixed():
+    rows = [result("a"), cortex(workload="a", run_id=2), cortex(workload="b", run_id=3)]
+    found = any_machine(rows)
+    assert found.rows == (rows[0],) and caveats(rows) == ()
+    assert "uses core.model=xscale, not cortex-m4" in found.left_out
+
+
+def test_nothing_gives_a_cortex_m_an_l1():
+    table, plot = next(architecture([cortex()])), next(execution_time([cortex()]))
+    assert not table.notes and not any("L1" in line[0] for line in table.rows)
+    assert plot.title.endswith("no L1 caches") and "I-cache" not in plot.notes[0]
+    assert "include branch stalls" not in " ".join(plot.notes)
+
+
+def test_show_describes_two_families_apart(pkbench, tmp_path):
+    database = write_database(tmp_path / "a.db", [result(stall_tlb=0), cortex(stall_tlb=0)])
+    words = pkbench("show", "--db", database, "--columns", "cpi")[1].split()
+    assert words[2:6] == ["Workload", "machine_name", "core.model", "CPI"]
+    assert "On xscale: 1 KB I-cache" in " ".join(words)

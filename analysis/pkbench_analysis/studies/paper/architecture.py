@@ -21,15 +21,16 @@ _TITLES = {
 
 def architecture(rows: Sequence[Result]) -> Iterator[Table]:
     found = one_slice(rows, (*SIZE_KEYS, "mem_latency"))
+    has_l1 = found.rows[0].icache_bytes > 0
     machines = list({row.machine_id: row for row in found.rows}.values())
     keys = list(dict.fromkeys([*machines[0].machine, *later_keys(machines)]))
     # Where each L1 has its own value, the one that they would share describes neither.
     followed = [MACHINE_KEYS[key].follows or "" for key in keys if key in MACHINE_KEYS]
-    unused = {"machine_name", *(COLUMN_OF_KEY.get(key, key) for key in followed)}
+    unused = {"machine_name", *(COLUMN_OF_KEY.get(k, k) for k in followed if k.startswith("l1."))}
     if "random" not in {machines[0].value(f"{side}.replacement") for side in ("icache", "dcache")}:
         unused.add("l1.random_seed")
     lines = []
-    for key in (*keys, "miss_penalty_cycles"):
+    for key in (*keys, *["miss_penalty_cycles"] * has_l1):
         if key not in unused:
             values = sorted({row.value(key) for row in machines}, key=value_order)
             texts = [value_text(key, value) for value in values]
@@ -41,7 +42,7 @@ def architecture(rows: Sequence[Result]) -> Iterator[Table]:
                 ]
             )
     absent = "mini-data cache" if "l2.bytes" in found.fixed else "L2 cache and no mini-data cache"
-    notes = [f"TLBs are fully associative. There is no {absent}."]
+    notes = [f"TLBs are fully associative. There is no {absent}."] * has_l1
     if found.fixed["backend"] == "gem5":
         notes.append("gem5 does not honour the TLB values or the BTB's ways.")
     yield Table(

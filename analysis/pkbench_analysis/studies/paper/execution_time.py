@@ -21,6 +21,10 @@ _CAUSES = {
     "stall_icache": (0, "I-cache stalls"),
     "stall_dcache": (1, "D-cache stalls"),
 }
+_UNMEASURED = {
+    "stall_branch": "Core stalls include branch stalls.",
+    "stall_tlb": "There is no TLB.",
+}
 _PAPER_LATENCIES = (24, 96)
 
 
@@ -33,7 +37,7 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
         for latency in sorted(latencies)
     }
     causes = [key for key in _CAUSES if all(row.value(key) is not None for row in small.rows)]
-    unsplit = ["Core stalls include branch stalls, and there is no TLB."] * (len(causes) < 6)
+    unsplit = [text for key, text in _UNMEASURED.items() if key not in causes]
     kinds = (
         ("fig4-execution-time", "Execution time", time_bars, ["cycles", *_CAUSES]),
         ("cpi-stack", "Cycles per instruction", _cpi_figure, ["cpi", *_CAUSES]),

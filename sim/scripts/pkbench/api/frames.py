@@ -70,7 +70,7 @@ def frame_of(rows: Sequence[Result]) -> pandas.DataFrame:
     extras = [*DERIVED, *dotted, *export.later_keys(rows), *plugin_counter_keys(rows)]
     keys = list(dict.fromkeys([*Result._fields, *extras]))
     (page,) = export.noted_pages(rows, [rows], keys)
-    batch = arrow.batch_of(page, arrow.schema_of(rows, [*keys, "caveats"]))
+    batch = arrow.batch_of(page, arrow.schema_of(rows, keys, "caveats"))
     frame: pandas.DataFrame = batch.to_pandas(
         types_mapper={pyarrow.int64(): pandas.Int64Dtype()}.get
     )

@@ -52,7 +52,7 @@ def command(
         # pyarrow is slow to import, and the other formats do not need it.
         from pkbench_analysis.render import arrow
 
-        chunks = arrow.to_parquet(noted, arrow.schema_of(rows, [*keys, "notes"]))
+        chunks = arrow.to_parquet(noted, arrow.schema_of(rows, keys, "notes"))
     else:
         chunks = (export.to_csv if kind == "csv" else export.to_json)(noted, keys)
     if out is None or str(out) == "-":

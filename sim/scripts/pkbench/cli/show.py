@@ -47,7 +47,8 @@ def command(
     rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
     keys = selecting.keys_of(columns, rows)
     key = resolve_key(sort.removeprefix("-"), rows) if sort else None
-    if limit is None and out is None and sys.stdout.isatty():
+    limited = limit is not None
+    if not limited and out is None and sys.stdout.isatty():
         limit = _ROWS_ON_A_TERMINAL
     count = min(limit or len(rows), len(rows))
     suffix = out.suffix.lower().removeprefix(".") if out else ""
@@ -63,7 +64,7 @@ def command(
         print_warnings(rows)
     if out is None:
         sys.stdout.writelines(table_texts(parts))
-        if count < len(rows):
+        if count < len(rows) and not limited:
             print_notes("Choose rows with -w and --where, or see them all with --limit 0.")
         return
     texts = (text.encode() for text in table_texts(parts))
