@@ -25,7 +25,7 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
         if path.is_file():
             with path.open("rb") as old:
                 if old.read(16) == b"SQLite format 3\0":
-                    raise AnalysisError(f"{path} is a database; give --out another file")
+                    raise AnalysisError(f"{path} is a database; write to another file")
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(f".{target.name}.{os.getpid()}")

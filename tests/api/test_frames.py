@@ -64,13 +64,29 @@ def test_a_figure_draws_the_rows_as_the_caller_left_them(database, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     rows = api.results(database, ["a", "b"])
     rows = rows[rows.icache_bytes <= 2048].replace({"workload": {"b": "mine"}})
-    with pytest.warns(api.PkbenchWarning, match="uses backend=fast, not gem5"):
-        figure = api.figure("fig5", rows, notes=False)
+    figure = api.figure("fig5", rows, notes=False)
     assert isinstance(figure, Figure) and "built-in engine" in figure.caption
     assert [list(line.get_ydata()) for line in figure.axes[0].lines] == [[256, 128, 64, 32]] * 2
     assert not list(tmp_path.iterdir())
     figure.savefig("a.svg")
     assert ">mine<" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_figure_warns_of_the_rows_that_it_leaves_out(database):
+    with pytest.warns(api.PkbenchWarning, match="fig6 uses backend=fast, not gem5"):
+        api.figure("fig6", api.results(database, "a"))
+
+
+def test_a_comparison_has_ratios_and_figures(database):
+    found = api.compare(
+        api.results(database, ["a", "b"], l1=[1024, 2048], backend="fast"), {"l1": "1KB"}
+    )
+    ratio = result(l1=2048).cycles / result().cycles
+    assert list(found.ratios.workload) == ["a", "b", "geomean"]
+    assert list(found.ratios.ratio) == pytest.approx([ratio] * 3)
+    assert sorted(set(found.values.cycles)) == [result(l1=2048).cycles, result().cycles]
+    assert "relative to the baseline" in found.figure().caption
+    assert found.figure("compare-stalls").caption != found.figure().caption
 
 
 @pytest.mark.parametrize(
@@ -79,6 +95,7 @@ def test_a_figure_draws_the_rows_as_the_caller_left_them(database, tmp_path, mon
         (lambda db: api.results(db.parent / "none.db"), "no database"),
         (lambda db: api.results(db, latncy=24), "did you mean"),
         (lambda db: api.results(db, l1="3KB"), "they have 256 B"),
+        (lambda db: api.compare(api.results(db, "c"), "l2.bytes=64KB"), "compare needs"),
         (lambda db: api.figure("fig5", db), "must be a DataFrame"),
         (lambda db: api.figure("fig5", api.results(db)[["workload"]]), "keep the columns"),
         (lambda db: api.figure("fig5", api.results(db).assign(workload="x")), "two runs of x"),

@@ -21,6 +21,7 @@ OLD_PGP = (
     "sweep them again."
 )
 HASHING = "Whole signing and verifying programs include hashing their input file."
+CORES = "Each core runs a binary that was built for it."
 _HASHING_KERNELS = ("dssign", "dsverify", "ec-sign", "ec-verify")
 # More would leave a figure no room.
 _MOST_RUN_NOTES = 8
@@ -54,6 +55,8 @@ def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) ->
     notes = [text for text in (PAPER_BUILD, STAND_IN, PGP, OLD_PGP) if text in present]
     if any(row.region == "whole" and row.tag("kernel") in _HASHING_KERNELS for row in runs):
         notes.append(HASHING)
+    if len({row.value("core.model") for row in runs if row.build != PREBUILT}) > 1:
+        notes.append(CORES)
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")

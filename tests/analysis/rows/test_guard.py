@@ -7,7 +7,7 @@ from support.results import policy, result, write_database
 
 from pkbench.machine import load_machine, machine_path
 from pkbench.store.records import machine_columns
-from pkbench_analysis.rows.caveats import caveats
+from pkbench_analysis.rows.caveats import CORES, caveats
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import SIZE_KEYS
 from pkbench_analysis.rows.slices import one_slice
@@ -137,7 +137,7 @@ def cortex(name="cortex-m4", **columns):
 def test_another_cores_binary_is_no_other_version_and_its_counts_are_not_mixed():
     rows = [result("a"), cortex(workload="a", run_id=2), cortex(workload="b", run_id=3)]
     found = any_machine(rows)
-    assert found.rows == (rows[0],) and caveats(rows) == ()
+    assert found.rows == (rows[0],) and caveats(rows) == (CORES,)
     assert "uses core.model=xscale, not cortex-m4" in found.left_out
 
 

@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING
 from pkbench.errors import PkbenchError, PkbenchWarning, RunError
 
 if TYPE_CHECKING:
+    from pkbench.api.comparing import Comparison, compare
     from pkbench.api.drawing import figure
     from pkbench.api.frames import results
     from pkbench.api.running import Profile, profile, sweep
 
 __all__ = [
+    "Comparison",
     "PkbenchError",
     "PkbenchWarning",
     "Profile",
     "RunError",
+    "compare",
     "figure",
     "profile",
     "results",
@@ -25,6 +28,7 @@ __all__ = [
 _MODULES = {
     "figure": "drawing",
     "results": "frames",
+    **dict.fromkeys(("Comparison", "compare"), "comparing"),
     **dict.fromkeys(("Profile", "profile", "sweep"), "running"),
 }
 

@@ -34,6 +34,12 @@ def selection_of(
     return Selection(tuple(patterns or ()), tuple(map(_parsed, [*typed, *(where or ())])))
 
 
+def baseline_of(typed: Sequence[str]) -> Sequence[Condition]:
+    """One text may hold several settings, apart by commas or spaces."""
+    settings = (each for text in typed for each in re.split(r"[,\s]+(?=[\w.-]+\s*=)", text.strip()))
+    return tuple(map(_parsed, settings))
+
+
 def _parsed(text: str) -> Condition:
     match = re.fullmatch(r"\s*([\w.-]+)\s*(!=|<=|>=|==|=|<|>)(.*\S.*)", text, re.DOTALL)
     if not match:

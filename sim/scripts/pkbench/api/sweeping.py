@@ -123,7 +123,7 @@ def planned(flags: SweepFlags) -> Plan:
     refuse_unless_ours(flags.db)
     notes = [*unused.machine_values(requests, asked), *unused.manifests(requests, flags.manifest)]
     if flags.timeout is not None and asked.backend != "gem5":
-        notes.append("--timeout bounds only gem5; on this backend, use --max-instructions")
+        notes.append("--timeout bounds only gem5; this backend has a limit on instructions")
     how = Options(flags.workers, flags.scheduler, limits, asked.name)
     return Plan(requests, flags.db, asked.backend, how, notes)
 

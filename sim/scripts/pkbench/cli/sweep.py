@@ -48,8 +48,11 @@ def command(
 
 
 def _preview(requests: Sequence[plan.Request], backend: str, workers: int) -> None:
+    requests, left_out = plan.buildable(requests)
+    for note in left_out:
+        print(f"note: {note}")
+    build.check(plan.programs(requests))
     workloads = plan.distinct_workloads(requests)
-    build.check(workloads)
     print("  " + " ".join(workload.info.name for workload in workloads))
     if backend == "gem5":
         for note in gem5.notes(plan.distinct_machines(requests)):

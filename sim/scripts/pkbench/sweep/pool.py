@@ -17,6 +17,7 @@ from pkbench.errors import PkbenchError, RunError
 from pkbench.sweep.group import ProcessGroup
 
 TICK_SECONDS = 0.2
+_LESS_MEMORY = "fewer jobs at once, or fewer machines, need less"
 
 TaskT = TypeVar("TaskT")
 ResultT = TypeVar("ResultT")
@@ -32,7 +33,7 @@ def attempt(function: Callable[[TaskT], ResultT], task: TaskT) -> ResultT | Pkbe
     except PkbenchError as error:
         return RunError(str(error))
     except MemoryError:
-        return RunError("the host ran out of memory; try a lower -j")
+        return RunError(f"the host ran out of memory; {_LESS_MEMORY}")
     except Exception as error:
         if isinstance(error, OSError) and (fatal := full_disk(error)):
             return fatal
@@ -48,7 +49,7 @@ def full_disk(error: Exception) -> PkbenchError | None:
 
 def death_notice(status: int | None) -> RunError:
     if status == -signal.SIGKILL:
-        return RunError("its process was killed, perhaps for want of memory; try a lower -j")
+        return RunError(f"its process was killed, perhaps for want of memory; {_LESS_MEMORY}")
     cause = signal.strsignal(-status) if status and status < 0 else f"exit status {status}"
     return RunError(f"its process died: {cause}")
 
