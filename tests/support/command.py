@@ -24,12 +24,20 @@ class Finished:
 
 def pkbench(*arguments):
     """Runs the command in this process, which saves starting Python."""
-    out, err = io.StringIO(), io.StringIO()
+    out, err = _stream(), _stream()
     with redirect_stdout(out), redirect_stderr(err):
         try:
             main([str(argument) for argument in arguments])
         except SystemExit as stop:
-            return Finished(stop.code, out.getvalue(), err.getvalue())
+            return Finished(stop.code, _text(out), _text(err))
+
+
+def _stream():
+    return io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace", "", write_through=True)
+
+
+def _text(stream):
+    return stream.buffer.getvalue().decode(errors="backslashreplace")
 
 
 def start(*arguments, max_file_bytes=None, **options):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os.path import normpath
 from pathlib import Path
 
 from pkbench.catalog import user_files
@@ -28,7 +29,7 @@ class CommandInputs:
         if given and bare and bare.path == given.path:
             return bare.name
         for text in user_files.possible_paths(word):
-            path = Path(text)
+            path = Path(normpath(text))
             if not path.is_absolute() or path.parts[1:2] in (("dev",), ("proc",), ("sys",)):
                 continue
             above = next((each for each in self._given if path.is_relative_to(each)), None)

@@ -78,12 +78,14 @@ def _walk(folder: Path, name: str) -> Iterator[InputFile]:
 
     for inner, folders, files in os.walk(folder, onerror=fail, followlinks=True):
         here = Path(inner)
-        # A link to a folder above would never end.
-        real = here.resolve()
-        folders[:] = sorted(f for f in folders if not real.is_relative_to((here / f).resolve()))
         prefix = Path(name, here.relative_to(folder))
         if normpath(prefix) != ".":
             yield InputFile(f"{normpath(prefix)}/")
+        folders.sort()
+        # A link to a folder above would never end, so it is left empty.
+        if here != folder and here.parent.resolve().is_relative_to(here.resolve()):
+            folders.clear()
+            continue
         for file in sorted(files):
             if isfile(here / file):
                 yield InputFile(normpath(prefix / file), path=here / file)

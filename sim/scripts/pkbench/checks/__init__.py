@@ -28,7 +28,8 @@ def check(workload: Workload, program: Program, output: Output) -> None:
     try:
         _check_output(workload, program, output)
     except RunError as error:
-        cause = "; ".join([str(error), *files.notes(workload, program, output)])
+        notes = "; ".join(files.notes(workload, program, output))
+        cause = f"{error} ({notes})" if notes else str(error)
         raise RunError(output.explain(cause, program)) from error
 
 

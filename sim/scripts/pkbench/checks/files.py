@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from posixpath import join, normpath, relpath
 
 from pkbench.catalog.user_files import possible_paths
-from pkbench.catalog.workload import Workload
+from pkbench.catalog.workload import RESERVED_NAMES, Workload
 from pkbench.errors import RunError
 from pkbench.job import Output
 from pkbench.program import HOME, Program
@@ -28,6 +28,8 @@ _LIBRARY_PROBES = (
     "/proc/sys/*",
     "/sys/devices/system/cpu*",
 )
+# What pkbench itself leaves in a folder is no input.
+_OUR_OWN = (*RESERVED_NAMES, "*.toml", "*.toml~", "results", "*.db", "*.db-*")
 _MAX_NAMES = 20
 _GIVE = "--file, or `files` in a manifest"
 
@@ -106,8 +108,10 @@ def _partly_listed(workload: Workload, program: Program, output: Output) -> Iter
         inside = [path for path in (*program.files, program.cwd) if path.startswith(folder)]
         given = {path.removeprefix(folder).partition("/")[0] for path in inside}
         host = workload.run_folder / name
-        if os.access(host, os.R_OK) and host.is_dir() and set(os.listdir(host)) - given:
-            yield from [name] * (not _matches(name, workload.expect_missing))
+        others = set(os.listdir(host)) - given if os.access(f"{host}/", os.R_OK) else ()
+        withheld = any(not _matches(entry, _OUR_OWN) for entry in others)
+        if withheld and not _matches(name, workload.expect_missing):
+            yield name
 
 
 def _is_named(name: str, program: Program) -> bool:

@@ -63,7 +63,8 @@ def _report(run: Rehearsed) -> bool:
     workload, where = run.workload, f"line {run.line.number}"
     if reason := failure(run):
         typer.echo(f"FAILED {workload.info.name} ({where}): {reason}", err=True)
-        if not run.fault and run.output.exit_status != workload.expect_exit:
+        had_files = not files.notes(workload, run.program, run.output)
+        if had_files and not run.fault and run.output.exit_status != workload.expect_exit:
             advice = f"if that is success, add `expect_exit = {run.output.exit_status}` to it"
             typer.echo(f"note: {advice}", err=True)
         return False

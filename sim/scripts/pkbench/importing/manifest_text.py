@@ -9,7 +9,7 @@ from pathlib import Path
 from pkbench.catalog import InputFile, shell
 from pkbench.catalog.template import fill
 from pkbench.catalog.user_files import seen_from
-from pkbench.checks.files import missed
+from pkbench.checks.files import missed, notes
 from pkbench.errors import PkbenchError
 from pkbench.importing.rehearsal import Rehearsed
 
@@ -54,10 +54,10 @@ def _keys(run: Rehearsed, folder: Path) -> Iterator[str]:
     if workload.expect_exit:
         yield f"expect_exit = {workload.expect_exit}"
     yield f"cost = {workload.cost:.3g}"
-    absent = [
-        name for name, wish in missed(workload, run.program, run.output).items() if wish == "read"
-    ]
-    if absent:
+    if workload.expect_missing:
+        yield f"expect_missing = [{', '.join(map(_text, workload.expect_missing))}]"
+    elif notes(workload, run.program, run.output):
+        absent = list(missed(workload, run.program, run.output))
         yield f"# expect_missing = {json.dumps(absent)}"
 
 

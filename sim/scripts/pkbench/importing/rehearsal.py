@@ -11,7 +11,7 @@ from pkbench.catalog import InputFile, Workload, user_files
 from pkbench.catalog.command_inputs import CommandInputs
 from pkbench.catalog.user_files import is_input, seen_from
 from pkbench.catalog.workload import MAX_INPUT_BYTES, RESERVED_NAMES
-from pkbench.checks.files import from_start
+from pkbench.checks.files import from_start, missed
 from pkbench.errors import PkbenchError
 from pkbench.importing.script import Line
 from pkbench.inputs.program import program_of
@@ -60,8 +60,11 @@ class Rehearsal:
             if not more:
                 break
             offered |= more
+        removed = {seen_from(line.folder, path) for path, file in self._changed.items() if not file}
+        expected = sorted(removed & missed(done.workload, done.program, done.output).keys())
         self._remember(done)
-        return replace(done, workload=replace(done.workload, files=tuple(_used(done))))
+        workload = replace(done.workload, files=tuple(_used(done)), expect_missing=tuple(expected))
+        return replace(done, workload=workload)
 
     def _workload(self, line: Line, info: WorkloadInfo) -> Workload:
         command, inputs = line.command, CommandInputs(line.folder)

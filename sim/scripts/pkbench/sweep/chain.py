@@ -9,6 +9,7 @@ import msgpack
 from pkbench import build, checks
 from pkbench.backends import load_backend
 from pkbench.build import cache
+from pkbench.build.version import PRODUCER_VERSION
 from pkbench.catalog import InputFile, Workload
 from pkbench.catalog.user_files import seen_from
 from pkbench.checks.files import from_start
@@ -18,8 +19,8 @@ from pkbench.machine import Machine, load_machine
 from pkbench.machine.files import shipped_machines
 from pkbench.program import Built, Program
 
-# By workload, then by the name that its working folder gives each file.
-Made = dict[str, Mapping[str, bytes]]
+# Each workload's version, and its files by the names that its working folder gives them.
+Made = dict[str, tuple[str | None, Mapping[str, bytes]]]
 
 _ANY_NAME = "surrogateescape"
 
@@ -30,8 +31,9 @@ def build_with_inputs(workload: Workload, build_name: str, seed: int, limits: Li
     for earlier in workload.earlier:
         try:
             build.prepare([earlier])
-            program = build.build(_supplied(earlier, workload, made), build_name, seed).program
-            made[earlier.info.name] = _files_made(earlier, program, limits)
+            built = build.build(_supplied(earlier, workload, made), build_name, seed)
+            files = _files_made(earlier, built.program, limits)
+            made[earlier.info.name] = (built.source_sha256, files)
         except PkbenchError as error:
             raise RunError(
                 f"{earlier.info.name}, which makes its input, failed: {error}"
@@ -51,9 +53,10 @@ def _supplied(workload: Workload, last: Workload, made: Made) -> Workload:
         if not file.producer:
             return file
         name = seen_from(folders[file.producer], workload.run_folder / file.name)
-        if name not in made[file.producer]:
+        version, files = made[file.producer]
+        if name not in files:
             raise RunError(f"{file.producer} made no file called {name}")
-        return InputFile(file.name, made[file.producer][name])
+        return InputFile(file.name, files[name], params={PRODUCER_VERSION: version})
 
     stdin = workload.stdin and supplied(workload.stdin)
     return replace(workload, files=tuple(map(supplied, workload.files)), stdin=stdin, earlier=())

@@ -12,8 +12,8 @@ from rich.console import Console
 
 from pkbench import build
 from pkbench.backends import backend_name, gem5, load_backend
-from pkbench.build.cache import file_hash
-from pkbench.errors import RunError
+from pkbench.build.cache import UNWRITABLE, file_hash, one_look
+from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import Machine
 from pkbench.program import Built, Program
@@ -124,6 +124,7 @@ class _Sweep:
         blobs: dict[bytes, bytes] = {}
         build_one = partial(_build_one, self._options.limits)
         with (
+            one_look(),
             Bar(self._console, "Building", [1.0] * len(requests)) as bar,
             closing(pool.run(build_one, _interleave(requests), self._workers)) as events,
         ):
@@ -131,6 +132,9 @@ class _Sweep:
                 if isinstance(built, RunError):
                     if fatal := pool.full_disk(built):
                         raise fatal
+                    # The program is not at fault, so its stored rows must not be withdrawn.
+                    if UNWRITABLE in str(built):
+                        raise PkbenchError(str(built))
                     self._fail(request, request.machines, str(built), None)
                 else:
                     built = _sharing(built, blobs)

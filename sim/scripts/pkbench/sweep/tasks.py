@@ -83,6 +83,6 @@ def _short_region(instructions: int, regions: int) -> list[str]:
     each = f" each of {regions:,} times" if regions > 1 else ""
     return [
         f"warning: the region is implausibly short, at {instructions / regions:.0f} instructions"
-        f"{each}; the compiler may have moved the work out of it, so have the region read its "
-        "input from, and write its result to, a volatile or global variable"
+        f"{each}; the compiler may have moved the work out of it, so put PKBENCH_KEEP(variable) "
+        "on its input and on its result, inside the region"
     ]
