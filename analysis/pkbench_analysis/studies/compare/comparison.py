@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import geometric_mean
 
+from pkbench_analysis.energy.metrics import assumptions, why_missing
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.layouts.pages import arranged
 from pkbench_analysis.render.look import current
@@ -107,7 +108,7 @@ class Comparison:
             if name not in self.averaged:
                 reasons.setdefault(self._why_left_out(name), []).append(name)
         left = "; ".join(f"{listing(own, most_named)} ({why})" for why, own in reasons.items())
-        notes = [*self.conditions]
+        notes = [*self.conditions, *assumptions(self.found.rows, [self.metric])]
         if self.averaged:
             notes.append(f"The geometric mean is of {counted(len(self.averaged), 'workload')}.")
         else:
@@ -155,7 +156,7 @@ def compare(
         fault = "is not a number that the other designs have"
         if not any(values):
             fault = "is zero on the baseline" if 0 in values else "is not a number on the baseline"
-        raise AnalysisError(
-            f"{metric} {fault}, so it has no ratio; `pkbench show --columns {metric}` lists it"
-        )
+        hints = why_missing(matched.found.rows, [metric])
+        hint = " ".join(hints) or f"`pkbench show --columns {metric}` lists it"
+        raise AnalysisError(f"{metric} {fault}, so it has no ratio. {hint}")
     return found

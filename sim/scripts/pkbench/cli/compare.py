@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
+from pkbench.cli.pricing import Energy, priced
 from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
@@ -23,7 +24,7 @@ def command(
     ],
     further: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
     metric: Annotated[
-        str, typer.Option(metavar="COLUMN", help="A column, or a plug-in's counter.")
+        str, typer.Option(metavar="COLUMN", help="A column, energy, area or a plug-in's counter.")
     ] = "cycles",
     db: selecting.Database = selecting.DEFAULT_DATABASE,
     patterns: selecting.Patterns = None,
@@ -34,6 +35,7 @@ def command(
         Path | None,
         typer.Option(metavar="DIR", help="The folder; compare/ beside the database unless given."),
     ] = None,
+    energy: Energy = None,
     styling: Styling = USUAL_STYLING,
 ) -> None:
     """Draw a metric for each workload and design, relative to a baseline, and where the time goes.
@@ -53,13 +55,13 @@ def command(
     ]
     conditions = selecting.selection_of(None, None, None, typed).conditions
     styling.check()
-    rows = selecting.rows_of(db, patterns, build, backend, where)
     out = out or db.parent / "compare"
-    try:
-        found = compare(rows, conditions, metric)
-    except Unsupported as reason:
-        raise PkbenchError(f"compare {reason}") from reason
-    with styling.applied():
+    with priced(energy), styling.applied():
+        rows = selecting.rows_of(db, patterns, build, backend, where)
+        try:
+            found = compare(rows, conditions, metric)
+        except Unsupported as reason:
+            raise PkbenchError(f"compare {reason}") from reason
         left_out = save(found, out)
         *earlier, last = ratio_tables(found)
         for table in earlier:

@@ -1,0 +1,1 @@
+"""Running CACTI, to make the tables from which energy and area are computed."""
