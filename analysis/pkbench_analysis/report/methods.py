@@ -89,8 +89,15 @@ def _machines(rows: Sequence[Result]) -> Iterator[str]:
 
 def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[str]:
     engine = [row for row in sampled(rows) if row.backend == "fast"]
-    if not engine:
-        return
+    if like_gem5 := [row for row in engine if row.value("core.model") == "xscale"]:
+        yield from _against_gem5(rows, like_gem5, installed)
+    if len(like_gem5) < len(engine):
+        yield "The Cortex-M results have not been compared with gem5."
+
+
+def _against_gem5(
+    rows: Sequence[Result], engine: Sequence[Result], installed: Installed | None
+) -> Iterator[str]:
     with suppress(Unsupported):
         pairs, _ = pair_rows(rows, lambda _: "")
         errors = [
@@ -120,15 +127,23 @@ def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[s
         f"on {max(each[1] for each in errors)} runs of XScale-like machines, {_errors(errors)}"
     )
     measured = (installed.reference / "gem5.csv").read_text(encoding="utf-8")
-    later = [
-        key
-        for key in machine_values(engine)
-        if key not in MACHINE_KEYS or MACHINE_KEYS[key].optional
-    ]
-    if others := [key for key in later if f"{key}=" not in measured and key != "machine_name"]:
-        yield f"Those runs do not cover our settings of {listing(others, 12)}."
+    if others := list(_uncovered(engine, measured)):
+        yield f"Those runs do not cover {listing(others, 12)}."
     if any(row.backend_version != installed.engine_version for row in engine):
         yield "Some of our results come from another version of the engine than that one."
+
+
+def _uncovered(rows: Sequence[Result], measured: str) -> Iterator[str]:
+    """The mechanisms that the rows use, and that no machine in the measurements' CSV has."""
+    values = machine_values(rows)
+    plugins = [key.removesuffix(".source") for key in values if key.endswith(".source")]
+    for key in (key for key in values if key in MACHINE_KEYS):
+        declared = MACHINE_KEYS[key]
+        words = {each for each in values[key] if isinstance(each, str)} - {declared.usual, *plugins}
+        yield from (f"{key} = {word}" for word in sorted(words) if f"{key}={word}" not in measured)
+        if declared.optional and not isinstance(declared.usual, str) and f"{key}=" not in measured:
+            yield key
+    yield from (f"the plug-in {name}" for name in plugins)
 
 
 def _errors(errors: Sequence[_Error]) -> str:

@@ -48,8 +48,17 @@ def test_it_gives_versions_conditions_and_the_published_errors(paragraph):
 
 
 def test_it_says_what_the_validation_does_not_cover(paragraph):
-    text = paragraph([result(machine={"l2.bytes": 65536, "dcache.ways": 4}, backend_version="0")])
-    assert "do not cover our settings of l2.bytes." in text and "another version" in text
+    text = paragraph(
+        [
+            result(
+                machine={"l2.bytes": 65536, "dcache.ways": 4, "l1.replacement": "plru"},
+                backend_version="0",
+            )
+        ]
+    )
+    uncovered = text.partition("do not cover ")[2].partition(". ")[0]
+    assert set(uncovered.split(" and ")) == {"l2.bytes", "replacement = plru"}
+    assert "another version" in text
 
 
 def test_the_users_own_gem5_runs_come_before_the_published_ones(paragraph):

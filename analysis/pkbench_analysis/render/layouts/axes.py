@@ -11,7 +11,7 @@ from matplotlib.transforms import Transform
 
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.render.style import plain_numbers, text_inches
-from pkbench_analysis.rows.result import SIZE_KEYS, Value
+from pkbench_analysis.rows.result import PLUGIN_COUNTER, SIZE_KEYS, Value
 from pkbench_analysis.rows.wording import count_unit, is_size, key_title, scaled_title
 
 # Room between tick labels: the least if every swept value then has one, and otherwise.
@@ -45,7 +45,7 @@ def metric_title(metric: str, unit: str) -> str:
     """With its unit, for values that have been divided as `count_unit` says."""
     if is_size(metric) and "(" not in key_title(metric):
         return f"{key_title(metric)} ({f'{unit} of ' if unit else ''}bytes)"
-    return scaled_title(metric, unit)
+    return scaled_title(metric, unit).removeprefix(PLUGIN_COUNTER)
 
 
 def swept_axis(axes: Axes, key: str, values: Sequence[Value], inches: float) -> dict[Value, float]:

@@ -25,6 +25,7 @@ _METRICS: dict[str | tuple[str, ...], Sequence[str]] = {
     "icache.": ("icache_mpki", "cpi"),
     "dcache.": ("dcache_mpki", "cpi"),
     "l2.hit_cycles": _TIME,
+    ("flash.", "core.model"): ("cycles", *_TIME),
     "l2.": ("memory_read_bytes", "cpi"),
     ("l1", *SIZE_KEYS, "line_bytes", "replacement", "scratchpad.", "core.fetch_ahead"): _CACHES,
 }
