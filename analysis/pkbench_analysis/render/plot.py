@@ -2,7 +2,6 @@
 
 import io
 import logging
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -30,8 +29,8 @@ from pkbench_analysis.rows.wording import listing, one_line
 _OPTIONS: dict[str, dict[str, Any]] = {
     "pdf": {"metadata": {"CreationDate": None, "Creator": None, "Producer": None}},
     "svg": {"metadata": {"Date": None, "Creator": None, "Format": None, "Type": None}},
-    # A figure is mostly runs of one colour, so a search for other repeats would be time lost.
-    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_type": zlib.Z_RLE}},
+    # Harder compression takes far longer, and saves about a tenth of the file.
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 2}},
 }
 _FORMATS = (*_OPTIONS, "csv")
 _MARGIN_INCHES = 0.03

@@ -62,6 +62,13 @@ class _Recorder(RendererBase):
         width, height, descent = self._ruler.get_text_width_height_descent(s, prop, ismath)
         return width / _MAGNIFICATION, height / _MAGNIFICATION, descent / _MAGNIFICATION
 
+    def open_group(self, s: str, gid: str | None = None) -> None:
+        """An SVG's groups let an editor take a legend or a panel as a whole."""
+        self.calls.append(lambda renderer, _: renderer.open_group(s, gid))
+
+    def close_group(self, s: str) -> None:
+        self.calls.append(lambda renderer, _: renderer.close_group(s))
+
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
     ) -> None:

@@ -85,6 +85,7 @@ def test_no_notes_moves_them_to_a_caption_and_text_stays_text(figures, tmp_path)
     assert endings == ["caption.txt", "pdf", "svg"]
     svg, caption = stem.with_suffix(".svg").read_text(), stem.with_suffix(".caption.txt")
     assert set(NAMES) <= set(svg_texts(svg)) and "@font-face" in svg and "Build O2" not in svg
+    assert '<g id="legend_1">' in svg
     assert caption.read_text().startswith("Cycles per instruction by cause with 1 KB")
     assert "Build O2, whole program" in caption.read_text()
     figures("--only", "cpi-stack", "--where", "l1=2KB", "--format", "csv")
