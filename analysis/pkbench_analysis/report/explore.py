@@ -4,7 +4,7 @@ The page never groups rows itself. It is given each key's slices, as the guard a
 them, and draws one slice at a time.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pkbench_analysis.errors import Unsupported
@@ -14,7 +14,14 @@ from pkbench_analysis.render.layouts.pages import arranged, group_title, own_col
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.style import COLOURS
 from pkbench_analysis.rows.declarations import DECLARATIONS, MACHINE_KEYS
-from pkbench_analysis.rows.result import DERIVED, Result, Value, columns_of, plugin_counter_keys
+from pkbench_analysis.rows.result import (
+    DERIVED,
+    Result,
+    Value,
+    columns_of,
+    family_of,
+    plugin_counter_keys,
+)
 from pkbench_analysis.rows.slices import (
     RUN_KEYS,
     Slice,
@@ -118,7 +125,7 @@ def _conditions(offered: Sequence[Slice]) -> dict[str, list[tuple[tuple[float, s
         ", ".join(map(_title, own)): [
             (
                 value_order(found.fixed.get(own[0]) or 0),
-                ", ".join(_text(key, found.fixed.get(key)) for key in own),
+                ", ".join(_text(key, found.fixed) for key in own),
             )
             for found in offered
         ]
@@ -130,11 +137,13 @@ def _title(key: str) -> str:
     return "Machine" if key == "machine_name" else key_title(key)
 
 
-def _text(key: str, value: Value) -> str:
+def _text(key: str, fixed: Mapping[str, Value]) -> str:
     """A stored machine leaves out a key that changes nothing."""
-    if value is not None:
+    if (value := fixed.get(key)) is not None:
         return value_text(key, value)
     if key not in MACHINE_KEYS:
         return "unused"
     declared = MACHINE_KEYS[key]
+    if declared.family not in (None, family_of(fixed)):
+        return "does not apply"
     return f"as {declared.follows}" if declared.follows else value_text(key, declared.usual)

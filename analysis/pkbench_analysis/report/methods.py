@@ -13,8 +13,8 @@ from pkbench_analysis.render.browse import conditions
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.database import read_sweeps
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
-from pkbench_analysis.rows.slices import RUN_KEYS, describe, value_order
+from pkbench_analysis.rows.result import PREBUILT, Result, family_of, machine_values, sampled
+from pkbench_analysis.rows.slices import RUN_KEYS, value_order
 from pkbench_analysis.rows.wording import (
     counted,
     figures_text,
@@ -28,6 +28,7 @@ from pkbench_analysis.studies.sweeps.curves import in_sentence
 # The quantity with its unit in brackets, the number of points, and the mean and worst error.
 _Error = tuple[str, int, float, float]
 _MOST_VALUES = 4
+_FAMILIES = {"xscale": "XScale-like", "cortex-m": "Cortex-M"}
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,21 @@ def _programs(rows: Sequence[Result], database: Path) -> Iterator[str]:
 
 
 def _machines(rows: Sequence[Result]) -> Iterator[str]:
-    varied, fixed = conditions(rows)
+    """The two families of core have no key in common, so each is described by itself."""
+    families: dict[str, list[Result]] = {}
+    for row in rows:
+        families.setdefault(family_of(row.machine), []).append(row)
+    for family, own in families.items():
+        for sentence in _conditions(own):
+            yield (
+                f"On {_FAMILIES[family]} machines, {in_sentence(sentence)}"
+                if len(families) > 1
+                else sentence
+            )
+
+
+def _conditions(rows: Sequence[Result]) -> Iterator[str]:
+    varied, shared = conditions(rows)
     values = machine_values(rows) | {k: {r.value(k) for r in sampled(rows)} for k in RUN_KEYS}
     swept = []
     for key in (key for key in varied if key != "backend" and not key.endswith(".source")):
@@ -83,13 +98,13 @@ def _machines(rows: Sequence[Result]) -> Iterator[str]:
         )
     if swept:
         yield f"We varied {'; '.join(swept)}."
-    if shared := describe({key: value for key, value in fixed.items() if key != "backend"}, rows):
+    if shared:
         yield f"All runs have these conditions: {in_sentence(shared)}"
 
 
 def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[str]:
     engine = [row for row in sampled(rows) if row.backend == "fast"]
-    if like_gem5 := [row for row in engine if row.value("core.model") == "xscale"]:
+    if like_gem5 := [row for row in engine if family_of(row.machine) == "xscale"]:
         yield from _against_gem5(rows, like_gem5, installed)
     if len(like_gem5) < len(engine):
         yield "The Cortex-M results have not been compared with gem5."

@@ -1,0 +1,47 @@
+"""Cortex-M rows have no L1, alone or in one database with the XScale's."""
+
+import pytest
+from support.results import result, write_database
+
+from pkbench.machine import load_machine
+from pkbench.paths import CONFIGS
+from pkbench.store.records import machine_columns
+from pkbench_analysis.exhibits import make
+from pkbench_analysis.registry import MAKERS
+from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.report.explore import explore_data
+from pkbench_analysis.report.methods import methods
+from pkbench_analysis.rows.selection import load
+
+
+def cortex(wait_states):
+    machine = load_machine(
+        CONFIGS / "machines" / "cortex-m4.toml", {"flash.wait_states": wait_states}
+    )
+    row = result(stall_icache=1000 * wait_states, stall_dcache=0, stall_tlb=None)
+    return row._replace(**machine_columns(machine))
+
+
+@pytest.fixture(params=[(), (1024, 2048)], ids=["alone", "mixed"])
+def database(request, tmp_path):
+    rows = [*map(cortex, (0, 2, 5)), *(result(l1=size) for size in request.param)]
+    return write_database(tmp_path / "a.db", rows)
+
+
+def test_wait_states_are_drawn_and_no_figure_speaks_of_an_empty_cache(database):
+    rows = load(database)
+    plots = {each.name: each for each in make(rows, MAKERS) if isinstance(each, Plot)}
+    drawn = [line[2:4] for line in plots["sweep-flash-wait-states"].rows]
+    assert drawn == [[count, cortex(count).cycles] for count in (0, 2, 5)]
+    words = {name: " ".join([plot.title, *plot.notes]) for name, plot in plots.items()}
+    assert {name: text for name, text in words.items() if " 0 B" in text} == {}
+
+
+def test_the_report_keeps_the_families_apart(database):
+    rows = load(database)
+    for axis in explore_data(rows)["axes"]:
+        for each in axis["slices"]:
+            assert len({rows[number].machine_name for number in each["rows"]}) == 1
+    text = methods(rows, database, None)
+    assert "varied flash wait states over 0, 2 and 5." in text
+    assert "Cortex-M results have not been compared with gem5" in text
