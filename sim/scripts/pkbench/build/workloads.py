@@ -4,6 +4,7 @@ import hashlib
 import re
 import shlex
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pkbench import checks, inputs
@@ -96,7 +97,8 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
             made, cflags = _finished_binary(workload.elf, workload.core), ""
         else:
             flags = profiles.flags_for(workload, name)
-            made = cache.once((repr(workload), flags), lambda: link.executable(workload, flags))
+            code = repr(replace(workload, files=(), stdin=None))
+            made = cache.once((code, flags), lambda: link.executable(workload, flags))
             if any(flag.startswith("-m") for flag in workload.cflags):
                 _check_runnable(made.elf, workload.core)
             defines = (f"-D{define}" for define in workload.defines)
