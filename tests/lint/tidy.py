@@ -37,7 +37,8 @@ def guest_sources():
     posix = [*ARM, "-DPKBENCH_POSIX", *runtime.header_flags("posix"), *base]
     found = dict.fromkeys(sorted(runtime.RUNTIME.glob("*.c")), base)
     found |= dict.fromkeys(sorted(runtime.RUNTIME.glob("posix/*.c")), posix)
-    for workload in sorted(catalog.select(["*"]), key=lambda each: each.cost):
+    for shipped in sorted(catalog.select(["*"]), key=lambda each: each.cost):
+        workload = shipped.for_core("cortex-m4" if shipped.info.suite == "hand-tuned" else "xscale")
         sources = [path.resolve() for path in workload.sources if path.suffix == ".c"]
         if all(path in found for path in sources):
             continue
