@@ -60,7 +60,8 @@ find_missing() {
             need cargo cargo
             need cc gcc
             need m4 m4
-            need perl perl
+            # A minimal system has perl without its modules, which OpenSSL's scripts need.
+            perl -MFindBin -e 1 2>/dev/null || want perl
             ;;
         test)
             need qemu-arm qemu-user

@@ -93,6 +93,15 @@ def test_root_installs_what_is_missing_and_goes_on(host):
     assert "update" in update and "recommends g++ -" in install and pip.startswith("pip")
 
 
+def test_a_perl_without_its_modules_counts_as_missing(host):
+    for name in ("cargo", "cc", "m4"):
+        host.add(name, "")
+    host.add("perl", "exit 2")
+    assert "--no-install-recommends perl\n" in host.setup("libraries")[0].stderr
+    host.add("perl", "")
+    assert host.setup("libraries")[0].returncode == 0
+
+
 def test_a_python_that_is_too_old_gets_a_newer_one(host):
     host.add("python3", PYTHON.replace("$TOO_OLD", "1"))
     assert "python3.11 python3.11-venv python3.11-dev" in host.setup()[0].stderr

@@ -7,11 +7,13 @@ from pkbench.program import Program
 
 GLIBC = ("arm-linux-gnueabi-gcc", "-static", "-O2")
 SEMIHOSTING = ("arm-none-eabi-gcc", "-mcpu=xscale", "--specs=rdimon.specs", "-O2")
+# qemu 10 maps a guest at its own addresses, and a host may keep the lowest 64 KB from it.
+_ABOVE_64KB = "-Wl,-Ttext-segment=0x10000"
 TOOLCHAINS = {
     "glibc": GLIBC,
     "glibc-thumb": (*GLIBC, "-mthumb"),
-    "semihosting": SEMIHOSTING,
-    "semihosting-thumb": (*SEMIHOSTING, "-mthumb"),
+    "semihosting": (*SEMIHOSTING, _ABOVE_64KB),
+    "semihosting-thumb": (*SEMIHOSTING, _ABOVE_64KB, "-mthumb"),
 }
 
 

@@ -1,5 +1,6 @@
 """The stand-ins against measurements of the originals. `-s` prints docs/mibench-like.md's rows."""
 
+import re
 import subprocess
 import tomllib
 from dataclasses import replace
@@ -16,6 +17,7 @@ from pkbench.paths import BENCHMARKS
 ORIGINALS = tomllib.loads((BENCHMARKS / "mibench-like/originals.toml").read_text())
 SIZES = ORIGINALS["l1_bytes"]
 PGP = ["pgp.enc", "pgp.dec"]
+ORIGINALS_COMPILER = re.compile(rb"GCC: \(Debian 12\.2\.")
 COUNTS = ("instructions", "loads", "stores")
 MISSES = ("icache_misses", "dcache_misses")
 
@@ -78,6 +80,11 @@ def test_pgp_is_close_to_its_original(name, library, factor, request):
     """Most of its misses are in the C library, and newlib's paths are shorter than glibc's."""
     ours = measure(name, request.getfixturevalue("pgp_on_glibc") if library == "glibc" else None)
     assert_counts_are_close(name, ours)
+    # Only with the original's own compiler and glibc are the C library's misses the same too.
+    if library == "glibc" and not ORIGINALS_COMPILER.search(
+        request.getfixturevalue("pgp_on_glibc")
+    ):
+        factor = 3
     for key in MISSES:
         targets = ORIGINALS["workload"][name][key]
         ratios = [getattr(point, key) / target for point, target in zip(ours, targets, strict=True)]
