@@ -20,6 +20,7 @@ _LATEX = str.maketrans(
         # At the start of a row, these would be read as arguments of the \\ before it.
         "[": "{[}",
         "*": "{*}",
+        "²": "$^2$",
         "×": r"$\times$",
         "−": "$-$",
         "±": r"$\pm$",

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
+from pkbench_analysis.energy.metrics import assumptions
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.axes import metric_axis, swept_axis
 from pkbench_analysis.render.layouts.pages import (
@@ -85,7 +86,7 @@ def curve_plots(
             _draw(page.items, series, key, metrics, across),
             ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics],
             table,
-            (*page_notes(found, shown), *gaps, *page.notes),
+            (*page_notes(found, shown), *assumptions(found.rows, metrics), *gaps, *page.notes),
             (*found.left_out, *page.left_out),
         )
 

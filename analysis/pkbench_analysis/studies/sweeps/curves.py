@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pkbench_analysis.energy.metrics import why_missing
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.render.layouts.curves import curve_plots
 from pkbench_analysis.render.plot import Plot
@@ -83,9 +84,8 @@ def every_sweep(rows: Sequence[Result]) -> Iterator[Plot]:
 def require_measured(found: Slice, metrics: Sequence[str]) -> None:
     for metric in metrics:
         if not _measured(found, metric):
-            raise AnalysisError(
-                f"{metric} is not a number that these rows have, so it cannot be drawn"
-            )
+            fault = f"{metric} is not a number that these rows have, so it cannot be drawn."
+            raise AnalysisError(" ".join([fault, *why_missing(found.rows, [metric])]))
 
 
 def file_name(*words: str) -> str:

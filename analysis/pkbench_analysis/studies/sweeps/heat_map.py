@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize, PowerNorm
 from matplotlib.ticker import MaxNLocator
 
+from pkbench_analysis.energy.metrics import assumptions
 from pkbench_analysis.render.escaping import plot_labels
 from pkbench_analysis.render.layouts.axes import metric_title
 from pkbench_analysis.render.layouts.pages import pages
@@ -101,7 +102,12 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
             figure,
             ["workload", "suite", *SIZE_KEYS, metric],
             table,
-            (*page_notes(found, page.items), *gaps, *page.notes),
+            (
+                *page_notes(found, page.items),
+                *assumptions(found.rows, [metric]),
+                *gaps,
+                *page.notes,
+            ),
             (*found.left_out, *page.left_out),
         )
 

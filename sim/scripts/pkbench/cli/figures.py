@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import drawing, selecting
+from pkbench.cli.pricing import Energy, priced
 from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes
 from pkbench.errors import PkbenchError
@@ -55,6 +56,7 @@ def command(
         bool,
         typer.Option("--report", help="Also write report.html, in --out or beside the database."),
     ] = False,
+    energy: Energy = None,
     styling: Styling = USUAL_STYLING,
 ) -> None:
     """Draw every figure and table that the stored results support, and say what was skipped."""
@@ -66,12 +68,13 @@ def command(
         raise PkbenchError("the report holds every figure, so --report cannot go with a choice")
     styling.check()
     one_figure = bool(len(names) == 1 or against or metrics or heat)
-    rows = selecting.rows_of(db, patterns, build, backend, where, lazily=one_figure)
-    asked = choosing.of_metrics(rows, against, metrics, heat=heat)
-    makers = asked or drawing.chosen_makers(styling, db, rows, names, everything=with_report)
+    with priced(energy):
+        rows = selecting.rows_of(db, patterns, build, backend, where, lazily=one_figure)
+        asked = choosing.of_metrics(rows, against, metrics, heat=heat)
+        makers = asked or drawing.chosen_makers(styling, db, rows, names, everything=with_report)
     folder = out or selecting.figures_beside(db)
     report = (out or db.parent) / REPORT_NAME
-    with styling.applied():
+    with priced(energy), styling.applied():
         made = exhibits.draw(rows, makers, [*suffixes, *(REPORT_FORMATS if with_report else ())])
         saved = list({e.name: e for e in made if isinstance(e, Drawing | Table)}.values())
         skipped = [f"{e.name} {e.reason}" for e in made if isinstance(e, exhibits.Skipped)]

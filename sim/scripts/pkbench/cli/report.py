@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import drawing, selecting
+from pkbench.cli.pricing import Energy, priced
 from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.errors import PkbenchError
 from pkbench_analysis.exhibits import draw
@@ -24,6 +25,7 @@ def command(
             metavar="FILE", help="The page; report.html beside the database unless given."
         ),
     ] = None,
+    energy: Energy = None,
     styling: Styling = USUAL_STYLING,
 ) -> None:
     """Write one HTML page that opens offline: findings, figures, a chart to explore, methods."""
@@ -31,8 +33,8 @@ def command(
     if page.is_dir():
         raise PkbenchError(f"{page} is a folder; --out takes a file, such as {page / NAME}")
     styling.check()
-    rows = selecting.rows_of(db, patterns, build, backend, where)
-    makers = drawing.chosen_makers(styling, db, rows, (), everything=True)
-    with styling.applied():
+    with priced(energy), styling.applied():
+        rows = selecting.rows_of(db, patterns, build, backend, where)
+        makers = drawing.chosen_makers(styling, db, rows, (), everything=True)
         drawing.write_report(page, rows, db, draw(rows, makers, FORMATS))
     print(f"Report: {page.resolve()}")
