@@ -42,8 +42,7 @@ function chartOf(data, axis, slice, metric, chosen) {
     for (const point of points) point.y = metric.values[point.row] ?? null;
     return { workload, points };
   });
-  const notes = [data.notes[slice.notes], ...metric.notes].join(" ");
-  return { axis, metric, series, byWorkload, notes };
+  return { axis, metric, series, byWorkload, notes: data.notes[slice.notes] };
 }
 
 function missingText(chart) {
