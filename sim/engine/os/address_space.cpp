@@ -26,7 +26,7 @@ u64 reservable(u64 limit) {
 
 [[noreturn]] void exceed(u64 limit) {
     throw Failure("needed more than the limit of " + size_text(limit) +
-                  " of memory (--max-memory raises it)");
+                  " of memory, which --max-memory sets");
 }
 
 } // namespace

@@ -49,7 +49,7 @@ void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, 
     const u32 pc = batch.exits[batch.visits.back().exit].last().address;
     const auto limit = [&] {
         return "the limit of " + std::to_string(max_instructions_) +
-               " instructions (--max-instructions raises it)";
+               " instructions, which --max-instructions sets";
     };
     if (instructions > max_instructions_) {
         throw Fault("ran past " + limit(), pc);

@@ -1,4 +1,4 @@
-"""Endless loops and floods end at a limit, whose message names the flag that raises it."""
+"""Endless loops and floods end at a limit, whose message names the flag that sets it."""
 
 from dataclasses import replace
 
@@ -100,7 +100,7 @@ def test_a_loop_whose_registers_repeat_may_still_end(progress):
 def test_the_output_limit_is_exact_and_covers_both_streams(greedy):
     output = engine.run(greedy("print", "1024"), output_bytes=1024).output
     assert len(output.stdout) == len(output.stderr) == 512
-    with pytest.raises(RunError, match=r"limit of 1KB of output \(--max-output raises it\)"):
+    with pytest.raises(RunError, match=r"limit of 1KB of output, which --max-output sets"):
         engine.run(greedy("print", "1025"), output_bytes=1024)
 
 
@@ -122,7 +122,7 @@ def test_a_flood_of_files_ends(flood, cause):
 def test_the_memory_limit_counts_what_is_written(greedy):
     assert engine.run(greedy("allocate", "6"), memory_bytes=8 * MEGABYTE).output.exit_status == 0
     assert engine.run(greedy("reserve", "30"), memory_bytes=8 * MEGABYTE).output.exit_status == 0
-    with pytest.raises(RunError, match=r"limit of 8MB of memory \(--max-memory raises it\)"):
+    with pytest.raises(RunError, match=r"limit of 8MB of memory, which --max-memory sets"):
         engine.run(greedy("allocate", "9"), memory_bytes=8 * MEGABYTE)
 
 

@@ -14,6 +14,7 @@ constexpr u32 kNoBlocking = 04000;
 constexpr i64 kMaxPosition = i64{1} << 40;
 // What it costs to list one entry of a folder, in bytes copied.
 constexpr u64 kEntryCost = 512;
+constexpr u64 kMaxListed = 200'000;
 
 } // namespace
 
@@ -179,7 +180,7 @@ void OpenFiles::read(u32 descriptor, std::span<u8> into) {
 void OpenFiles::count_output(u64 bytes) {
     if (bytes > launch_.max_output_bytes - output_bytes_) {
         throw Failure("wrote more than the limit of " + size_text(launch_.max_output_bytes) +
-                      " of output (--max-output raises it)");
+                      " of output, which --max-output sets");
     }
     output_bytes_ += bytes;
 }
@@ -249,7 +250,14 @@ std::span<const OpenFiles::Entry> OpenFiles::entries(u32 descriptor) {
         open.entries.insert(open.entries.end(), open.file->entries.begin(),
                             open.file->entries.end());
         open.file->listed = true;
-        tree_.charge(kEntryCost * open.entries.size());
+        tree_.charge(kEntryCost * (open.entries.size() + descriptors_.size()));
+        u64 held = 0;
+        for (const auto& each : descriptors_) {
+            held += each ? each->entries.size() : 0;
+        }
+        if (held > kMaxListed) {
+            throw Failure("was listing more than " + std::to_string(kMaxListed) + " names at once");
+        }
     }
     return std::span(open.entries).subspan(std::min<u64>(open.position, open.entries.size()));
 }

@@ -192,7 +192,7 @@ def read_axes(
         if grid.SIZES in given and key in given:
             raise PkbenchError(
                 f"--l1 sets both caches, so it cannot go with {given[key][0]}; "
-                "use --icache with --dcache"
+                f"for two sizes, swap it for {'--dcache' if key == grid.ICACHE else '--icache'}"
             )
     return {key: grid.read_values(key, texts) for key, (_, texts) in given.items()}
 

@@ -69,7 +69,7 @@ def _workload(main_file: Path, run: RunOptions, **program: Any) -> Workload:
     if _is_taken(name):
         raise PkbenchError(
             f"{name!r} is a built-in workload, whose results yours would replace; "
-            "choose another --name"
+            "give it another name"
         )
     try:
         command = shell.read_arguments(run.args)
