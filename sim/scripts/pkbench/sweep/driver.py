@@ -94,7 +94,7 @@ class _Sweep:
             subjects = self._build(requests)
             for note in unused.seeds(subjects):
                 self._note(note)
-            subjects = screening.with_markers(subjects, self._refuse)
+            subjects = screening.with_markers(subjects, self._refuse, self._note)
             subjects = gem5_jobs.screen(subjects, self._backend, self._console, self._refuse)
             tasks = [task for subject in subjects for task in self._missing(subject)]
             reused = sum(map(len, self._run_ids.values()))

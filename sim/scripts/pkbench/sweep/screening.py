@@ -16,7 +16,9 @@ from pkbench_analysis.rows.wording import listing
 Refuse = Callable[[Subject, str], None]
 
 
-def with_markers(subjects: Sequence[Subject], refuse: Refuse) -> list[Subject]:
+def with_markers(
+    subjects: Sequence[Subject], refuse: Refuse, note: Callable[[str], None]
+) -> list[Subject]:
     """The subjects that have the region that is asked of them. If none has, that is bad input."""
     kernels = {
         (subject.built.program.elf, subject.request.workload.core)
@@ -29,9 +31,11 @@ def with_markers(subjects: Sequence[Subject], refuse: Refuse) -> list[Subject]:
         for subject in subjects
         if subject.request.region == "kernel" and subject.built.program.elf in unmarked
     }
+    names = listing(list({subject.built.workload.name: None for subject in lacking.values()}))
     if lacking and len(lacking) == len(subjects):
-        names = list({subject.built.workload.name: None for subject in subjects})
-        raise PkbenchError(f"{listing(names)}: {markers.UNMARKED}")
+        raise PkbenchError(f"{names}: {markers.UNMARKED}")
+    if lacking:
+        note(f"no kernel is marked in {names}, so only the rest will run")
     for subject in lacking.values():
         refuse(subject, markers.UNMARKED)
     return [subject for subject in subjects if id(subject) not in lacking]

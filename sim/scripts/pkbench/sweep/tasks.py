@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from pkbench import checks
 from pkbench.build.profiles import flags_for
-from pkbench.checks import files
+from pkbench.checks.notes import notes_on
 from pkbench.errors import RunError
 from pkbench.job import Job, Outcome
 from pkbench.program import Built
@@ -13,9 +13,6 @@ from pkbench.sweep.plan import Request
 
 # Unoptimised builds of the shipped workloads run three to seven times the instructions.
 _UNOPTIMISED_FACTOR = 4
-# A region is implausibly short with fewer instructions than these: in all, and each time.
-_LEAST_MEASURED = 50
-_LEAST_IN_A_REGION = 4
 # What a job takes whatever its size: loading, the check, storing, and a guest's own reading of its
 # input. Without it the many short jobs at a sweep's end weigh too little in the time left.
 _FIXED_INSTRUCTIONS = 20e6
@@ -71,18 +68,5 @@ def accept(task: Task, outcome: Outcome) -> Outcome:
             raise RunError("no instruction was measured")
         if counters.cycles != counters.instructions + sum(filter(None, stalls)):
             raise RunError(f"the cycles are not the instructions plus the stalls: {counters}")
-    notes = [*outcome.notes, *task.notes, *files.notes(workload, program, outcome.output)]
-    if task.job.region == "kernel":
-        notes += _short_region(outcome.counters[0].instructions, outcome.regions or 1)
+    notes = [*task.notes, *notes_on(workload, task.job, outcome)]
     return replace(outcome, notes=tuple(dict.fromkeys(notes)))
-
-
-def _short_region(instructions: int, regions: int) -> list[str]:
-    if instructions >= max(_LEAST_MEASURED, _LEAST_IN_A_REGION * regions):
-        return []
-    each = f" each of {regions:,} times" if regions > 1 else ""
-    return [
-        f"warning: the region is implausibly short, at {instructions / regions:.0f} instructions"
-        f"{each}; the compiler may have moved the work out of it, so put PKBENCH_KEEP(variable) "
-        "on its input and on its result, inside the region"
-    ]
