@@ -100,7 +100,7 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
             code = repr(replace(workload, files=(), stdin=None))
             made = cache.once((code, flags), lambda: link.executable(workload, flags))
             if any(flag.startswith("-m") for flag in workload.cflags):
-                _check_runnable(made.elf, workload.core)
+                _check_own_flags(made.elf, workload.core)
             defines = (f"-D{define}" for define in workload.defines)
             cflags = shlex.join([*flags, *defines, *workload.cflags])
         program = program_of(workload, made.elf, seed)
@@ -156,6 +156,17 @@ def _check_runnable(content: bytes, core: str) -> None:
     from pkbench import elf
 
     elf.load(content, core)
+
+
+def _check_own_flags(content: bytes, core: str) -> None:
+    """The usual advice is to let us build it, which has just been done."""
+    from pkbench.elf.target import advice
+
+    try:
+        _check_runnable(content, core)
+    except PkbenchError as error:
+        cause = str(error).removesuffix(advice(core))
+        raise PkbenchError(f"{cause}drop the -m flag that asks for it") from None
 
 
 def _finished_binary(path: Path, core: str) -> link.Executable:
