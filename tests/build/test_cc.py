@@ -102,7 +102,9 @@ def test_the_heap_can_be_raised_and_no_stray_file_is_left():
     source = (
         "#include <stdlib.h>\nvoid *volatile p; int main(void) { return !(p = malloc(1 << 26)); }"
     )
-    command = "pkbench cc -MMD main.c -Wl,--defsym=__heap_bytes=128M -o program"
+    command = (
+        "pkbench cc --specs=rdimon.specs -MMD main.c -Wl,--defsym=__heap_bytes=128M -o program"
+    )
     assert qemu.run(made(command, "program", **{"main.c": source})).exit_status == 0
     assert {path.suffix for path in Path().iterdir()} == {".c", ".d", ""}
 

@@ -11,8 +11,9 @@ from pkbench.build.targets import XSCALE, core_of, target_flags
 from pkbench.errors import PkbenchError
 
 # These mean nothing in a static program with one thread. -s would remove the symbols by which the
-# markers, the stack and the heap are found.
+# markers, the stack and the heap are found. Our runtime does what rdimon would.
 _DROPPED = frozenset(("-rdynamic", "-pthread", "-pie", "-no-pie", "-static-pie", "-s", "-Wl,-s"))
+_DROPPED |= {"-specs=rdimon.specs", "--specs=rdimon.specs"}
 _PASSES_ON = ("-Xlinker", "-Xassembler", "-Xpreprocessor")
 _OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ")
 _HAS_OWN_GETLINE = re.compile(rb"conflicting types for 'getline'|stdio\.h:.*error.*\n.*getline")
