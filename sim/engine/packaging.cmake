@@ -10,4 +10,11 @@ if(SKBUILD_STATE STREQUAL "wheel")
       PATTERN "__pycache__" EXCLUDE
     )
   endforeach()
+  # The report's methods paragraph quotes the validation.
+  set(reference "${CMAKE_CURRENT_LIST_DIR}/../../results/reference")
+  install(FILES "${reference}/gem5.csv" DESTINATION pkbench/data/results/reference)
+  install(
+    FILES "${reference}/gem5/gem5-agreement-summary.csv"
+    DESTINATION pkbench/data/results/reference/gem5
+  )
 endif()
