@@ -16,12 +16,13 @@ LruBank::LruBank(std::span<const Geometry> caches, u32 none, u32 /*seed*/)
     : ways_(caches, none), none_(none), all_((1U << caches.size()) - 1), places_(u64{none} + 1),
       lines_(end_), live_(end_ + sizeof(u64)) {
     for (std::size_t cache = 0; cache < caches.size(); ++cache) {
-        set_masks_[cache] = caches[cache].sets - 1;
-        logged_ |= caches[cache].sets <= kLoggedSets ? 1U << cache : 0;
-        for (u32 line = 0; line < kLoggedSets; ++line) {
-            Set& set = sets_[cache][line & set_masks_[cache]];
-            set.marks |= u64{mark_of(line)} * 0x0101010101010101;
-            set.empty_ways = caches[cache].ways;
+        const auto [sets, ways] = caches[cache];
+        set_masks_[cache] = sets - 1;
+        if (sets <= std::clamp(2 * ways, 8U, kLive)) {
+            logged_ |= 1U << cache;
+            for (u32 set = 0; set < sets; ++set) {
+                sets_[cache].push_back({mark_of(set) * kEachByte, 0, ways});
+            }
         }
     }
 }
@@ -45,7 +46,7 @@ PKBENCH_FOR_EACH_CPU LruBank::Writer LruBank::append(std::span<const Access> acc
         std::memcpy(&high, &accesses[index + 4], sizeof high);
         const Words line =
             __builtin_shufflevector(low, high, 0, 2, 4, 6, 8, 10, 12, 14) >> line_shift;
-        const auto wide = reinterpret_cast<Bytes>((Words{} + 1) << (line % kLoggedSets));
+        const auto wide = reinterpret_cast<Bytes>(line | kLive);
         const auto marks = __builtin_shufflevector(wide, wide, 0, 4, 8, 12, 16, 20, 24, 28);
         std::memcpy(&lines[index], &line, sizeof line);
         std::memcpy(&live[index], &marks, sizeof marks);
@@ -78,7 +79,7 @@ void LruBank::compact(const u16* held) {
     for (u32 first = 0; first < end_; first += sizeof(u64)) {
         u64 marks = 0;
         std::memcpy(&marks, &live_[first], sizeof marks);
-        for (; marks != 0; marks &= marks - 1) {
+        for (marks &= kLive * kEachByte; marks != 0; marks &= marks - 1) {
             const u32 line = lines_[first + (static_cast<u32>(std::countr_zero(marks)) / 8)];
             places_[line] = 0;
             if ((held[line] & all_) != 0) {

@@ -2,7 +2,8 @@
 //
 // Only a line's latest entry in the log is live. A set holds the lines of its last live entries, so
 // its victim is the first of them, and the search for that only ever moves forward. Each set passes
-// over the whole log, so a cache with many sets compares its ways' places in the log instead.
+// over the whole log, so a cache with far more sets than ways compares its ways' places in the log
+// instead.
 #pragma once
 
 #include <cstring>
@@ -33,20 +34,22 @@ public:
     Writer append(std::span<const Access> accesses, u32 line_shift, const u16* held);
 
     u32 replace(u32 cache, u32 line) {
-        const u32 set_mask = set_masks_[cache];
-        if (set_mask >= kLoggedSets) [[unlikely]] {
+        if (!bit(logged_, cache)) [[unlikely]] {
             return replace_by_comparing(cache, line);
         }
-        Set& set = sets_[cache][line & set_mask];
+        Set& set = sets_[cache][line & set_masks_[cache]];
         if (set.empty_ways != 0) [[unlikely]] {
             --set.empty_ways;
             return none_;
         }
+        const u64 set_bits = (kLive | set_masks_[cache]) * kEachByte;
         for (u32 place = set.oldest;; place += sizeof(u64)) {
             u64 marks = 0;
             std::memcpy(&marks, &live_[place], sizeof marks);
-            if ((marks & set.marks) != 0) {
-                place += static_cast<u32>(std::countr_zero(marks & set.marks)) / 8;
+            // A byte of `others` is 0 where the entry is this set's, and `ours` has its top bit.
+            const u64 others = (marks & set_bits) ^ set.marks;
+            if (const u64 ours = (others - kEachByte) & ~others & (kLive * kEachByte); ours != 0) {
+                place += static_cast<u32>(std::countr_zero(ours)) / 8;
                 set.oldest = place + 1;
                 return lines_[place];
             }
@@ -54,8 +57,10 @@ public:
     }
 
 private:
-    static constexpr u32 kLoggedSets = 8;
-    static constexpr u8 mark_of(u32 line) { return static_cast<u8>(1U << (line % kLoggedSets)); }
+    // A live entry's mark is kLive and the low bits of its line. A dead one's is 0.
+    static constexpr u32 kLive = 0x80;
+    static constexpr u64 kEachByte = 0x0101010101010101;
+    static constexpr u8 mark_of(u32 line) { return static_cast<u8>(kLive | line); }
 
     struct Set {
         u64 marks = 0;  // of this set's lines, in every byte
@@ -71,7 +76,7 @@ private:
     u32 all_;        // a bit for each cache
     u32 logged_ = 0; // and for each that searches the log
     std::array<u32, kBankCaches> set_masks_{};
-    std::array<std::array<Set, kLoggedSets>, kBankCaches> sets_{};
+    std::array<std::vector<Set>, kBankCaches> sets_;
 
     u32 end_ = 1;
     LazyArray<u32> places_; // of each line's live entry; place 0 is never live
