@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <memory>
 
 namespace pkbench::timing {
 
@@ -14,7 +15,7 @@ void PipelineTotals::add(const Step& step) {
         stall_branch += step.timings[index].stall_branch * step.visits;
     }
     mispredicts += step.mispredicted && step.block->back().branches() ? step.visits : 0;
-    for (const Step::Source source : step.sources) {
+    for (const Step::Source source : std::span(step.sources, step.touch_count)) {
         fetches += source.fetches * step.visits;
     }
 }
@@ -27,42 +28,67 @@ Steps::Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
 void Steps::refill(Entry& entry, u64 key, const Batch& batch, u32 state) {
     Step& step = recall(key, batch, state);
     entry = {key, state, step.next_state, &step, step.cycles, step.touch_count, {}};
-    std::copy_n(step.touches.begin(), Step::kChunk, entry.touches.begin());
+    std::copy_n(step.touches, Step::kChunk, entry.touches.begin());
 }
 
 Step& Steps::recall(u64 key, const Batch& batch, u32 state) {
-    const auto [place, is_new] = steps_.try_emplace({key, state});
-    Step& step = place->second;
-    if (!is_new) {
-        return step;
+    const auto exit = static_cast<u32>(key >> 32);
+    const auto prediction = static_cast<PackedPrediction>(key);
+    of_exit_.resize(batch.exits.size());
+    Step** end = &of_exit_[exit];
+    for (u32 searched = 0; *end != nullptr; end = &(*end)->sibling) {
+        if ((*end)->prediction == prediction && (*end)->state == state) {
+            return **end;
+        }
+        if (++searched == kMaxSiblings) {
+            end = &crowded_[{key, state}];
+            break;
+        }
     }
-    const Exit& exit = batch.exits[key >> 32];
-    const Prediction prediction = unpack(static_cast<u32>(key));
-    PipelineState pipeline = states_[state];
-    const BlockTiming timed = time_block(exit, *batch.code, prediction, pipeline, config_);
-    step.timings = timed.instructions;
+    if (*end == nullptr) {
+        *end = &steps_.emplace_back(Step{.prediction = prediction, .state = state});
+        work_out(**end, batch.exits[exit], *batch.code);
+    }
+    return **end;
+}
+
+template <class T>
+const T* Steps::keep(const std::vector<T>& values) {
+    T* const kept = std::pmr::polymorphic_allocator<T>(&arrays_).allocate(values.size());
+    std::uninitialized_copy(values.begin(), values.end(), kept);
+    return kept;
+}
+
+void Steps::work_out(Step& step, const Exit& exit, const Code& code) {
+    const Prediction prediction = unpack(step.prediction);
+    PipelineState pipeline = states_[step.state];
+    const BlockTiming timed = time_block(exit, code, prediction, pipeline, config_);
+    step.timings = keep(timed.instructions);
     step.next_state = number_of(pipeline);
     step.block = exit.block;
     step.mispredicted = prediction.redirect;
     step.instructions = static_cast<u32>(exit.block->size());
-    for (const InstructionTiming& timing : step.timings) {
+    for (const InstructionTiming& timing : timed.instructions) {
         step.cycles += 1 + timing.stall_core + timing.stall_branch;
     }
+    std::vector<Access> touches;
+    std::vector<Step::Source> sources;
     for (const Fetch& fetch : fetches_of(*exit.block, timed)) {
         const u32 line = window::offset(fetch.address) & ~(line_bytes_ - 1);
         if (line >= window_bytes_) {
             continue;
         }
-        if (step.touches.empty() || step.touches.back().offset != line) {
-            step.touches.push_back({line, fetch.time});
-            step.sources.push_back({fetch.index, 0});
+        if (touches.empty() || touches.back().offset != line) {
+            touches.push_back({line, fetch.time});
+            sources.push_back({fetch.index, 0});
         }
-        step.sources.back().fetches += fetch.starts ? 1 : 0;
+        sources.back().fetches += fetch.starts ? 1 : 0;
     }
-    assert(step.touches.size() + Step::kChunk < Step::kMaxTouches);
-    step.touch_count = static_cast<u32>(step.touches.size());
-    step.touches.resize(std::size_t{(step.touch_count / Step::kChunk) + 1} * Step::kChunk);
-    return step;
+    assert(touches.size() + Step::kChunk < Step::kMaxTouches);
+    step.touch_count = static_cast<u32>(touches.size());
+    touches.resize(std::size_t{(step.touch_count / Step::kChunk) + 1} * Step::kChunk);
+    step.touches = keep(touches);
+    step.sources = keep(sources);
 }
 
 u32 Steps::number_of(const PipelineState& state) {
@@ -75,7 +101,7 @@ u32 Steps::number_of(const PipelineState& state) {
 
 PipelineTotals Steps::totals() const {
     PipelineTotals totals = forgotten_;
-    for (const auto& [key, step] : steps_) {
+    for (const Step& step : steps_) {
         totals.add(step);
     }
     return totals;
@@ -86,6 +112,9 @@ void Steps::forget(u32 state) {
     const PipelineState current = states_[state];
     std::ranges::fill(recent_, Entry{});
     steps_.clear();
+    of_exit_.clear();
+    crowded_.clear();
+    arrays_.release();
     states_.clear();
     state_numbers_.clear();
     number_of(current);

@@ -1,8 +1,9 @@
 // Remembers how each block is timed, so that the pipeline's rules run once, not at every visit.
 #pragma once
 
+#include <deque>
 #include <map>
-#include <tuple>
+#include <memory_resource>
 
 #include "core/mix.hpp"
 #include "core/xscale/fetch.hpp"
@@ -20,16 +21,21 @@ struct Step {
     u32 touch_count = 0;
     u32 next_state = 0;
     // The fetches that reach a new line, tagged with their time, and padded to whole chunks.
-    std::vector<Access> touches;
-    std::vector<InstructionTiming> timings;
+    const Access* touches = nullptr;
+    const InstructionTiming* timings = nullptr;
 
     struct Source {
         u32 owner;   // the instruction that the touch is charged to
         u32 fetches; // how many instructions it stands for
     };
-    std::vector<Source> sources; // of each touch
+    const Source* sources = nullptr; // of each touch
     const Block* block = nullptr;
     bool mispredicted = false;
+
+    // With its exit, these two are its key. The steps of one exit form a list.
+    PackedPrediction prediction = 0;
+    u32 state = 0;
+    Step* sibling = nullptr;
 };
 
 // What visits to steps add up to.
@@ -77,16 +83,24 @@ public:
 
 private:
     static constexpr u32 kRecent = 1U << 13;
+    // An indirect branch has a step for each target that it is wrongly predicted to have.
+    static constexpr u32 kMaxSiblings = 8;
 
     void refill(Entry& entry, u64 key, const Batch& batch, u32 state);
     Step& recall(u64 key, const Batch& batch, u32 state);
+    void work_out(Step& step, const Exit& exit, const Code& code);
+    template <class T>
+    const T* keep(const std::vector<T>& values);
     u32 number_of(const PipelineState& state);
 
     CoreConfig config_;
     u32 line_bytes_;
     u64 window_bytes_;
     std::vector<Entry> recent_;
-    std::map<std::tuple<u64, u32>, Step> steps_;
+    std::deque<Step> steps_;
+    std::vector<Step*> of_exit_;                   // the head of each list
+    std::map<std::pair<u64, u32>, Step*> crowded_; // those that a full list has no room for
+    std::pmr::monotonic_buffer_resource arrays_;   // what the steps point to
     std::vector<PipelineState> states_;
     std::map<PipelineState, u32> state_numbers_;
     PipelineTotals forgotten_;

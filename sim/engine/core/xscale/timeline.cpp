@@ -8,8 +8,8 @@
 namespace pkbench::timing {
 namespace {
 
-// More steps than this are worked out afresh, which bounds memory.
-constexpr std::size_t kMaxSteps = 1U << 16;
+// More steps than this are worked out afresh, which bounds their memory at about 400 MB.
+constexpr std::size_t kMaxSteps = 1U << 21;
 
 // A chunk of accesses, each as one little-endian word with its tag on top.
 using Chunk = u64 __attribute__((vector_size(Step::kChunk * sizeof(Access))));
