@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from pkbench.bench import commands, engine, scaling
+from pkbench.bench import cliffs, commands, database, engine, mechanisms, scaling
 from pkbench.bench.measure import Measurement
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
@@ -14,10 +14,15 @@ from pkbench_analysis.render.table import Table
 PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "qemu": engine.beside_qemu,
     "gem5": engine.beside_gem5,
+    "sweep": commands.whole_sweep,
+    "mechanisms": mechanisms.against_plain,
+    "plug-in": mechanisms.plug_in,
+    "programs": cliffs.large_programs,
+    "grids": cliffs.large_grids,
     "scaling": scaling.ten_times_as_long,
     "start-up": commands.start_up,
     "paper": commands.make_paper,
-    "database": commands.large_database,
+    "database": database.million_rows,
 }
 
 
@@ -25,7 +30,7 @@ def main(names: Sequence[str]) -> int:
     for name in names:
         if name not in PARTS:
             raise PkbenchError(f"unknown part {name!r}; {suggestion(name, PARTS)}")
-    if "qemu" in names and not shutil.which("qemu-arm"):
+    if {"qemu", "sweep", "programs", "flash"} & {*names} and not shutil.which("qemu-arm"):
         raise PkbenchError("qemu-arm is missing; run: sudo apt-get install qemu-user")
     missed = False
     for name in names:

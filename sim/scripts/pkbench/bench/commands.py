@@ -9,17 +9,15 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-from pkbench.bench.measure import TRIES, Measurement, wall_seconds
+from pkbench.bench import qemu
+from pkbench.bench.engine import checked
+from pkbench.bench.measure import TRIES, Measurement, least_cpu_seconds, wall_seconds
 from pkbench.errors import RunError
 from pkbench.paths import cache_dir
-from pkbench_analysis.rows.database import read_results
 
 _MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures", "--report"))
-_LARGE_SWEEP = (
-    *("-w", "rsae.*,rsad.1024,dh.1024,ec-dh.b163,ec-dh.p192,rj.enc,sha,pgp.enc"),
-    *("--icache", "256B..32KB", "--dcache", "256B..32KB"),
-    *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
-)
+# Long workloads on which the engine was not tuned.
+_UNTUNED = (("ec-dh.b571", "O0"), ("ec-elg.p521", "O0"), ("elge.2048", "O0"))
 
 
 def start_up() -> Iterator[Measurement]:
@@ -44,18 +42,19 @@ def make_paper() -> Iterator[Measurement]:
         yield Measurement("make paper again", wall_seconds(run), "s")
 
 
-def large_database() -> Iterator[Measurement]:
-    with tempfile.TemporaryDirectory() as scratch:
-        database = Path(scratch) / "pkbench.db"
-        _pkbench("sweep", *_LARGE_SWEEP, "--db", str(database))
-        rows = len(read_results(database))
-        for words in (
-            ("show", "--limit", "100"),
-            ("export", "--out", f"{scratch}/results.csv"),
-            ("figures",),
-        ):
-            seconds = wall_seconds(partial(_pkbench, *words, "--db", str(database)))
-            yield Measurement(f"pkbench {words[0]}, on {rows:,} rows", seconds, "s")
+def whole_sweep() -> Iterator[Measurement]:
+    """Builds are cached. The time is that of every process: start-up, checks and storing too."""
+
+    def sweep(name: str, profile: str) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            _pkbench("sweep", "-w", name, "--build", profile, "-j", "1", "--db", f"{scratch}/r.db")
+
+    for each in _UNTUNED:
+        ours, theirs = least_cpu_seconds(
+            partial(sweep, *each), partial(qemu.run, checked(*each)[0])
+        )
+        what = f"pkbench sweep of {', '.join(each)}, against qemu-arm"
+        yield Measurement(what, ours / theirs, "×", 4.5)
 
 
 def _pkbench(*words: str, env: Mapping[str, str] | None = None) -> None:
