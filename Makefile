@@ -9,21 +9,24 @@ BIN := .venv/bin
 PKBENCH := $(BIN)/pkbench
 SETUP := sh sim/scripts/setup.sh $(EXTRAS)
 EXAMPLES := seeds code-density cache-grid associativity line-size
-FORMATTED_C = $(shell find sim/engine benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp')
+FORMATTED_C = $(shell find sim/engine sim/configs benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp')
 
-.PHONY: help setup paper modern libraries test test-install lint declarations fuzz bench
+.PHONY: help setup paper modern libraries designs cortex-m test test-install lint declarations energy-tables fuzz bench
 .PHONY: reference reference-paper reference-modern reference-libraries
-.PHONY: reference-agreement reference-gem5
+.PHONY: reference-designs reference-cortex-m reference-agreement reference-gem5
 .NOTPARALLEL:
 
 help:
 	@echo "make paper         the paper's sweep, its figures and a report"
 	@echo "make modern        the same for today's curves and the post-quantum schemes"
 	@echo "make libraries     the same for five multiprecision libraries"
+	@echo "make designs       which cure for instruction stalls is best for its area"
+	@echo "make cortex-m      ECC, RSA and the post-quantum schemes against flash wait states"
 	@echo "make test          the tests"
 	@echo "make test-install  the tests that install a wheel, and from git, into new environments"
 	@echo "make lint          formatting, lint and type checks"
 	@echo "make declarations  rewrite the tables that derive from the machine keys and counters"
+	@echo "make energy-tables  run CACTI again for the shipped tables"
 	@echo "make fuzz          a short seeded fuzzing run of the engine, under ASan and UBSan"
 	@echo "make bench         the engine's speed beside qemu-arm's"
 	@echo "make reference     remake the figures and CSV in results/reference"
@@ -43,6 +46,11 @@ modern libraries:
 	@$(SETUP) libraries
 	$(PKBENCH) sweep $@ --db "$(DB)" $(SWEEP_FLAGS)
 	$(PKBENCH) figures --db "$(DB)" --report
+
+designs cortex-m:
+	@$(SETUP) libraries
+	$(PKBENCH) sweep $@ --db "$(DB)" $(SWEEP_FLAGS)
+	$(PKBENCH) figures --db "$(DB)" --only $@
 
 test:
 	@$(SETUP) test libraries cluster
@@ -64,6 +72,11 @@ declarations:
 	@$(SETUP)
 	$(BIN)/python -m pkbench.machine.describe
 
+energy-tables:
+	@$(SETUP)
+	for name in 90nm-lstp 45nm-hp; do $(PKBENCH) cacti --technology $$name \
+		--out analysis/pkbench_analysis/energy/tables/$$name.toml || exit; done
+
 fuzz:
 	@$(SETUP)
 	sh sim/engine/fuzz/run.sh
@@ -74,6 +87,7 @@ bench:
 
 # Each starts from an empty database, so that no point of an older experiment or machine is drawn.
 reference: reference-paper reference-modern reference-libraries reference-agreement
+reference: reference-designs reference-cortex-m
 
 reference-paper:
 	@$(SETUP)
@@ -98,6 +112,13 @@ reference-libraries:
 	rm -f results/$@.db
 	$(PKBENCH) sweep libraries --db results/$@.db $(SWEEP_FLAGS)
 	$(PKBENCH) figures --db results/$@.db --out results/reference/libraries --format png,csv,md
+
+reference-designs reference-cortex-m: reference-%:
+	@$(SETUP) libraries
+	rm -f results/$@.db
+	$(PKBENCH) sweep $* --db results/$@.db $(SWEEP_FLAGS)
+	$(PKBENCH) figures --db results/$@.db --only $* --out results/reference/$* \
+		--format pdf,png,csv,md
 
 reference-agreement:
 	@$(SETUP)

@@ -17,10 +17,10 @@ PACKAGES = {
 ENGINE_ORDER = "include base trace isa exec os core memory observers simulation bindings fuzz"
 ORDER = {
     "pkbench": """errors paths version sizes userfile machine program job _engine crypto elf catalog
-        inputs checks build backends store sweep importing
-        profile validate looks api cli bench __main__""",
-    "pkbench_analysis": """errors output parallel rows render studies registry exhibits choosing
-        report slices legibility plot table finding""",
+        inputs checks build backends store sweep profile validate cacti looks api cli bench
+        __main__""",
+    "pkbench_analysis": """errors output parallel energy rows render studies registry exhibits
+        choosing report slices legibility plot table finding""",
 }
 # Only names that a release offered, which now live in a folder.
 FORWARDERS = {"slices", "legibility", "plot", "table", "finding"}
@@ -40,7 +40,7 @@ def imports(package):
                 start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 for name in node.names:
                     top, _, rest = f"{start}{name.name}".partition(".")
-                    if top in PACKAGES and rest:
+                    if top in PACKAGES and rest and rest != "_ctrl_c_put_off":
                         yield path.relative_to(PACKAGES[package]), top, rest.split(".")[0]
 
 

@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from pkbench.bench import cliffs, commands, database, engine, mechanisms, scaling
+from pkbench.bench import cliffs, commands, database, engine, figures, mechanisms, scaling
 from pkbench.bench.measure import Measurement
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
@@ -22,6 +22,7 @@ PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "scaling": scaling.ten_times_as_long,
     "start-up": commands.start_up,
     "paper": commands.make_paper,
+    "figures": figures.paper_figures,
     "database": database.million_rows,
 }
 

@@ -29,6 +29,7 @@ COMMANDS = {
     "profile": ("pkbench.cli.profile", "Show where one workload misses and stalls."),
     "trace": ("pkbench.cli.trace", "Write one program's addresses in Dinero's format."),
     "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5, or with chips."),
+    "cacti": ("pkbench.cli.cacti", "Run CACTI to make a table of energy and area."),
     "keys": ("pkbench.cli.keys", "Remake the groups and the fixed test keys."),
     "doctor": ("pkbench.cli.doctor", "Say which tools were found, and how to get the others."),
 }

@@ -8,6 +8,7 @@ from typing import Annotated
 from pkbench import checks
 from pkbench.api.options import flag
 from pkbench.api.point import NO_RUN, OneRun
+from pkbench.checks.notes import notes_on
 from pkbench.machine import load_machine, machine_path
 from pkbench.profile.trace import write_trace
 
@@ -27,7 +28,7 @@ def command(
     point = load_machine(machine_path(machine) if machine else None)
     with run.built_for(point) as (workload, built, job):
         outcome = write_trace(job, out, partial(checks.check, workload, built.program))
-    for note in outcome.notes:
+    for note in notes_on(workload, job, outcome):
         print(f"note: {note}", file=sys.stderr)
     counts = outcome.counters[0]
     print(
