@@ -94,7 +94,7 @@ def test_a_manifest_as_people_type_it_means_the_same(tmp_path, retype):
         ("cost = 5", "expect_exit = 256", "0 to 255"),
         ("cost = 5", 'elf = "x.elf"', "either sources or an elf"),
         ('name = "b"', 'name = "/b"', "relative path"),
-        ('name = "b"', 'name = "data"', "a folder too, are called In.txt"),
+        ('name = "b"', 'name = "data"', "a folder too, are called data"),
         ('name = "b"', 'name = "program.elf"', "reserved"),
         ('text = "{mode}"', 'text = "", path = "b"', "exactly one of"),
         ('["e", "d"]', str(list(range(6000))), "at most 10000 workloads"),

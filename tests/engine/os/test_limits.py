@@ -59,7 +59,7 @@ def greedy(request):
 def test_the_instruction_limit_is_exact():
     program = guest.from_assembly("mov r0, #1000\n1: subs r0, r0, #1\nbne 1b")
     assert engine.count(program, instructions=2003).instructions == 2003
-    with pytest.raises(RunError, match=r"limit of 2002 instructions \(--max-instructions raises"):
+    with pytest.raises(RunError, match=r"limit of 2002 instructions, which --max-instructions"):
         engine.run(program, instructions=2002)
 
 

@@ -21,7 +21,7 @@ def version() -> str:
     """A hash of the engine's sources, and of the Python that loads and reads it."""
     digest = hashlib.sha256(_engine.SOURCE_HASH.encode())
     modules = (engine, scratchpad, settings, cortex_m_notes)
-    loader = sorted(Path(elf.__file__).parent.glob("*.py"))
+    loader = sorted(map(str, Path(elf.__file__).parent.glob("*.py")))
     for source in (*loader, *(str(module.__file__) for module in modules), __file__):
         digest.update(Path(source).read_bytes())
     return digest.hexdigest()[:12]
