@@ -12,6 +12,7 @@ std::string one_of(Dice& dice, std::initializer_list<const char*> words) {
 void roll_core(Dice& dice, Machine& machine) {
     auto& set = machine.values;
     const u32 btb_entries = dice.pick({1, 8, 2048});
+    set["core.model"] = "xscale";
     set["core.fetch_ahead"] = dice.pick({0, 1, 4, 16});
     set["pipeline.load_use_cycles"] = dice.pick({1, 3, 32});
     set["pipeline.multiply_cycles"] = dice.pick({1, 4, 32});
@@ -58,7 +59,46 @@ void roll_mechanisms(Dice& dice, Machine& machine, u32 one_in, u32 place) {
     }
 }
 
+// Gives its size in bytes, or 0 if there is none.
+u32 roll_flash_cache(Dice& dice, Machine& machine, const std::string& name) {
+    if (dice.one_in(3)) {
+        return 0;
+    }
+    auto& set = machine.values;
+    const u32 sets = dice.pick({1, 1, 64});
+    const u32 ways = dice.pick({1, 3, 64});
+    const u32 line_bytes = machine.number("flash.cache_line_bytes");
+    set[name + ".sets"] = sets;
+    set[name + ".ways"] = ways;
+    set[name + ".line_bytes"] = line_bytes;
+    set[name + ".replacement"] = machine.word("flash.cache_replacement");
+    return sets * ways * line_bytes;
+}
+
 } // namespace
+
+std::vector<Machine> random_cortex_m_machines(Dice& dice, const std::string& core) {
+    std::vector<Machine> machines(dice.pick({1, 2, 12}));
+    for (Machine& machine : machines) {
+        auto& set = machine.values;
+        set["core.model"] = core;
+        for (const char* key : {"core.write_buffer", "flash.line_buffer", "flash.prefetch"}) {
+            set[key] = one_of(dice, {"on", "off"});
+        }
+        const u32 width_bytes = dice.pick({4, 8, 16, 64});
+        set["flash.wait_states"] = dice.pick({0, 1, 5, 63});
+        set["flash.width_bytes"] = width_bytes;
+        set["flash.data_bus"] = one_of(dice, {"separate", "shared"});
+        set["flash.cache_line_bytes"] = dice.pick({width_bytes, 64});
+        set["flash.cache_lookup_cycles"] = dice.pick({0, 1, 8});
+        set["flash.cache_replacement"] = one_of(dice, {"lru", "fifo", "random"});
+        const bool is_separate = machine.word("flash.data_bus") == "separate";
+        set["flash.cache_bytes"] = roll_flash_cache(dice, machine, "flash.cache");
+        set["flash.data_cache_bytes"] =
+            is_separate ? roll_flash_cache(dice, machine, "flash.data_cache") : 0;
+    }
+    return machines;
+}
 
 std::vector<Machine> random_machines(Dice& dice, const std::vector<u32>& places) {
     std::vector<Machine> machines(dice.pick({1, 2, 12}));

@@ -27,5 +27,6 @@ public:
 
 // Neighbours share most of their stages. A scratchpad starts near one of `places`.
 std::vector<Machine> random_machines(Dice& dice, const std::vector<u32>& places);
+std::vector<Machine> random_cortex_m_machines(Dice& dice, const std::string& core);
 
 } // namespace pkbench::fuzz

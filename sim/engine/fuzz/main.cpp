@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "base/fault.hpp"
+#include "fuzz/firmware.hpp"
 #include "fuzz/machines.hpp"
 #include "fuzz/programs.hpp"
 #include "observers/choose.hpp"
@@ -88,16 +89,24 @@ void check(const Request& request, Machine machine, const Measured& measured) {
 // How the run ended, without its numbers.
 std::string run(u32 seed) {
     Dice dice(seed);
-    std::vector<u32> places;
     Request request;
-    request.launch = random_program(dice, places);
-    const std::vector<Machine> machines = random_machines(dice, places);
     request.max_instructions = 100'000;
-    const bool profile = dice.one_in(4);
-    if (dice.one_in(4)) {
-        request.whole = false;
-        request.markers = {places[dice.below(places.size())], places[dice.below(places.size())]};
+    request.whole = !dice.one_in(4);
+    std::vector<Machine> machines;
+    if (dice.one_in(3)) {
+        put_random_firmware(dice, request);
+        machines = random_cortex_m_machines(dice, request.isa == arm::Isa::V7M ? "cortex-m3"
+                                                                               : "cortex-m4");
+    } else {
+        std::vector<u32> places;
+        request.launch = random_program(dice, places);
+        machines = random_machines(dice, places);
+        if (!request.whole) {
+            request.markers = {places[dice.below(places.size())],
+                               places[dice.below(places.size())]};
+        }
     }
+    const bool profile = dice.one_in(4);
     std::optional<Measured> result;
     try {
         result = measure(request, machines, profile);
@@ -106,7 +115,7 @@ std::string run(u32 seed) {
         return cause.substr(0, cause.find_first_of("0123456789"));
     }
     check(request, machines.back(), *result);
-    return "finished";
+    return request.firmware_sp ? "finished, as firmware" : "finished";
 }
 
 } // namespace
@@ -130,5 +139,7 @@ int main(int argc, char** argv) {
     for (const auto& [ending, runs] : endings) {
         std::printf("%7u %s\n", runs, ending.c_str());
     }
-    require(count < 100 || endings["finished"] > count / 10, "too few programs reached their end");
+    require(count < 100 ||
+                (endings["finished"] > count / 15 && endings["finished, as firmware"] > count / 15),
+            "too few programs reached their end");
 }

@@ -18,8 +18,9 @@ constexpr u32 kNameBytes = 32;
 constexpr u32 kBlocks = kData + 0x400; // semihosting's arguments, and vectors for readv
 constexpr u32 kLastMapping = 9;        // the register that keeps what mmap gave
 constexpr auto kNames = std::to_array<std::string_view>(
-    {"input", "./input", "new", "other", "", "a/b", "../x", "/dev/zero", "/dev/urandom",
-     "/dev/stdout", "/dev/stdin", "/dev/null", ":tt", ":semihosting-features", "\xff"});
+    {"input", "./input", "new", "other", "", "a/b", "../x", "new/", "new/in", "..", ".",
+     "/dev/zero", "/dev/urandom", "/dev/stdout", "/dev/stdin", "/dev/null", ":tt",
+     ":semihosting-features", "\xff"});
 
 // A letter for each argument: a descriptor, name, buffer, vector, length, open's flags, the last
 // mapping, pages' worth of bytes, a small number, mmap's flags (any, or anonymous) or a break. A
@@ -51,6 +52,15 @@ constexpr auto kLinuxCalls = std::to_array<Call>({
     {"statx"_call, "dn00b"},
     {"unlink"_call, "n"},
     {"rename"_call, "nn"},
+    {"mkdir"_call, "n"},
+    {"rmdir"_call, "n"},
+    {"chdir"_call, "n"},
+    {"getcwd"_call, "bl"},
+    {"getdents64"_call, "dbl"},
+    {"poll"_call, "bss"},
+    {"setitimer"_call, "sbb"},
+    {"sigaltstack"_call, "bb"},
+    {"sigreturn"_call, ""},
     {"brk"_call, "k"},
     {"mmap2"_call, "0psfds"},
     {"mremap"_call, "mpp1"},
