@@ -4,10 +4,6 @@ Each trial has a record: its registers, and memory round its SP. Between trials 
 the registers back over one record, and loads them from the next.
 """
 
-import subprocess
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import unicorn
 from support import cortex_m, raw_elf
@@ -54,22 +50,6 @@ FINISH = """
 1:  mov r0, #1; ldr r1, ={records}; ldr r2, ={size}; mov r7, #4; svc 0
     mov r0, #0; mov r7, #1; svc 0
 """
-
-
-def assemble(text: str, cpu: str = "cortex-m4") -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        # Given the M4's own FPU, GNU as refuses the scalar VMOV that the manual lists for it.
-        fpu = ["-mfpu=vfpv4-d16"] * (cpu == "cortex-m4")
-        command = ["arm-none-eabi-as", f"-mcpu={cpu}", *fpu, "-W", "-o", "code.o"]
-        source = f".syntax unified; .thumb; {text}\n"
-        done = subprocess.run(
-            command, input=source, cwd=folder, text=True, capture_output=True, check=False
-        )
-        if done.returncode:
-            raise ValueError(done.stderr[:2000])
-        copy = ["arm-none-eabi-objcopy", "-Obinary", "code.o", "code"]
-        subprocess.run(copy, cwd=folder, check=True)
-        return (Path(folder) / "code").read_bytes()
 
 
 def _records(count: int, seed: int) -> np.ndarray:
@@ -133,7 +113,7 @@ def assert_same_as_unicorn(trials: list[str], seed: int) -> None:
     before = _records(len(trials) + 1, seed)
     records = before.tobytes()
     body = "".join(f"ldr lr, [sp]; {each}; push {{r0, lr}}; bl swap\n" for each in trials)
-    code = assemble(START + body + FINISH.format(records=RECORDS, size=len(records)))
+    code = cortex_m.assemble(START + body + FINISH.format(records=RECORDS, size=len(records)))
     program = raw_elf.program(
         CODE | 1,
         (CODE, code, READ | EXECUTE),

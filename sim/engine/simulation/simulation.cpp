@@ -138,13 +138,16 @@ void Simulation::stop_measuring() {
         observer->end_region();
     }
     ++result_.regions;
-    if (result_.peak_stack_bytes && process_.is_on_stack(interpreter_.cpu().r[arm::kSp])) {
+    const arm::Cpu& cpu = interpreter_.cpu();
+    const bool has_one_stack = process_.is_on_stack(cpu.r[arm::kSp]) && cpu.special.other_sp == 0;
+    if (result_.peak_stack_bytes && has_one_stack) {
         result_.peak_stack_bytes =
             std::max(*result_.peak_stack_bytes, sp_at_start_ - interpreter_.lowest_sp());
     } else {
         result_.peak_stack_bytes.reset();
     }
-    result_.peak_heap_bytes = process_.peak_heap_bytes();
+    // Firmware keeps its heap wherever its linker script says.
+    result_.peak_heap_bytes = request_.firmware_sp ? std::nullopt : process_.peak_heap_bytes();
 }
 
 } // namespace pkbench

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pkbench import _engine
+from pkbench.catalog import markers
 from pkbench.elf import WRITE, Image
 from pkbench.elf.firmware import SRAM
 from pkbench.job import REGION_START, REGION_STOP, Job
@@ -21,10 +22,11 @@ def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
         function = image.function_at(address)
         place = function.name if function else f"0x{address:08x}"
         yield f"the firmware did not exit, but came to rest in {place}"
-    if job.region == "kernel" and (reads := result["cycle_counter_reads"]) > 2:
+    reads = result["cycle_counter_reads"]
+    if job.region == "kernel" and reads > 2 and not markers.has_functions(image):
         yield (
-            f"the program reads DWT_CYCCNT {reads:,} times; unless it has other markers, the "
-            "region runs from the first read to the last"
+            f"the program reads DWT_CYCCNT {reads:,} times, and the region runs from the first "
+            "read to the last"
         )
     low = any(each.permissions & WRITE and each.address < SRAM for each in image.segments)
     if low and any(machine.flash.wait_states for machine in job.machines):

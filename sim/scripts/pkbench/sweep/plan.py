@@ -118,7 +118,7 @@ def buildable(requests: Sequence[Request]) -> tuple[list[Request], list[str]]:
         names.setdefault(reason, []).append(name)
     notes = [f"{listing(each, 3)}: {reason}" for reason, each in names.items()]
     if reasons and not kept:
-        raise PkbenchError(f"{notes[0]}; choose another --machine")
+        raise PkbenchError(f"{notes[0]}; choose another machine")
     return kept, [f"left out {note}" for note in notes]
 
 
