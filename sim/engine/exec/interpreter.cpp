@@ -7,8 +7,8 @@
 namespace pkbench::arm {
 namespace {
 
-// About a megabyte of guest code. More than that is decoded afresh, which bounds memory.
-constexpr u32 kMaxOps = 1U << 18;
+// Four to eight megabytes of guest code. More than that is decoded afresh, which bounds memory.
+constexpr u32 kMaxOps = 1U << 21;
 
 } // namespace
 
