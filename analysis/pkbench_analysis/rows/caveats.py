@@ -21,6 +21,8 @@ OLD_PGP = (
     "sweep them again."
 )
 HASHING = "Whole signing and verifying programs include hashing their input file."
+# What ends the name of an original that has taken its stand-in's place.
+ORIGINAL = " (original)"
 CORES = "Each core runs a binary that was built for it."
 _HASHING_KERNELS = ("dssign", "dsverify", "ec-sign", "ec-verify")
 # More would leave a figure no room.
@@ -57,6 +59,12 @@ def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) ->
         notes.append(HASHING)
     if len({row.value("core.model") for row in runs if row.build != PREBUILT}) > 1:
         notes.append(CORES)
+    if placed := {
+        f"{row.description} for {row.replaces}"
+        for row in runs
+        if row.workload == f"{row.replaces}{ORIGINAL}"
+    }:
+        notes.append(f"Originals in a stand-in's place: {listing(sorted(placed), len(placed))}.")
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")

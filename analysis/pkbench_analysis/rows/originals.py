@@ -3,24 +3,23 @@
 from dataclasses import replace
 from operator import attrgetter
 
-from pkbench_analysis.rows.caveats import STAND_IN_SUITE, is_old_pgp
+from pkbench_analysis.rows.caveats import ORIGINAL, STAND_IN_SUITE, is_old_pgp
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.slices import Slice
 from pkbench_analysis.rows.wording import listing
 
 ORIGINALS_SUITE = "MiBench"
-_LABEL = " (original)"
 
 
 def place_of(row: Result) -> str:
     """The name by which the paper's tables and claims know a row that `with_originals` gave."""
-    return row.workload.removesuffix(_LABEL) if row.replaces else row.workload
+    return row.workload.removesuffix(ORIGINAL) if row.replaces else row.workload
 
 
 def with_originals(found: Slice) -> Slice:
-    """Each original is named `STAND-IN (original)`, and that stand-in's rows are dropped.
+    """Each original is named `STAND-IN (original)`, and is described by its own name.
 
-    Of two workloads that replace one stand-in, the one that was swept last takes its place.
+    The stand-in's rows are dropped. Of two that replace it, the one swept last takes its place.
     The old pgp stand-ins are renamed too, so that they take no place in the claims.
     """
     claimants = sorted((row for row in found.rows if row.replaces), key=attrgetter("run_id"))
@@ -35,12 +34,10 @@ def with_originals(found: Slice) -> Slice:
         stand_in = stand_ins.get(row.replaces)
         of_mibench = stand_in is None or stand_in.suite == STAND_IN_SUITE
         return row._replace(
-            workload=row.replaces + _LABEL,
+            workload=row.replaces + ORIGINAL,
             suite=ORIGINALS_SUITE if of_mibench else (stand_in or row).suite,
             family=(stand_in or row).family,
-            notes="\n".join(
-                filter(None, [f"measured as {row.workload}, in the stand-in's place", row.notes])
-            ),
+            description=row.workload,
         )
 
     rows = [placed(row) for row in found.rows if row.replaces or row.workload not in chosen]

@@ -31,7 +31,7 @@ def test_figures_have_the_original_in_place_of_the_stand_in(maker):
     plot = made(maker, [*FEW, *original()])
     names = list(dict.fromkeys(row[0] for row in plot.rows))
     assert names == ["dh.1024", "rj.enc (original)", "sha"]
-    assert "rj.enc (original): measured as rijndael.1" in " ".join(plot.notes)
+    assert "place: rijndael.1 for rj.enc." in " ".join(plot.notes)
     assert STAND_IN in plot.notes
 
 
@@ -55,6 +55,7 @@ def test_claims_are_judged_on_the_original_in_the_builds_that_it_has(build, plac
     after, notes = claim_20([*paper_rows(), *original(build=build)])
     assert tuple(place for place in (5, 8) if before[place] != after[place]) == places
     assert after[8] == 0 and "original is used for rj.enc" in notes
+    assert "Built with gcc 12.2." in notes
     assert ("In build O2" in notes) == (build == "O2")
 
 
@@ -67,7 +68,7 @@ def test_an_original_swept_on_another_machine_leaves_the_stand_in_where_it_is():
 def test_of_two_originals_the_newer_takes_the_place():
     plot = made("fig6", [*FEW, *original("large", run_id=2), *original("small", run_id=1)])
     assert {row[0] for row in plot.rows} == {"dh.1024", "rj.enc (original)", "sha", "small"}
-    assert "measured as large" in " ".join(plot.notes) and "small" in " ".join(plot.left_out)
+    assert "large for rj.enc" in " ".join(plot.notes) and "small" in " ".join(plot.left_out)
 
 
 def test_rows_of_the_old_pgp_stand_ins_do_not_pass_for_the_new():

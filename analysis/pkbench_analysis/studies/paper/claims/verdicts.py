@@ -76,12 +76,16 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         ]
         for index, claim in enumerate(CLAIMS)
     ]
-    originals = originals_text(evidence)
+    # A verdict belongs to its compiler.
+    compilers = sorted({row.compiler for row in found.rows if row.build in _BUILDS})
+    programs = [f"Built with {' or '.join(compilers)}."] * bool(compilers) + originals_text(
+        evidence
+    )
     warnings = [*run_notes(found.rows), *stale_warnings(found.rows)]
-    conditions = " ".join([describe(found.fixed, found.rows), *originals, *warnings])
+    conditions = " ".join([describe(found.fixed, found.rows), *programs, *warnings])
     yield from _tallies(ours, conditions)
     yield from _worked_example(evidence, conditions)
-    notes = (_HOW, *found.notes, *originals)
+    notes = (_HOW, *found.notes, *programs)
     yield Table("claims", "Does the paper hold?", columns, table, notes, found.left_out)
 
 
