@@ -55,6 +55,12 @@ def test_an_edit_between_two_calls_is_seen_and_a_profile_adds_up_to_the_sweep(lo
     assert after.figure(notes=False).caption.startswith("Misses over time. loop, O2 build")
 
 
+def test_a_profile_warns_of_a_file_that_the_guest_did_not_find(tmp_path):
+    (source := tmp_path / "k.c").write_text('#include <stdio.h>\nint main() { fopen("in", "r"); }')
+    with pytest.warns(api.PkbenchWarning, match="open.*in") as raised:
+        assert str(api.profile(source=source).notes[-1]) == str(raised[-1].message)
+
+
 def test_a_failed_run_raises_and_the_others_are_stored(loop, tmp_path):
     with pytest.raises(api.RunError, match=r"(?s)FAILED loop .* has the other 1 point"):
         api.sweep(workloads="rsae.1024", expect_exit=3, db=tmp_path / "a.db", **loop)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,9 @@ from pkbench.api import options
 from pkbench.api.options import Texts, flag
 from pkbench.api.point import NO_RUN, OneRun, only
 from pkbench.build.plugins import load_plugins, plugin_path
+from pkbench.checks import files
+from pkbench.checks.notes import short_region
+from pkbench.job import Output
 from pkbench.machine import Machine, grid, load_machine, machine_path
 from pkbench.machine.files import read_machine_file
 from pkbench.machine.plugin import Plugin
@@ -40,11 +42,12 @@ class ProfileFlags:
 
 @dataclass(frozen=True)
 class Measured:
-    """`defaulted` is whether a cache took the default size."""
+    """`warnings` are among the `notes`. `defaulted` is whether a cache took the default size."""
 
     profile: Profile
     built: Built
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
     defaulted: bool
 
 
@@ -55,10 +58,18 @@ def measured(flags: ProfileFlags) -> Measured:
     )
     path = machine_path(only("--machine", flags.machine)) if flags.machine else None
     point, defaulted = _machine(path, axes, plugins)
+    missed: list[str] = []
     with flags.run.built_for(point) as (workload, built, job):
-        profile = measure(job, partial(checks.check, workload, built.program))
-    notes = [*conditions(built, job.region, profile), *unused.idle_values([point], list(axes))]
-    return Measured(profile, built, tuple(notes), defaulted)
+
+        def check(output: Output) -> None:
+            checks.check(workload, built.program, output)
+            missed.extend(files.notes(workload, built.program, output))
+
+        profile = measure(job, check)
+    short = short_region(profile.total["instructions"]) if job.region == "kernel" else []
+    warnings = (*unused.idle_values([point], list(axes)), *missed, *short)
+    notes = (*conditions(built, job.region, profile), *warnings)
+    return Measured(profile, built, notes, (*profile.notes, *warnings), defaulted)
 
 
 def _machine(path: Path | None, axes: grid.Axes, plugins: Sequence[Plugin]) -> tuple[Machine, bool]:

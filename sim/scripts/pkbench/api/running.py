@@ -74,7 +74,7 @@ def profile(workload: str | None = None, **flags: Unpack[RunKeywords]) -> Profil
     """`pkbench profile`, with its flags as keywords. It writes no file."""
     with own_errors():
         found = measured(flags_from(ProfileFlags, {"workload": workload, **flags}))
-    warn(found.profile.notes)
+    warn(found.warnings)
     miss_kinds, areas, *_ = map(table_frame, tables.breakdowns(found.profile))
     return Profile(
         total=dict(found.profile.total),
