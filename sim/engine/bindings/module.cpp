@@ -88,7 +88,12 @@ nb::dict run(nb::handle image, nb::handle job, Addresses markers, nb::handle set
     }
 
     nb::dict fields = execute(simulation);
-    fields["counters"] = timer->counts();
+    // A Cortex-M's stall_core can be negative.
+    std::vector<std::map<std::string, i64>> counters;
+    for (const Counts& counts : timer->counts()) {
+        counters.emplace_back(counts.begin(), counts.end());
+    }
+    fields["counters"] = counters;
     if (profiler) {
         fields["profile"] = to_python(profiler->finish());
     }

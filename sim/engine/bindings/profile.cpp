@@ -8,7 +8,7 @@ namespace {
 nb::dict dict_from(const profile::Cost& cost) {
     nb::dict fields;
     for (const auto& [name, field] : profile::kCostFields) {
-        fields[name] = cost.*field;
+        fields[name] = static_cast<i64>(cost.*field); // a Cortex-M's stall_core can be negative
     }
     return fields;
 }

@@ -9,7 +9,7 @@ class Mix {
 public:
     // Counts `runs` of the operation as if its condition held each time.
     void add(const Operation& op, u64 runs) {
-        const bool multiplies = op.kind == Class::Multiply;
+        const bool multiplies = op.kind == Class::Multiply || op.kind == Class::MultiplyLong;
         instructions_ += runs;
         loads_ += op.loads * runs;
         stores_ += op.stores * runs;

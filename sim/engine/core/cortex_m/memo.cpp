@@ -1,0 +1,149 @@
+#include "core/cortex_m/memo.hpp"
+
+#include <cstring>
+
+namespace pkbench::timing::cortex_m {
+namespace {
+
+constexpr u32 kFirstTableBits = 10;
+constexpr u64 kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
+
+} // namespace
+
+Memo::Memo(std::span<const Settings* const> machines, std::size_t max_bytes)
+    : group_(machines), max_bytes_(max_bytes), settled_(machines.size()) {
+    start_afresh(std::vector<Pipeline>(machines.size()));
+}
+
+// The edge, or the empty slot in which it belongs.
+inline Memo::Edge& Memo::slot(Node from, u64 event) {
+    u32 index = (from + static_cast<u32>(event * kGoldenRatio >> 32)) >> shift_;
+    while (edges_[index].from != from || edges_[index].event != event) [[unlikely]] {
+        if (edges_[index].from == 0) {
+            break;
+        }
+        index = (index + 1) & (~0U >> shift_);
+    }
+    return edges_[index];
+}
+
+void Memo::advance(const Batch& batch, const Events::Found* found, bool measured) {
+    const u64 runs = measured ? 1 : 0;
+    Node state = state_;
+    group_.advance(batch, found, [&](u32 /*visit*/, std::span<const Event> events) {
+        Node node = state;
+        Edge* edge = nullptr;
+        for (const Event& event : events) {
+            edge = &slot(node, event.bits());
+            node = edge->to;
+            if (node == 0) [[unlikely]] {
+                state = learn(batch, state, events, runs);
+                return;
+            }
+        }
+        edge->runs += runs;
+        state = node;
+    });
+    state_ = state;
+}
+
+Memo::Node Memo::learn(const Batch& batch, Node state, std::span<const Event> events, u64 runs) {
+    std::vector<Pipeline> pipelines = pipelines_of(state);
+    if (bytes() > max_bytes_) {
+        start_afresh(pipelines);
+        state = state_;
+    }
+    const auto costs = static_cast<u32>(costs_.size());
+    const Exit& exit = batch.exits[events.back().value];
+    for (u32 index = 0; index < pipelines.size(); ++index) {
+        Stalls<i32>& cost = costs_.emplace_back();
+        for (const auto& each : group_.machines()[index].run(pipelines[index], exit, events)) {
+            cost.add(each);
+        }
+    }
+    Node node = state;
+    for (const Event& event : events.first(events.size() - 1)) {
+        Edge& edge = add_edge(node, event.bits());
+        edge.to = edge.to != 0 ? edge.to : new_node();
+        node = edge.to;
+    }
+    Edge& last = add_edge(node, events.back().bits());
+    last = {last.event, node, state_of(pipelines), runs, costs};
+    return last.to;
+}
+
+Memo::Edge& Memo::add_edge(Node from, u64 event) {
+    // A table that is kept three quarters empty is seldom searched past the first slot.
+    if (edge_count_ * 4 > edges_.size()) {
+        --shift_;
+        for (const Edge& edge : std::exchange(edges_, std::vector<Edge>(2 * edges_.size()))) {
+            if (edge.from != 0) {
+                slot(edge.from, edge.event) = edge;
+            }
+        }
+    }
+    Edge& edge = slot(from, event);
+    if (edge.from == 0) {
+        edge = {event, from};
+        ++edge_count_;
+    }
+    return edge;
+}
+
+// Each step of this can be undone, so that no two nodes are equal, and none is 0.
+Memo::Node Memo::new_node() {
+    const u32 scattered = ++nodes_ * static_cast<u32>(kGoldenRatio);
+    return (scattered ^ scattered >> 15) * static_cast<u32>(kGoldenRatio);
+}
+
+Memo::Node Memo::state_of(std::span<const Pipeline> pipelines) {
+    std::string bytes(pipelines.size_bytes(), '\0');
+    std::memcpy(bytes.data(), pipelines.data(), bytes.size());
+    const auto [found, is_new] = states_.try_emplace(std::move(bytes));
+    if (is_new) {
+        found->second = new_node();
+        bytes_of_[found->second] = &found->first;
+    }
+    return found->second;
+}
+
+std::vector<Pipeline> Memo::pipelines_of(Node state) const {
+    std::vector<Pipeline> pipelines(settled_.size());
+    const std::string& bytes = *bytes_of_.at(state);
+    std::memcpy(static_cast<void*>(pipelines.data()), bytes.data(), bytes.size());
+    return pipelines;
+}
+
+void Memo::start_afresh(std::span<const Pipeline> pipelines) {
+    settled_ = totals();
+    edges_ = std::vector<Edge>(1U << kFirstTableBits);
+    shift_ = 32 - kFirstTableBits;
+    edge_count_ = nodes_ = 0;
+    costs_.clear();
+    states_.clear();
+    bytes_of_.clear();
+    state_ = state_of(pipelines);
+}
+
+void Memo::forget_code() {
+    group_.forget_code();
+    start_afresh(pipelines_of(state_));
+}
+
+std::size_t Memo::bytes() const {
+    constexpr std::size_t kMapEntryBytes = 128;
+    return (edges_.size() * sizeof(Edge)) + (costs_.size() * sizeof(Stalls<i32>)) +
+           (states_.size() * ((settled_.size() * sizeof(Pipeline)) + kMapEntryBytes));
+}
+
+std::vector<Stalls<i64>> Memo::totals() const {
+    std::vector<Stalls<i64>> totals = settled_;
+    for (const Edge& edge : edges_) {
+        for (u32 index = 0; edge.runs > 0 && index < totals.size(); ++index) {
+            totals[index].add(costs_[edge.costs + index], static_cast<i64>(edge.runs));
+        }
+    }
+    return totals;
+}
+
+} // namespace pkbench::timing::cortex_m
