@@ -24,6 +24,7 @@ bool is_compare_and_branch(const Operation& op) {
 Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
     const Operation& op = *step.op;
     Stalls<i32> stalls;
+    prefetch_.arrive_at(op.address);
     if (fold(config, op)) {
         return {.core = -1, .fetch_misses = prefetch_.take_misses()};
     }

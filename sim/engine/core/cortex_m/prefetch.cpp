@@ -4,16 +4,19 @@ namespace pkbench::timing::cortex_m {
 
 void Prefetch::enter_block(const FlashConfig& config, u32 address, u64 absent) {
     const u32 line = address >> config.line_shift;
-    if (redirected()) {
-        head_ = address;
-        next_ = address & ~3U;
-        arrivals_.fill(kLongAgo);
-    } else if (line - first_line_ < 64) {
+    if (line - first_line_ < 64) {
         // The block before found these lines absent, and they have not been fetched yet.
         absent |= absent_ >> (line - first_line_);
     }
     absent_ = absent;
     first_line_ = line;
+}
+
+void Prefetch::arrive_at(u32 address) {
+    if (redirected()) {
+        head_ = address;
+        next_ = address & ~3U;
+    }
 }
 
 void Prefetch::fetch_next(const FlashConfig& config) {

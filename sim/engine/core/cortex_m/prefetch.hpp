@@ -15,6 +15,8 @@ class Prefetch {
 public:
     // `absent` has a bit for each line from the block's first on that the cache has to fill.
     void enter_block(const FlashConfig& config, u32 address, u64 absent);
+    // Comes before each instruction. After a `redirect`, it tells where fetching went.
+    void arrive_at(u32 address);
 
     // The first cycle in which the instruction that ends at `end` can be decoded.
     Cycle wait_for(const FlashConfig& config, u32 end);
@@ -30,7 +32,7 @@ public:
     [[nodiscard]] bool can_offer(Cycle cycle) const { return last_taken_ < cycle; }
     // Fetches the target of a branch that turns out not to be taken.
     void speculate(const FlashConfig& config, u32 target, Cycle cycle);
-    // Drops the queue. The next block's first word is asked for in `cycle`.
+    // Drops the queue. The next instruction's first word is asked for in `cycle`.
     void redirect(Cycle cycle) {
         earliest_ = cycle;
         next_ = head_ = kRedirected;

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pkbench.profile.model import COUNTS, Call, Cost, Profile
+from pkbench.profile.model import Call, Cost, Profile, counts_on
 from pkbench_analysis.rows.wording import one_line
 
 
@@ -11,15 +11,23 @@ def callgrind_bytes(profile: Profile, workload: str, notes: Sequence[str]) -> by
 
 
 def _lines(profile: Profile, workload: str, notes: Sequence[str]) -> Iterator[str]:
+    counts = dict(counts_on(profile.machine))
+    if profile.machine.family == "cortex-m":
+        # It is -1 for a folded IT, and the format has no negative costs.
+        del counts["stall_core"]
+
+    def listed(cost: Cost) -> str:
+        return " ".join(str(cost[key]) for key in counts)
+
     yield "# callgrind format"
     yield "version: 1"
     yield "creator: pkbench"
     yield f"cmd: {one_line(workload)}"
     yield from (f"desc: Note: {one_line(note)}" for note in notes)
     yield "positions: instr"
-    yield from (f"event: {event} : {title}" for title, event in COUNTS.values())
-    yield f"events: {' '.join(event for _, event in COUNTS.values())}"
-    yield f"summary: {_counts(profile.total)}"
+    yield from (f"event: {event} : {title}" for title, event in counts.values())
+    yield f"events: {' '.join(event for _, event in counts.values())}"
+    yield f"summary: {listed(profile.total)}"
     yield ""
     # Readers open the file that `fl` names, unless it is this mark for an unknown one.
     yield "fl=(1) ???"
@@ -37,13 +45,9 @@ def _lines(profile: Profile, workload: str, notes: Sequence[str]) -> Iterator[st
     for name, function in zip(names, profile.functions, strict=True):
         yield f"fn={name}"
         for site in function.sites:
-            yield f"0x{site.address:x} {_counts(site.cost)}"
+            yield f"0x{site.address:x} {listed(site.cost)}"
             for call in calls.get(site.address, ()):
                 yield f"cfn={name_at[call.target]}"
                 yield f"calls={call.count} 0x{call.target:x}"
-                yield f"0x{site.address:x} {_counts(call.cost)}"
-    yield f"totals: {_counts(profile.total)}"
-
-
-def _counts(cost: Cost) -> str:
-    return " ".join(str(cost[key]) for key in COUNTS)
+                yield f"0x{site.address:x} {listed(call.cost)}"
+    yield f"totals: {listed(profile.total)}"

@@ -1,31 +1,38 @@
 """What a profile was measured on, in words, to go wherever its numbers go."""
 
 from pkbench.job import Region
-from pkbench.machine import grid, load_machine
+from pkbench.machine import Machine, grid, load_machine
 from pkbench.profile.model import Profile
 from pkbench.program import Built
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.rows import caveats
 from pkbench_analysis.rows.wording import listing, size_text
 
-_ALWAYS_STATED = (grid.ICACHE, grid.DCACHE, grid.LATENCY, "l1.replacement")
+_ALWAYS_STATED = (grid.ICACHE, grid.DCACHE, grid.LATENCY, "l1.replacement", "core.model")
 
 
 def conditions(built: Built, region: Region, profile: Profile) -> list[str]:
     machine = profile.machine
-    l1, info = machine.l1, built.workload
+    info = built.workload
     held = listing([plot_label(name, 32) for name in profile.scratchpad], 12) or "nothing"
-    changed = grid.spread([machine], load_machine())
-    others = [f", {key}={value}" for key, (value,) in changed.items() if key not in _ALWAYS_STATED]
     stand_in = info.suite == caveats.STAND_IN_SUITE
     return [
         f"{plot_label(info.name, 48)}, {built.build} build, seed {built.seed}, "
         f"{'whole program' if region == 'whole' else 'kernel only'}.",
-        f"{size_text(l1.icache_bytes)} I-cache, {size_text(l1.dcache_bytes)} D-cache, "
-        f"{l1.replacement.upper()}, {machine.memory.latency}-cycle memory{''.join(others)}.",
+        _described(machine),
         *[f"The scratchpad holds {held}."] * bool(machine.scratchpad.bytes),
         *profile.notes,
         *[caveats.PAPER_BUILD] * (built.build == "paper"),
         *[caveats.STAND_IN] * stand_in,
         *[caveats.PGP] * (stand_in and info.family == "pgp"),
     ]
+
+
+def _described(machine: Machine) -> str:
+    l1, changed = machine.l1, grid.spread([machine], load_machine())
+    others = [f"{key}={value}" for key, (value,) in changed.items() if key not in _ALWAYS_STATED]
+    usual = (
+        f"{size_text(l1.icache_bytes)} I-cache, {size_text(l1.dcache_bytes)} D-cache, "
+        f"{l1.replacement.upper()}, {machine.memory.latency}-cycle memory"
+    )
+    return ", ".join([usual if machine.family == "xscale" else machine.core.model, *others]) + "."

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import asdict
 
-from pkbench import elf
 from pkbench.backends import fast
 from pkbench.errors import RunError
 from pkbench.job import Job, Output
@@ -12,13 +11,13 @@ from pkbench.profile.functions import gather
 from pkbench.profile.model import (
     AREAS,
     CACHES,
-    COUNTS,
     MISS_KINDS,
     Call,
     Cost,
     Interval,
     Profile,
     Site,
+    counts_on,
     sum_of,
 )
 
@@ -26,7 +25,7 @@ from pkbench.profile.model import (
 def measure(job: Job, check: Callable[[Output], None]) -> Profile:
     """The profile on the job's one machine. `check` raises RunError if the output is wrong."""
     (machine,) = job.machines
-    image = elf.load(job.program.elf)
+    image = fast.image_of(job)
     result = fast.execute(image, job, profile=True)
     outcome = fast.outcome_of(job, result)
     check(outcome.output)
@@ -68,12 +67,14 @@ def _with_cycles(cost: dict[str, int]) -> Cost:
 def verify(profile: Profile, counters: Counters) -> None:
     """`counters` come from the timer that a sweep uses, which ran beside the profiler."""
     total, expected = profile.total, asdict(counters)
-    sums = [("function", key, total[key]) for key in COUNTS if key in expected]
-    sums += [
-        ("kind", f"{cache}_misses", sum(total[f"{cache}_{kind}"] for kind in MISS_KINDS))
-        for cache in CACHES
-    ]
-    sums += [("area", "dcache_misses", sum(total[f"dcache_{area}"] for area in AREAS))]
+    counts = counts_on(profile.machine)
+    sums = [("function", key, total[key]) for key in counts if key in expected]
+    if profile.machine.family == "xscale":
+        sums += [
+            ("kind", f"{cache}_misses", sum(total[f"{cache}_{kind}"] for kind in MISS_KINDS))
+            for cache in CACHES
+        ]
+        sums += [("area", "dcache_misses", sum(total[f"dcache_{area}"] for area in AREAS))]
     sums += [
         ("interval", key, sum(getattr(interval, key) for interval in profile.intervals))
         for key in ("instructions", "icache_misses", "dcache_misses")

@@ -35,6 +35,26 @@ COUNTS = {
     "dcache_constants": ("D-misses on constants", "D1constants"),
 }
 
+# Those that a Cortex-M has. Its misses are the reads that reach the flash array.
+_CORTEX_M_TITLES = {
+    "cycles": "Cycles",
+    "instructions": "Instructions",
+    "icache_misses": "Code reads of flash",
+    "dcache_misses": "Data reads of flash",
+    "stall_icache": "Fetch stalls",
+    "stall_dcache": "Flash data stalls",
+    "stall_branch": "Branch stalls",
+    "stall_core": "Core stalls",
+}
+
+
+def counts_on(machine: Machine) -> Mapping[str, tuple[str, str]]:
+    """Those of COUNTS that mean something on this machine."""
+    if machine.family == "xscale":
+        return COUNTS
+    return {key: (title, COUNTS[key][1]) for key, title in _CORTEX_M_TITLES.items()}
+
+
 # A value for each key of COUNTS.
 Cost = Mapping[str, int]
 

@@ -2,19 +2,12 @@
 
 from collections.abc import Sequence
 
-from pkbench.profile.model import AREAS, CACHES, COUNTS, MISS_KINDS, Function, Profile, sum_of
+from pkbench.profile.model import AREAS, CACHES, MISS_KINDS, Function, Profile, counts_on, sum_of
 from pkbench_analysis.render.escaping import plot_labels
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.result import Value
 from pkbench_analysis.rows.wording import counted
 
-_STALLS = {
-    "stall_icache": "I-cache",
-    "stall_dcache": "D-cache",
-    "stall_tlb": "TLB",
-    "stall_branch": "Branch",
-    "stall_core": "Core",
-}
 _NAME_CHARACTERS = 32
 
 
@@ -24,14 +17,15 @@ def ranked(profile: Profile, key: str) -> list[Function]:
 
 def all_functions(profile: Profile, key: str) -> Table:
     """Every count of every function, and no row of totals, so that a column can be summed."""
+    counts = counts_on(profile.machine)
     columns = [
         Column("function", "Function"),
         Column("address", "Address"),
         Column("executed_bytes", "Code executed (bytes)", ","),
-        *(Column(name, title, ",") for name, (title, _) in COUNTS.items()),
+        *(Column(name, title, ",") for name, (title, _) in counts.items()),
     ]
     rows: list[list[Value]] = [
-        [each.name, f"0x{each.address:08x}", each.executed_bytes, *(each.cost[k] for k in COUNTS)]
+        [each.name, f"0x{each.address:08x}", each.executed_bytes, *(each.cost[k] for k in counts)]
         for each in ranked(profile, key)
     ]
     return Table("functions", "Every function", columns, rows)
@@ -40,13 +34,15 @@ def all_functions(profile: Profile, key: str) -> Table:
 def top_functions(profile: Profile, key: str, count: int) -> Table:
     functions = ranked(profile, key)
     shown, others = functions[:count], functions[count:]
+    titles = {name: title for name, (title, _) in counts_on(profile.machine).items()}
+    stalls = {n: t.removesuffix(" stalls") for n, t in titles.items() if n.startswith("stall_")}
     keys = ["instructions", "icache_misses", "dcache_misses"]
-    keys += [key] if key not in (*keys, "cycles", *_STALLS) else []
+    keys += [key] if key not in (*keys, "cycles", *stalls) else []
     columns = [
         Column("function", "Function"),
         Column("executed_bytes", "Code (bytes)", ","),
-        *(Column(name, COUNTS[name][0], ",") for name in keys),
-        *(Column(name, title, ",", "Stalls") for name, title in _STALLS.items()),
+        *(Column(name, titles[name], ",") for name in keys),
+        *(Column(name, title, ",", "Stalls") for name, title in stalls.items()),
         Column("cycles", "Cycles", ","),
         Column("cycles_percent", "Cycles (%)", ".1f"),
     ]
@@ -54,7 +50,7 @@ def top_functions(profile: Profile, key: str, count: int) -> Table:
     def row(name: str, members: Sequence[Function]) -> list[Value]:
         cost = sum_of(each.cost for each in members)
         size = sum(each.executed_bytes for each in members)
-        counts = [cost[name] for name in (*keys, *_STALLS, "cycles")]
+        counts = [cost[name] for name in (*keys, *stalls, "cycles")]
         return [name, size, *counts, 100 * cost["cycles"] / profile.total["cycles"]]
 
     labels = plot_labels([each.name for each in shown], _NAME_CHARACTERS)
@@ -70,8 +66,9 @@ def top_functions(profile: Profile, key: str, count: int) -> Table:
     return Table("top-functions", title, columns, [*rows, row("(total)", functions)], notes)
 
 
-def breakdowns(profile: Profile) -> tuple[Table, Table]:
-    return _miss_kinds(profile), _areas(profile)
+def breakdowns(profile: Profile) -> tuple[Table, ...]:
+    """They are of the L1s' misses, so a Cortex-M has none."""
+    return (_miss_kinds(profile), _areas(profile)) if profile.machine.family == "xscale" else ()
 
 
 def _miss_kinds(profile: Profile) -> Table:

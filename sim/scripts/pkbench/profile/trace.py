@@ -11,7 +11,6 @@ from typing import IO, Any
 
 import zstandard
 
-from pkbench import elf
 from pkbench.backends import fast
 from pkbench.job import Job, Outcome, Output
 from pkbench_analysis.output import whole_file
@@ -29,7 +28,7 @@ def write_trace(job: Job, path: Path, check: Callable[[Output], None]) -> Outcom
     """`check` raises RunError if the output is wrong."""
 
     def run(file: IO[bytes]) -> Outcome:
-        result = fast.execute(elf.load(job.program.elf), job, trace=file.write)
+        result = fast.execute(fast.image_of(job), job, trace=file.write)
         outcome = fast.outcome_of(job, result)
         check(outcome.output)
         return outcome

@@ -37,9 +37,7 @@ def guest_bytes(subject: Subject, limits: Limits) -> int:
 def share_executions(machines: Sequence[Machine], guest: int) -> list[tuple[Machine, ...]]:
     """As few groups as fit the budget, for a guest that touches at most `guest` bytes."""
     if machines and machines[0].family == "cortex-m":
-        alike_first = sorted(machines, key=lambda machine: repr(machine.caches))
-        starts = range(0, len(machines), _CORTEX_M_MACHINES)
-        return [tuple(alike_first[start : start + _CORTEX_M_MACHINES]) for start in starts]
+        return list(_cortex_m_groups(machines))
     fates: dict[object, dict[object, list[Machine]]] = {}
     for machine in machines:
         alike = (_core(machine), *(_style(machine, side) for side in SIDES))
@@ -49,6 +47,16 @@ def share_executions(machines: Sequence[Machine], guest: int) -> list[tuple[Mach
         for alike in fates.values()
         for group in _within_budget(list(chain.from_iterable(alike.values())), guest)
     ]
+
+
+def _cortex_m_groups(machines: Sequence[Machine]) -> Iterator[tuple[Machine, ...]]:
+    """A warning that the program would not fit goes on all of an execution's rows."""
+    chips: dict[object, list[Machine]] = {}
+    for machine in sorted(machines, key=lambda machine: repr(machine.caches)):
+        chips.setdefault((machine.flash.bytes, machine.ram.bytes), []).append(machine)
+    for alike in chips.values():
+        for start in range(0, len(alike), _CORTEX_M_MACHINES):
+            yield tuple(alike[start : start + _CORTEX_M_MACHINES])
 
 
 def _within_budget(machines: Sequence[Machine], guest: int) -> list[list[Machine]]:

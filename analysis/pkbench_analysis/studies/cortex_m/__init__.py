@@ -1,0 +1,1 @@
+"""What flash costs each scheme on a Cortex-M."""

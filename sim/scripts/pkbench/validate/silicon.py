@@ -1,0 +1,95 @@
+"""Runs published flash images on our Cortex-M machines, and compares the cycles with the chips'."""
+
+import os
+import struct
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+
+from pkbench import userfile
+from pkbench.backends import fast
+from pkbench.elf.firmware import raw_image
+from pkbench.errors import PkbenchError
+from pkbench.job import Job, Limits
+from pkbench.paths import CONFIGS
+from pkbench.program import Program
+from pkbench.validate.silicon_runs import Archive, Run, runs_in
+
+# All the runs come to 520 G cycles, of which those under this limit are 2%.
+LONG_CYCLES = 100_000_000
+LONG_SAMPLES = 2
+FAILED = "it failed: "
+
+# The RAM that TI's chips can use in place of their cache, which the start-up code fills.
+_CACHE_RAM = range(0x11000000, 0x11002000)
+_NEEDS_ROM = "it calls TI's ROM, which is not published"
+_TOO_LONG = (
+    f"it is over {LONG_CYCLES // 10**6} M cycles, and is not among the {LONG_SAMPLES} such runs "
+    "of its benchmark that are sampled; --all-runs includes it"
+)
+
+
+@dataclass(frozen=True)
+class Point:
+    """One published run. It has our `cycles` and their error, or else a reason for having none."""
+
+    chip: str
+    benchmark: str
+    configuration: str
+    flash_setting: str
+    held_out: bool
+    cycles: int | None = None
+    error_percent: float = 0.0
+    reason: str = ""
+
+
+def compare(archives: Sequence[Archive], *, all_runs: bool) -> Iterator[list[Point]]:
+    """Each archive's points in turn. The engine lets go of the interpreter, so threads will do."""
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        for archive in archives:
+            runs = runs_in(archive)
+            skipped = [] if all_runs else _unsampled(archive, runs)
+            yield list(pool.map(partial(_point, skipped), runs))
+
+
+def _unsampled(archive: Archive, runs: Sequence[Run]) -> list[Run]:
+    """The sample starts at a place that the names settle, so that all settings get their turn."""
+    long = [run for run in runs if run.cycles > LONG_CYCLES]
+    start = sum((archive.chip + archive.benchmark).encode())
+    step = len(long) // LONG_SAMPLES | 1
+    sampled = {(start + index * step) % max(len(long), 1) for index in range(LONG_SAMPLES)}
+    return [run for place, run in enumerate(long) if place not in sampled]
+
+
+def _point(skipped: Sequence[Run], run: Run) -> Point:
+    chip, benchmark = run.archive.chip, run.archive.benchmark
+    held_out = benchmark in _held_out()
+    point = partial(Point, chip, benchmark, run.configuration, run.flash_setting, held_out)
+    if benchmark.startswith("rom_crypto/"):
+        return point(reason=_NEEDS_ROM)
+    if run in skipped:
+        return point(reason=_TOO_LONG)
+    try:
+        cycles = _cycles(run)
+    except (PkbenchError, struct.error) as error:
+        return point(reason=f"{FAILED}{error}")
+    return point(cycles, 100 * (cycles - run.cycles) / run.cycles)
+
+
+def _cycles(run: Run) -> int:
+    machine = run.machine
+    address, core = run.archive.flash_address, machine.core.model
+    image = raw_image(address, run.image, core, entry=run.entry, stop=run.stop, ram=[_CACHE_RAM])
+    # An image that goes astray is stopped soon after the chip would have finished.
+    limits = Limits(instructions=2 * run.cycles + LONG_CYCLES)
+    job = Job(Program(b"", (run.archive.benchmark,)), (machine,), "kernel", limits)
+    result = fast.execute(image, job)
+    if result["halted_at"] != run.stop & ~1:
+        raise PkbenchError("it did not reach its exit")
+    return fast.outcome_of(job, result).counters[0].cycles
+
+
+@cache
+def _held_out() -> frozenset[str]:
+    return frozenset(userfile.read_toml(CONFIGS / "silicon.toml")["held_out"])
