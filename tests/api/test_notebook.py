@@ -17,5 +17,5 @@ def test_it_goes_from_a_sweep_to_a_restyled_figure(tmp_path, monkeypatch):
     ]
     assert sum("image/png" in data for data in shown) == 2
     svg = (tmp_path / "results" / "misses.svg").read_text()
-    assert ">RSA encryption<" in svg and ">Size of each L1<" in svg and "serif" in svg
+    assert ">RSA encryption<" in svg and ">Size of each L1 (KB)<" in svg and "sans-serif" in svg
     assert "stand-ins" in (tmp_path / "results" / "misses.txt").read_text()

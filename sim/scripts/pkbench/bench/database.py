@@ -14,9 +14,10 @@ from pkbench.bench.measure import TRIES, Measurement
 from pkbench.errors import RunError
 from pkbench_analysis.rows.queries import named_queries
 
-# Two workloads on 10,240 machines.
+# Two builds on 10,240 machines. Its 49 copies are as many workloads, which one figure holds.
 _SWEEP = (
-    *("sweep", "-w", "rsae.1024,rsae.2048", "--icache", "256B..32KB", "--dcache", "256B..32KB"),
+    *("sweep", "-w", "rsae.1024", "--build", "O2,Os"),
+    *("--icache", "256B..32KB", "--dcache", "256B..32KB"),
     *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
 )
 _TENTH, _WHOLE = 5, 49
