@@ -7,6 +7,8 @@ import pytest
 from support.results import policy, result, write_database
 
 from pkbench.api.selecting import selection_of
+from pkbench.machine import load_machine, machine_path
+from pkbench.store.records import machine_columns
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.studies.compare.comparison import compare
 from pkbench_analysis.studies.compare.plots import ratio_plots, stall_plots
@@ -145,6 +147,21 @@ def test_two_equally_plain_baselines_are_refused():
     rows = [timed("a", 500, L2), timed("a", 600, {"l2.bytes": 8192}), timed("a", 700, PREFETCH)]
     with pytest.raises(AnalysisError, match=r"fits 2 machines, which differ in l2\.bytes"):
         compared(rows, "icache.prefetch=none")
+
+
+def test_cortex_m_machines_are_compared_among_themselves():
+    def on_flash(cycles, wait_states):
+        machine = load_machine(machine_path("cortex-m4"))
+        columns = machine_columns(machine.with_values({"flash.wait_states": wait_states}))
+        return timed("a", cycles)._replace(**columns)
+
+    rows = [*ROWS[:2], on_flash(200, 0), on_flash(300, 2)]
+    found = compared(rows, "flash.wait_states=0")
+    assert [(d.name, d.title) for d in found.designs] == [("flash.wait_states=2", "2 wait states")]
+    assert found.mean(found.designs[0]) == pytest.approx(1.5)
+    legend = next(stall_plots(found)).figure.legends[0]
+    assert [text.get_text() for text in legend.get_texts()] == ["Instructions", "Fetch stalls"]
+    assert ratios(compared(rows[::2], "machine=xscale"))["a", "machine=cortex-m4"] == 0.2
 
 
 def test_bars_are_as_high_as_their_ratios():

@@ -11,7 +11,7 @@ from pkbench_analysis.render.layouts.pages import arranged
 from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.describing import describe
-from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, plugin_counter_keys
+from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, Value, plugin_counter_keys
 from pkbench_analysis.rows.selection import Condition, resolve_key
 from pkbench_analysis.rows.slices import Slice, value_order
 from pkbench_analysis.rows.wording import counted, key_title, listing
@@ -38,13 +38,17 @@ class Design:
 
 @dataclass(frozen=True)
 class Comparison:
+    """`values` are by design and workload. They and `assumed` are of one table of energy."""
+
     metric: str
     baseline: Design
     designs: Sequence[Design]
     found: Slice
+    values: Mapping[tuple[Design, str], Value]
+    assumed: Sequence[str]
 
     def value(self, design: Design, workload: str) -> float | None:
-        value = design.rows[workload].value(self.metric) if workload in design.rows else None
+        value = self.values.get((design, workload))
         return value if isinstance(value, int | float) else None
 
     @cached_property
@@ -108,7 +112,7 @@ class Comparison:
             if name not in self.averaged:
                 reasons.setdefault(self._why_left_out(name), []).append(name)
         left = "; ".join(f"{listing(own, most_named)} ({why})" for why, own in reasons.items())
-        notes = [*self.conditions, *assumptions(self.found.rows, [self.metric])]
+        notes = [*self.conditions, *self.assumed]
         if self.averaged:
             notes.append(f"The geometric mean is of {counted(len(self.averaged), 'workload')}.")
         else:
@@ -148,14 +152,15 @@ def compare(
 
     ordered = sorted(zip(changes, matched.designs, strict=True), key=lambda pair: place(pair[0]))
     designs = [Design(naming.settings_text(c), naming.title(c), own) for c, own in ordered]
-    found = Comparison(
-        metric, Design("baseline", "Baseline", matched.baseline), designs, matched.found
-    )
+    plain = Design("baseline", "Baseline", matched.baseline)
+    values = {(d, n): row.value(metric) for d in (plain, *designs) for n, row in d.rows.items()}
+    assumed = assumptions(matched.found.rows, [metric])
+    found = Comparison(metric, plain, designs, matched.found, values, assumed)
     if not found.workloads:
-        values = {found.value(found.baseline, name) for name in matched.baseline}
+        bases = {found.value(found.baseline, name) for name in matched.baseline}
         fault = "is not a number that the other designs have"
-        if not any(values):
-            fault = "is zero on the baseline" if 0 in values else "is not a number on the baseline"
+        if not any(bases):
+            fault = "is zero on the baseline" if 0 in bases else "is not a number on the baseline"
         hints = why_missing(matched.found.rows, [metric])
         hint = " ".join(hints) or f"`pkbench show --columns {metric}` lists it"
         raise AnalysisError(f"{metric} {fault}, so it has no ratio. {hint}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_values
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, family_of, machine_values
 from pkbench_analysis.rows.selection import Condition, resolve_key
 from pkbench_analysis.rows.slices import RUN_KEYS, Slice, one_slice, value_order
 from pkbench_analysis.rows.wording import listing, value_text
@@ -14,6 +14,8 @@ from pkbench_analysis.rows.wording import listing, value_text
 Settings = frozenset[tuple[str, Value]]
 
 _OF_THE_MACHINE = ("l1", "icache_ways", "dcache_ways", "miss_penalty_cycles", "machine_id")
+# Another family of core is a design only if the baseline has one of these.
+_OF_THE_CORE = {"machine_name", "machine_id", "core.model"}
 # Large caches hardly miss, which would hide what a design gains.
 _TELLING_SIZES = dict.fromkeys(SIZE_KEYS, 4096)
 
@@ -38,6 +40,9 @@ def match(rows: Sequence[Result], baseline: Sequence[Condition]) -> Matched:
     fitting = rows
     for key, value in wanted.items():
         fitting = _having(fitting, key, value)
+    if not wanted.keys() & _OF_THE_CORE:
+        families = {family_of(row.machine) for row in fitting}
+        rows = [row for row in rows if family_of(row.machine) in families]
     fits = set(map(_point, fitting))
     run_keys = [key for key in (*RUN_KEYS, "machine_name") if key in wanted]
     held = [k for k, seen in machine_values(fitting).items() if len(seen) > 1 and _is_basic(k)]

@@ -80,10 +80,8 @@ def _differs(baseline: Result, row: Result, key: str) -> bool:
         return False
     if key not in MACHINE_KEYS or key in row.machine:
         return True
-    declared = MACHINE_KEYS[key]
-    if declared.needs:
-        return any(each in row.machine for each in declared.needs)
-    return not declared.follows or key in baseline.machine
+    needs = MACHINE_KEYS[key].needs
+    return any(each in row.machine for each in needs) if needs else key in baseline.machine
 
 
 def _text(key: str, value: Value) -> str:

@@ -24,6 +24,7 @@ _LAYER_FILLS = {"instructions": 4, "stall_core": 3, "stall_branch": 2, "stall_tl
     "stall_icache": 0,
     "stall_dcache": 1,
 }
+_WITHOUT_L1S = {"stall_icache": "Fetch stalls", "stall_dcache": "Data stalls"}
 
 
 def _parts(
@@ -80,10 +81,11 @@ def ratio_plots(found: Comparison) -> Iterator[Plot]:
 def stall_plots(found: Comparison) -> Iterator[Plot]:
     stalls = [key for key in Result._fields if key.startswith("stall_")]
     # What a memory system changes goes on top, where it is easiest to compare.
-    stalls.sort(key=lambda key: key.endswith(("cache", "flash")))
+    stalls.sort(key=lambda key: key.endswith("cache"))
     layers = ["instructions", *(k for k in stalls if any(r.value(k) for r in found.found.rows))]
     spare = (index for index in range(len(layers) + FILLS) if index not in _LAYER_FILLS.values())
     looks = {key: fill(_LAYER_FILLS[key] if key in _LAYER_FILLS else next(spare)) for key in layers}
+    titles = {} if all(row.icache_bytes for row in found.found.rows) else _WITHOUT_L1S
     pages = _parts(found, _DESIGNS_BESIDE_THE_BASELINE, _STACKS_PER_PAGE)
     for suffix, proposals, names, notes, left_out in pages:
         designs = [found.baseline, *proposals]
@@ -96,7 +98,7 @@ def stall_plots(found: Comparison) -> Iterator[Plot]:
             f"{mark}: {plot_label(design.label, _LABEL_LETTERS)}"
             for mark, design in zip(marks, designs, strict=True)
         ]
-        legend = {_without_unit(key_title(key)): look for key, look in looks.items()}
+        legend = {titles.get(k) or _without_unit(key_title(k)): look for k, look in looks.items()}
         bars.finish("Execution time,\nrelative to the baseline", legend, keyed)
         yield Plot(
             f"compare-stalls{suffix}",

@@ -1,12 +1,12 @@
 """`pkbench compare`."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from pkbench.api.selecting import baseline_of
 from pkbench.cli import selecting
 from pkbench.cli.pricing import Energy, priced
 from pkbench.cli.styling import USUAL_STYLING, Styling
@@ -48,12 +48,7 @@ def command(
     from pkbench_analysis.studies.compare.files import save
     from pkbench_analysis.studies.compare.tables import ratio_tables
 
-    typed = [
-        setting
-        for text in (*baseline, *(further or ()))
-        for setting in re.split(r"[,\s]+(?=[\w.-]+\s*=)", text.strip())
-    ]
-    conditions = selecting.selection_of(None, None, None, typed).conditions
+    conditions = baseline_of([*baseline, *(further or ())])
     styling.check()
     out = out or db.parent / "compare"
     with priced(energy), styling.applied():
