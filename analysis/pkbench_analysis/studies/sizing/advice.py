@@ -78,15 +78,19 @@ def advise(rows: Sequence[Result], margin_percent: float) -> Advice:
     return Advice(found, margin_percent, every, pareto_front(every), best)
 
 
-def answer(advice: Advice) -> Finding:
+def goal(advice: Advice) -> str:
     names = list(advice.found.by_workload)
     who = listing(names) if len(names) < 3 else f"all {len(names)} workloads"
-    goal = f"{who} within {advice.margin_percent:g}% of ideal memory"
+    return f"{who} within {advice.margin_percent:g}% of ideal memory"
+
+
+def answer(advice: Advice) -> Finding:
     design = advice.best or advice.front[-1]
-    details = [f"With them, {_loss(design)}."]
+    details = [f"With them, {loss(design)}."]
     if not advice.best:
         return Finding(
-            f"No swept caches keep {goal}.", f"The nearest are {_pair(design)}. {details[0]}"
+            f"No swept caches keep {goal(advice)}.",
+            f"The nearest are {_pair(design)}. {details[0]}",
         )
     if design.icache_bytes == min(d.icache_bytes for d in advice.designs):
         details.append("No smaller I-cache was compared.")
@@ -104,7 +108,7 @@ def answer(advice: Advice) -> Finding:
         if sure := next((d for d in within if d.simulated), None):
             details.append(f"The smallest simulated pair within the margin is {_pair(sure)}.")
     return Finding(
-        f"The smallest caches that keep {goal} {verb} {_pair(design)}.", " ".join(details)
+        f"The smallest caches that keep {goal(advice)} {verb} {_pair(design)}.", " ".join(details)
     )
 
 
@@ -112,7 +116,7 @@ def _pair(design: Design) -> str:
     return caches_text((design.icache_bytes, design.dcache_bytes))
 
 
-def _loss(design: Design) -> str:
+def loss(design: Design) -> str:
     percent = f"{design.slowdown_percent:.2f}%"
     if not design.simulated:
         percent = f"about {design.slowdown_percent:.1f}%"

@@ -6,11 +6,17 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
+from pkbench.cli.pricing import Energy, priced
+from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
 from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import save_plot
+from pkbench_analysis.render.style import applied
 from pkbench_analysis.render.table import save_table
+from pkbench_analysis.rows.selection import resolve_key
+from pkbench_analysis.studies.sizing import cheapest
 from pkbench_analysis.studies.sizing.advice import advise, answer, pareto_table
 from pkbench_analysis.studies.sizing.designs import MARGIN_PERCENT
 from pkbench_analysis.studies.sizing.pareto import pareto_plot
@@ -25,20 +31,33 @@ def command(
     within: Annotated[
         str, typer.Option(metavar="PERCENT", help="The time allowed over that of ideal memory.")
     ] = f"{MARGIN_PERCENT:g}%",
+    metric: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Seek the least of this, such as energy or area."),
+    ] = None,
     out: selecting.Folder = None,
+    energy: Energy = None,
+    styling: Styling = USUAL_STYLING,
 ) -> None:
     """Find the smallest I- and D-cache that keep every chosen workload close to ideal memory."""
-    margin = _percent(within)
-    try:
-        advice = advise(selecting.rows_of(db, patterns, build, backend, where), margin)
-    except Unsupported as reason:
-        raise PkbenchError(f"advise {reason}") from reason
-    table, folder = pareto_table(advice), out or selecting.figures_beside(db)
-    save_table(table, folder)
-    save_plot(pareto_plot(advice), folder)
+    margin, folder = _percent(within), out or selecting.figures_beside(db)
+    styling.check()
+    with priced(energy), styling.applied():
+        rows = selecting.rows_of(db, patterns, build, backend, where)
+        try:
+            advice = advise(rows, margin)
+        except Unsupported as reason:
+            raise PkbenchError(f"advise {reason}") from reason
+        with applied(current().of("advice-pareto")):
+            if metric is None:
+                table, plot, finding = pareto_table(advice), pareto_plot(advice), answer(advice)
+            else:
+                found = cheapest.cheapest(advice, resolve_key(metric, rows))
+                (table, plot), finding = cheapest.exhibits(found), cheapest.answer(found)
+        save_table(table, folder)
+        save_plot(plot, folder)
     print_table(table)
     print(f"The table and its figure are {folder / 'advice-pareto'}*\n")
-    finding = answer(advice)
     print(finding.headline)
     print_notes(finding.detail)
 
