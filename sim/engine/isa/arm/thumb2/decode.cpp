@@ -121,7 +121,7 @@ Instruction decode_thumb2(u32 address, u32 half, u32 following, u8 it_state, Isa
 
 std::string why_undefined(const Instruction& in, Isa isa) {
     using thumb2::Needs;
-    const std::string undefined = "undefined instruction " + hex(in.encoding);
+    std::string undefined = "undefined instruction " + hex(in.encoding);
     const thumb2::Encoding* row = isa == Isa::V5TE ? nullptr : thumb2::row_of(in);
     if (row == nullptr) {
         return undefined;

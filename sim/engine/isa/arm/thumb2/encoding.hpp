@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string_view>
 
 #include "isa/arm/instruction.hpp"
@@ -46,7 +47,7 @@ struct Encoding {
             }
         }
         if (width != 16 && width != 32) {
-            throw "a pattern has 16 or 32 bits";
+            throw std::logic_error("a pattern has 16 or 32 bits");
         }
     }
 
