@@ -13,7 +13,16 @@ UNMARKED = (
     f"the program marks no kernel: call {REGION_START}() and {REGION_STOP}() round it, or read "
     "DWT_CYCCNT before and after it, or use --region whole"
 )
-ENDLESS = "; peripheral registers read as 0 and no interrupt comes, so a wait for either never ends"
+
+
+def hint(image: Image, cause: str) -> str:
+    """What to add to the cause of a fault, if that was running for too long."""
+    if image.firmware_sp is None or not ("endless" in cause or "--max-instructions" in cause):
+        return ""
+    return (
+        "; DWT_CYCCNT and peripheral registers read as 0 and no interrupt comes, so a wait for "
+        "any of them never ends"
+    )
 
 
 def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:

@@ -58,7 +58,7 @@ def execute(
         cause, address, left = fault.args
         function = image.function_at(address)
         cause += f", at 0x{address:08x}" + (f" in {function.name}" if function else "")
-        cause += cortex_m_notes.ENDLESS if image.firmware_sp and "endless" in cause else ""
+        cause += cortex_m_notes.hint(image, cause)
         output = _output(left) if left else Output(0, b"", b"", {})
         raise GuestFault(output.explain(cause, job.program), cause, output) from None
     except MemoryError:
