@@ -8,6 +8,8 @@ from pkbench_analysis.render.table import Table
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.studies import libraries
 from pkbench_analysis.studies.agreement import exhibits as agreement_exhibits
+from pkbench_analysis.studies.cortex_m import curves as flash_curves
+from pkbench_analysis.studies.cortex_m import ranking as flash_ranking
 from pkbench_analysis.studies.modern import amcl_paper, footprint, headline, knees, needs, spread
 from pkbench_analysis.studies.paper.architecture import architecture
 from pkbench_analysis.studies.paper.claims.counts import counts_beside_paper
@@ -37,6 +39,8 @@ MAKERS: dict[str, Maker] = {
     "modern-amcl": amcl_paper.table,
     "modern-signing-spread": spread.times,
     "modern-signing-caches": spread.caches,
+    "cortex-m-flash": flash_curves.figure,
+    "cortex-m-ranking": flash_ranking.exhibits,
     "libraries": libraries.exhibits,
     "fig3": instruction_mix,
     "fig4": execution_time,

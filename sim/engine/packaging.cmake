@@ -17,4 +17,9 @@ if(SKBUILD_STATE STREQUAL "wheel")
     FILES "${reference}/gem5/gem5-agreement-summary.csv"
     DESTINATION pkbench/data/results/reference/gem5
   )
+  install(
+    FILES "${reference}/silicon/silicon.csv"
+    DESTINATION pkbench/data/results/reference/silicon
+    OPTIONAL
+  )
 endif()

@@ -107,7 +107,24 @@ def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[s
     if like_gem5 := [row for row in engine if family_of(row.machine) == "xscale"]:
         yield from _against_gem5(rows, like_gem5, installed)
     if len(like_gem5) < len(engine):
+        yield from _against_silicon(installed)
+    if installed and any(row.backend_version != installed.engine_version for row in engine):
+        yield "Some results come from another version of the engine than the validated one."
+
+
+def _against_silicon(installed: Installed | None) -> Iterator[str]:
+    summary = installed and installed.reference / "silicon" / "silicon.csv"
+    if not (installed and summary and summary.is_file()):
         yield "The Cortex-M results have not been compared with gem5."
+        return
+    for line in csv.DictReader(summary.read_text(encoding="utf-8").splitlines()):
+        if (line["set"], line["chip"], line["flash"]) == ("held out", "all", "all"):
+            mean, worst = (abs(float(line[f"{k}_error_percent"])) for k in ("mean", "worst"))
+            yield (
+                f"In the validation of pkbench {installed.version} against Cortex-M chips, on "
+                f"{line['runs']} held-out runs, the mean (worst) absolute error in cycles is "
+                f"{figures_text(mean, 2)}% ({figures_text(worst, 2)}%)."
+            )
 
 
 def _against_gem5(
@@ -144,8 +161,6 @@ def _against_gem5(
     measured = (installed.reference / "gem5.csv").read_text(encoding="utf-8")
     if others := list(_uncovered(engine, measured)):
         yield f"Those runs do not cover {listing(others, 12)}."
-    if any(row.backend_version != installed.engine_version for row in engine):
-        yield "Some of our results come from another version of the engine than that one."
 
 
 def _uncovered(rows: Sequence[Result], measured: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ from pkbench_analysis.exhibits import make
 from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.report.explore import explore_data
-from pkbench_analysis.report.methods import methods
+from pkbench_analysis.report.methods import Installed, methods
 from pkbench_analysis.rows.selection import load
 
 
@@ -45,3 +45,13 @@ def test_the_report_keeps_the_families_apart(database):
     text = methods(rows, database, None)
     assert "varied flash wait states over 0, 2 and 5." in text
     assert "Cortex-M results have not been compared with gem5" in text
+
+
+def test_cortex_rows_get_the_held_out_errors_against_silicon(database, tmp_path):
+    (tmp_path / "silicon").mkdir()
+    (tmp_path / "silicon" / "silicon.csv").write_text(
+        "set,chip,flash,runs,mean_error_percent,worst_error_percent\n"
+        "calibration,all,all,9,0.1,0.2\nheld out,all,all,40,1.26,-6.04\n"
+    )
+    text = methods(load(database), database, Installed("7.1", "1", tmp_path))
+    assert "on 40 held-out runs, the mean (worst) absolute error in cycles is 1.3% (6.0%)." in text
