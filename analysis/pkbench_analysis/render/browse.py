@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 
+from pkbench_analysis.energy.metrics import assumptions
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.order import in_order as in_order
@@ -100,7 +101,7 @@ def results_tables(
     title = counted(len(rows), "result")
     if count < len(rows):
         title = f"The first {count:,} of {title}"
-    notes = (in_words, *caveats(rows, most_notes=None))
+    notes = (in_words, *caveats(rows, most_notes=None), *assumptions(rows, shown))
     for page in pages:
         cells = list(zip(*columns_of(page, shown), strict=True))
         yield Table("results", title, columns, cells, notes)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 
 Value = str | int | float | None
@@ -153,6 +154,8 @@ class Result(NamedTuple):
             return plugin_counter(self.plugin_counters, key)
         if "." in key or key in BOTH_CACHES:
             return machine_value(self.machine, key)
+        if key in energy.TITLES:
+            return energy.value(self, key)
         found: Value = getattr(self, key)
         return found
 
@@ -190,7 +193,7 @@ def values_of(row: Result | None, keys: Iterable[str]) -> list[Value]:
 
 def columns_of(rows: Sequence[Result], keys: Sequence[str]) -> list[Sequence[Value]]:
     """Each key's values. Each row is visited once for all plain keys, which is far quicker."""
-    plain = [key for key in keys if "." not in key]
+    plain = [key for key in keys if "." not in key and key not in energy.TITLES]
     # Two more names make the getter give a tuple, however few the keys.
     picked = map(attrgetter(*plain, "run_id", "run_id"), rows)
     columns = dict(zip(plain, zip(*picked, strict=True), strict=False))

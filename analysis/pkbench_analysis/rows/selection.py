@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.rows.database import read_workloads
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
@@ -31,6 +32,7 @@ _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 _ALIASES = COLUMN_OF_KEY | {
+    **energy.ALIASES,
     "latency": "mem_latency",
     "icache": "icache_bytes",
     "dcache": "dcache_bytes",
@@ -102,7 +104,7 @@ def canonical_key(typed: str) -> str:
 def resolve_key(typed: str, rows: Sequence[Result]) -> str:
     """The canonical key, which these rows must have."""
     key = canonical_key(typed)
-    known = {*Result._fields, *DERIVED, *MACHINE_KEYS, *machine_values(rows)}
+    known = {*Result._fields, *DERIVED, *energy.TITLES, *MACHINE_KEYS, *machine_values(rows)}
     known.update(plugin_counter_keys(rows))
     if key.startswith("tags."):
         return key

@@ -4,10 +4,12 @@ import math
 import re
 from collections.abc import Sequence
 
+from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.rows.declarations import DECLARATIONS
 from pkbench_analysis.rows.result import Value
 
 _TITLES = {key: each.title for key, each in DECLARATIONS.items()} | {
+    **energy.TITLES,
     "l1": "Cache size",
     "cpi": "Cycles per instruction",
     "icache_mpki": "I-misses per 1000 instructions",

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from pkbench.api.drawing import figure
     from pkbench.api.frames import results
     from pkbench.api.running import Profile, profile, sweep
+    from pkbench.api.technology import energy
 
 __all__ = [
     "Comparison",
@@ -18,6 +19,7 @@ __all__ = [
     "Profile",
     "RunError",
     "compare",
+    "energy",
     "figure",
     "profile",
     "results",
@@ -26,6 +28,7 @@ __all__ = [
 
 # The commands import this package too, and must not wait for pandas or matplotlib.
 _MODULES = {
+    "energy": "technology",
     "figure": "drawing",
     "results": "frames",
     **dict.fromkeys(("Comparison", "compare"), "comparing"),

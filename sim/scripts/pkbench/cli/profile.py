@@ -16,7 +16,7 @@ from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
 from pkbench.profile import tables
 from pkbench.profile.callgrind import callgrind_bytes
-from pkbench.profile.model import COUNTS, Profile
+from pkbench.profile.model import COUNTS, Profile, counts_on
 from pkbench.program import Built
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render.table import save_table
@@ -45,6 +45,8 @@ def command(
         raise PkbenchError(f"{out} is not a folder")
     found = measured(flags)
     profile, built, notes = found.profile, found.built, found.notes
+    if key not in counts_on(profile.machine):
+        raise PkbenchError(f"--sort: a {profile.machine.core.model} has no {key}")
     folder = out or _folder(built)
     shown = (tables.top_functions(profile, key, top), *tables.breakdowns(profile))
     with styling.applied():
