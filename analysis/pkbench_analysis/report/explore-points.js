@@ -42,7 +42,8 @@ function chartOf(data, axis, slice, metric, chosen) {
     for (const point of points) point.y = metric.values[point.row] ?? null;
     return { workload, points };
   });
-  return { axis, metric, series, byWorkload, notes: data.notes[slice.notes] };
+  const notes = [data.notes[slice.notes], ...metric.notes].join(" ");
+  return { axis, metric, series, byWorkload, notes };
 }
 
 function missingText(chart) {

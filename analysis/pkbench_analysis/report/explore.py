@@ -7,6 +7,7 @@ them, and draws one slice at a time.
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.browse import MEASUREMENTS
 from pkbench_analysis.render.layouts.axes import is_geometric, metric_title
@@ -68,10 +69,15 @@ def explore_data(rows: Sequence[Result]) -> dict[str, Any]:
 def _metrics(rows: Sequence[Result], every: bool) -> Iterator[dict[str, Any]]:
     counters = [key for key in DECLARATIONS if key not in MACHINE_KEYS and key in Result._fields]
     others = [*DERIVED, *counters, *plugin_counter_keys(rows)] if every else []
-    keys = [key for key in dict.fromkeys(["cpi", *MEASUREMENTS, *others]) if key != "l1"]
-    for key, values in zip(keys, columns_of(rows, keys), strict=True):
-        if any(isinstance(value, int | float) for value in values):
-            yield {"key": key, "title": metric_title(key, ""), "values": values}
+    keys = list(dict.fromkeys(["cpi", *MEASUREMENTS, *others]))
+    columns = dict(zip(keys, columns_of(rows, keys), strict=True))
+    for key in energy.TITLES if every else ():
+        columns[key] = [energy.value(row, key) for row in rows]
+    for key, values in columns.items():
+        if key != "l1" and any(isinstance(value, int | float) for value in values):
+            title = energy.TITLES.get(key) or metric_title(key, "")
+            notes = energy.assumptions(rows, [key])
+            yield {"key": key, "title": title, "values": values, "notes": notes}
 
 
 def _axis(

@@ -107,6 +107,9 @@ def test_any_swept_key_and_counter_can_be_chosen(page):
     page.select_option("#explore-metric", "l2_misses")
     assert drawn(page) == [[None] * 3, [None, 4096, 1024]]
     assert "24-cycle memory" in page.inner_text("#explore-notes")
+    page.select_option("#explore-metric", "area_mm2")
+    assert "Costs: " in page.inner_text("#explore-notes")
+    page.select_option("#explore-metric", "l2_misses")
     page.select_option("#explore-axis", "build")
     assert page.locator("#explore-chart .annotation", has_text="missing").count() == 4
 
