@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from operator import attrgetter
 
+from pkbench_analysis.energy.metrics import assumptions
 from pkbench_analysis.render import escaping
 from pkbench_analysis.rows.caveats import row_caveats, stale_warnings, version_warning
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
@@ -52,11 +53,11 @@ def caveats_among(rows: Sequence[Result]) -> Callable[[Result], list[str]]:
 def noted_pages(
     rows: Sequence[Result], pages: Iterable[Sequence[Result]], keys: Sequence[str]
 ) -> Iterator[Page]:
-    caveats = caveats_among(rows)
+    caveats, assumed = caveats_among(rows), assumptions(rows, keys)
     for page in pages:
         kinds = list(map(_NOTED_BY, page))
         distinct = dict(zip(kinds, page, strict=True))
-        texts = {kind: " ".join(caveats(row)) for kind, row in distinct.items()}
+        texts = {kind: " ".join([*caveats(row), *assumed]) for kind, row in distinct.items()}
         yield [*columns_of(page, keys), [texts[kind] for kind in kinds]]
 
 

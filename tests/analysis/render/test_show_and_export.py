@@ -97,3 +97,10 @@ def test_parquet_has_the_rows_of_json_with_types_of_its_own(
     assert list(map(str, file.schema_arrow.types)) == [
         *("int64", "string", "double", "int64", "string", "int64", "double", "string")
     ]
+
+
+@pytest.mark.parametrize("command", ["show", "export"])
+def test_energy_comes_with_the_table_that_priced_it(pkbench, database, command):
+    words = (command, "--db", database, "--columns", "energy", "--energy", "90nm-lstp")
+    status, output, _ = pkbench(*words)
+    assert status == 0 and "energy_uj" in output and "Costs:" in output

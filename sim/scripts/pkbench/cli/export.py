@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
+from pkbench.cli.pricing import Energy, priced
 from pkbench.cli.terminal import print_warnings
 from pkbench.errors import PkbenchError
 from pkbench_analysis.output import write_file
@@ -38,28 +39,33 @@ def command(
         bool, typer.Option("--compact", help="Leave out static sizes, the mix and provenance.")
     ] = False,
     superseded: selecting.Superseded = False,
+    energy: Energy = None,
 ) -> None:
     """Write stored results as CSV, JSON or Parquet, with every column and each row's caveats."""
     kind = _kind(file_format, out)
     if compact and columns:
         raise PkbenchError("--compact and --columns both choose the columns; give one")
-    rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
-    print_warnings(rows)
-    usual = [*(export.COMPACT_COLUMNS if compact else export.ALL_COLUMNS), *export.later_keys(rows)]
-    keys = [key for key in selecting.keys_of(columns, rows) or usual if key != "notes"]
-    noted = export.noted_pages(rows, pages(rows, _ROWS_PER_PAGE), keys)
-    if kind == "parquet":
-        # pyarrow is slow to import, and the other formats do not need it.
-        from pkbench_analysis.render import arrow
+    with priced(energy):
+        rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
+        print_warnings(rows)
+        usual = [
+            *(export.COMPACT_COLUMNS if compact else export.ALL_COLUMNS),
+            *export.later_keys(rows),
+        ]
+        keys = [key for key in selecting.keys_of(columns, rows) or usual if key != "notes"]
+        noted = export.noted_pages(rows, pages(rows, _ROWS_PER_PAGE), keys)
+        if kind == "parquet":
+            # pyarrow is slow to import, and the other formats do not need it.
+            from pkbench_analysis.render import arrow
 
-        chunks = arrow.to_parquet(noted, arrow.schema_of(rows, keys, "notes"))
-    else:
-        chunks = (export.to_csv if kind == "csv" else export.to_json)(noted, keys)
-    if out is None or str(out) == "-":
-        sys.stdout.buffer.writelines(chunks)
-    else:
-        write_file(out, chunks)
-        print(f"Wrote {counted(len(rows), 'row')} to {out}", file=sys.stderr)
+            chunks = arrow.to_parquet(noted, arrow.schema_of(rows, keys, "notes"))
+        else:
+            chunks = (export.to_csv if kind == "csv" else export.to_json)(noted, keys)
+        if out is None or str(out) == "-":
+            sys.stdout.buffer.writelines(chunks)
+        else:
+            write_file(out, chunks)
+            print(f"Wrote {counted(len(rows), 'row')} to {out}", file=sys.stderr)
 
 
 def _kind(file_format: str | None, out: Path | None) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import selecting
+from pkbench.cli.pricing import Energy, priced
 from pkbench.cli.terminal import print_notes, print_warnings, table_texts
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render.browse import results_tables
@@ -42,31 +43,33 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Write the table here: .md, .tex, .csv or plain text."),
     ] = None,
+    energy: Energy = None,
 ) -> None:
     """Print stored results as a table."""
-    rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
-    keys = selecting.keys_of(columns, rows)
-    key = resolve_key(sort.removeprefix("-"), rows) if sort else None
-    limited = limit is not None
-    if not limited and out is None and sys.stdout.isatty():
-        limit = _ROWS_ON_A_TERMINAL
-    count = min(limit or len(rows), len(rows))
-    suffix = out.suffix.lower().removeprefix(".") if out else ""
-    typeset = suffix in ("md", "tex", "csv")
-    descending = bool(sort and sort.startswith("-"))
-    listed = pages(
-        rows, count if typeset else _ROWS_PER_PAGE, sort=key, descending=descending, limit=count
-    )
-    always = [*(["run_id"] if superseded else []), *([key] if key else [])]
-    parts = results_tables(rows, listed, count, keys, always)
-    if out is not None or count > _ROWS_ON_A_TERMINAL:
-        # The notes under the table say the same, but are then out of sight.
-        print_warnings(rows)
-    if out is None:
-        sys.stdout.writelines(table_texts(parts))
-        if count < len(rows) and not limited:
-            print_notes("Choose rows with -w and --where, or see them all with --limit 0.")
-        return
-    texts = (text.encode() for text in table_texts(parts))
-    write_file(out, table_bytes(next(parts), suffix) if typeset else texts)
-    print(out)
+    with priced(energy):
+        rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
+        keys = selecting.keys_of(columns, rows)
+        key = resolve_key(sort.removeprefix("-"), rows) if sort else None
+        limited = limit is not None
+        if not limited and out is None and sys.stdout.isatty():
+            limit = _ROWS_ON_A_TERMINAL
+        count = min(limit or len(rows), len(rows))
+        suffix = out.suffix.lower().removeprefix(".") if out else ""
+        typeset = suffix in ("md", "tex", "csv")
+        descending = bool(sort and sort.startswith("-"))
+        listed = pages(
+            rows, count if typeset else _ROWS_PER_PAGE, sort=key, descending=descending, limit=count
+        )
+        always = [*(["run_id"] if superseded else []), *([key] if key else [])]
+        parts = results_tables(rows, listed, count, keys, always)
+        if out is not None or count > _ROWS_ON_A_TERMINAL:
+            # The notes under the table say the same, but are then out of sight.
+            print_warnings(rows)
+        if out is None:
+            sys.stdout.writelines(table_texts(parts))
+            if count < len(rows) and not limited:
+                print_notes("Choose rows with -w and --where, or see them all with --limit 0.")
+            return
+        texts = (text.encode() for text in table_texts(parts))
+        write_file(out, table_bytes(next(parts), suffix) if typeset else texts)
+        print(out)
