@@ -107,7 +107,7 @@ struct Maker {
 };
 
 template <class T>
-constexpr Maker maker_of() {
+constexpr Maker maker_of() noexcept {
     constexpr bool kPrefetches = std::is_base_of_v<Prefetcher, T>;
     using Base = std::conditional_t<kPrefetches, Prefetcher, Replacement>;
     static_assert(std::is_base_of_v<Base, T>, "a plug-in is a Replacement or a Prefetcher");
