@@ -10,6 +10,7 @@ from pkbench_analysis.studies import libraries
 from pkbench_analysis.studies.agreement import exhibits as agreement_exhibits
 from pkbench_analysis.studies.cortex_m import curves as flash_curves
 from pkbench_analysis.studies.cortex_m import ranking as flash_ranking
+from pkbench_analysis.studies.designs.exhibits import designs
 from pkbench_analysis.studies.modern import amcl_paper, footprint, headline, knees, needs, spread
 from pkbench_analysis.studies.paper.architecture import architecture
 from pkbench_analysis.studies.paper.claims.counts import counts_beside_paper
@@ -41,6 +42,7 @@ MAKERS: dict[str, Maker] = {
     "modern-signing-caches": spread.caches,
     "cortex-m-flash": flash_curves.figure,
     "cortex-m-ranking": flash_ranking.exhibits,
+    "designs": designs,
     "libraries": libraries.exhibits,
     "fig3": instruction_mix,
     "fig4": execution_time,

@@ -1,0 +1,1 @@
+"""For the same area, what best cures instruction stalls."""
