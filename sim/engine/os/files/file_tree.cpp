@@ -118,10 +118,10 @@ void FileTree::attach(const FilePointer& folder, const std::string& name, const 
     }
 }
 
-Place FileTree::locate(std::string_view path, FilePointer from) const {
+Place FileTree::locate(std::string_view path, const FilePointer& from) const {
     const bool absolute = path.starts_with('/');
     Place place;
-    place.folder = absolute ? root_ : from ? std::move(from) : working_;
+    place.folder = absolute ? root_ : from ? from : working_;
     place.path = (absolute ? "" : place.folder->path) + std::string(path);
     place.must_be_folder = path.ends_with('/');
     place.file = path.empty() ? nullptr : place.folder;

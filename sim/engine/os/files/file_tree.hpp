@@ -27,7 +27,7 @@ public:
     explicit FileTree(const Launch& launch);
 
     // A relative path starts at `from`, or else at the working folder.
-    [[nodiscard]] Place locate(std::string_view path, FilePointer from = nullptr) const;
+    [[nodiscard]] Place locate(std::string_view path, const FilePointer& from = nullptr) const;
     // The file at a place, if there is one. Either way, the guest's wish is recorded.
     FilePointer consult(const Place& place, Wish wish = Wish::Look);
     void note_missed(const std::string& path, Wish wish);
