@@ -61,7 +61,7 @@ Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
                                : compute(config, step, start, before);
         previous_.holds_queue |= overlapped && op.kind == Class::Nop;
     }
-    previous_.takes_it = op.size == 2 && !transfers(op) && !op.branches() &&
+    previous_.takes_it = op.size == 2 && !op.conditional && !transfers(op) && !op.branches() &&
                          (op.writes & kSp) == 0 && op.kind != Class::IfThen;
 
     finish = std::max(finish, execute_free_);
@@ -73,7 +73,8 @@ Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
     return stalls;
 }
 
-// An IT that is in the queue in time is decoded with the narrow instruction before it.
+// An IT that is in the queue in time is decoded with the narrow instruction before it, unless that
+// is in an IT block itself.
 bool Pipeline::fold(const Config& config, const Operation& op) {
     const u32 end = op.address + op.size;
     if (op.kind != Class::IfThen || !previous_.takes_it ||
@@ -128,7 +129,7 @@ bool Pipeline::overlaps(const Config& config, const Step& step) const {
     }
     return previous_.overlaps_transfer && is_single(op) &&
            (!op.write_back || config.model == Model::M4) &&
-           ((op.base | op.index) & previous_.loaded) == 0;
+           ((op.base | op.index) & previous_.loaded) == 0 && (op.reads & previous_.late) == 0;
 }
 
 // An address is formed in decode, so it needs its registers a cycle before anything else does.
