@@ -18,15 +18,14 @@ from pkbench.validate.silicon_runs import Archive, Run, runs_in
 
 # All the runs come to 520 G cycles, of which those under this limit are 2%.
 LONG_CYCLES = 100_000_000
-LONG_SAMPLES = 2
 FAILED = "it failed: "
 
 # The RAM that TI's chips can use in place of their cache, which the start-up code fills.
 _CACHE_RAM = range(0x11000000, 0x11002000)
 _NEEDS_ROM = "it calls TI's ROM, which is not published"
 _TOO_LONG = (
-    f"it is over {LONG_CYCLES // 10**6} M cycles, and is not among the {LONG_SAMPLES} such runs "
-    "of its benchmark that are sampled; --all-runs includes it"
+    f"it is over {LONG_CYCLES // 10**6} M cycles, and another such run of its benchmark was "
+    "taken; --all-runs includes it"
 )
 
 
@@ -54,12 +53,12 @@ def compare(archives: Sequence[Archive], *, all_runs: bool) -> Iterator[list[Poi
 
 
 def _unsampled(archive: Archive, runs: Sequence[Run]) -> list[Run]:
-    """The sample starts at a place that the names settle, so that all settings get their turn."""
-    long = [run for run in runs if run.cycles > LONG_CYCLES]
-    start = sum((archive.chip + archive.benchmark).encode())
-    step = len(long) // LONG_SAMPLES | 1
-    sampled = {(start + index * step) % max(len(long), 1) for index in range(LONG_SAMPLES)}
-    return [run for place, run in enumerate(long) if place not in sampled]
+    """All the long runs but one of their shorter half. The names choose which, so that every
+    setting gets its turn.
+    """
+    long = sorted((run for run in runs if run.cycles > LONG_CYCLES), key=lambda run: run.cycles)
+    kept = sum((archive.chip + archive.benchmark).encode()) % (len(long) // 2 or 1)
+    return long[:kept] + long[kept + 1 :]
 
 
 def _point(skipped: Sequence[Run], run: Run) -> Point:
