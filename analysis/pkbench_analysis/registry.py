@@ -6,10 +6,8 @@ from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.table import Table
 from pkbench_analysis.rows.result import Result
-from pkbench_analysis.studies import libraries
+from pkbench_analysis.studies import cortex_m, libraries
 from pkbench_analysis.studies.agreement import exhibits as agreement_exhibits
-from pkbench_analysis.studies.cortex_m import curves as flash_curves
-from pkbench_analysis.studies.cortex_m import ranking as flash_ranking
 from pkbench_analysis.studies.designs.exhibits import designs
 from pkbench_analysis.studies.modern import amcl_paper, footprint, headline, knees, needs, spread
 from pkbench_analysis.studies.paper.architecture import architecture
@@ -40,8 +38,7 @@ MAKERS: dict[str, Maker] = {
     "modern-amcl": amcl_paper.table,
     "modern-signing-spread": spread.times,
     "modern-signing-caches": spread.caches,
-    "cortex-m-flash": flash_curves.figure,
-    "cortex-m-ranking": flash_ranking.exhibits,
+    "cortex-m": cortex_m.exhibits,
     "designs": designs,
     "libraries": libraries.exhibits,
     "fig3": instruction_mix,

@@ -30,7 +30,8 @@ class Operation:
 
     @property
     def label(self) -> str:
-        return operations.label(self.row).replace(" (M4 assembly)", " (asm)")
+        label = operations.label(self.row).replace(" (M4 assembly)", " (asm)")
+        return label.removesuffix(" ecdh")
 
 
 @dataclass(frozen=True)
