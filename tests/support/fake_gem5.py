@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 INSTRUCTIONS = 50_000
+SYSTEM_CALLS = 12
 IDEAL_CYCLES = 80_000
 CYCLE_TICKS = 100
 
@@ -37,6 +38,7 @@ def block(start: int, cycles: int, icache_misses: int, dcache_misses: int, chang
         micro_ops + "MemWrite": "4000 7.7% 26.9%",
         micro_ops + "total": 52_000,
         "system.cpu.branchPred.committed_0::total": 5000,
+        "system.cpu.workload.numSyscalls": SYSTEM_CALLS,
         "system.dcache.writebacks::total": 7,
         "system.dcache.replacements": 9,
         "system.memory.numWrites::total": 7,
@@ -79,7 +81,8 @@ def main() -> None:
     if "describe" in options:
         version = os.environ.get("FAKE_GEM5_VERSION", "24.0.0.1")
         about = {"version": version, "compiled": "today", "has_arm_minor": fault != "x86"}
-        (folder / "gem5.json").write_text(json.dumps(about | {"btb_has_ways": version >= "24.1"}))
+        about |= {"btb_ways_work": version >= "26", "strides_by_line": version >= "24.1"}
+        (folder / "gem5.json").write_text(json.dumps(about | {"counts_svc": version < "25"}))
         return
     ideal = "ideal-memory" in options
     if log := os.environ.get("FAKE_GEM5_LOG"):

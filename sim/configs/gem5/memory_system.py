@@ -1,10 +1,11 @@
-"""Split blocking L1 caches that share one bus to a memory of fixed latency."""
+"""Split blocking L1 caches, and perhaps an L2, on one bus to a memory of fixed latency."""
 
 from __future__ import annotations
 
 from typing import Any
 
-import machine_file
+import limits
+import prefetchers
 from m5 import objects
 from m5.params import NULL
 
@@ -15,29 +16,35 @@ CYCLE_TICKS = 2560
 # A hit then takes that one cycle, and a miss exactly the machine's penalty more.
 _FABRIC_TICKS = 8
 _TICKS_PER_SECOND = 10**12
-_IDEAL_CACHE_BYTES = 256 << 10
-_POLICIES = {"fifo": "FIFORP", "lru": "LRURP", "random": "RandomRP"}
+_POLICIES = {"fifo": "FIFORP", "lru": "LRURP", "plru": "TreePLRURP", "random": "RandomRP"}
+# The length of a queue that is not meant to fill.
+_AMPLE = 256
+_IDEAL = {
+    "l1.icache_bytes": 256 << 10,
+    "l1.dcache_bytes": 256 << 10,
+    "icache.ways": 2,
+    "dcache.ways": 2,
+    "icache.replacement": "fifo",
+    "dcache.replacement": "fifo",
+    "icache.prefetch": "none",
+    "dcache.prefetch": "none",
+    "l2.bytes": 0,
+    "memory.latency": 0,
+    "memory.beat_cycles": 0,
+}
 
 
 def attach(system: Any, machine: dict[str, Any], ideal: bool) -> None:
     """Connects `system.cpu` to memory. With `ideal`, every access takes the time of a hit."""
     if ideal:
-        machine = {
-            **machine,
-            "l1.icache_bytes": _IDEAL_CACHE_BYTES,
-            "l1.dcache_bytes": _IDEAL_CACHE_BYTES,
-            "l1.ways": 2,
-            "l1.replacement": "fifo",
-            "memory.latency": 0,
-            "memory.beat_cycles": 0,
-        }
-    system.cache_line_size = machine["l1.line_bytes"]
+        machine = {**machine, **_IDEAL}
+    system.cache_line_size = machine["icache.line_bytes"]
     system.fabric_clock = objects.SrcClockDomain(
         clock=f"{_FABRIC_TICKS}ps", voltage_domain=system.voltage
     )
     system.bus = objects.CoherentXBar(
         clk_domain=system.fabric_clock,
-        width=machine["l1.line_bytes"],
+        width=machine["icache.line_bytes"],
         frontend_latency=0,
         forward_latency=0,
         response_latency=0,
@@ -46,34 +53,83 @@ def attach(system: Any, machine: dict[str, Any], ideal: bool) -> None:
         point_of_coherency=True,
         point_of_unification=True,
     )
-    system.icache = _cache(system, machine, machine["l1.icache_bytes"], is_read_only=True)
-    system.dcache = _cache(system, machine, machine["l1.dcache_bytes"], write_buffers=1)
-    system.cpu.icache_port = system.icache.cpu_side
-    system.cpu.dcache_port = system.dcache.cpu_side
-
-    # Memory is busy for the whole penalty with each line, read or written: that is the bus.
-    penalty_ticks = machine_file.miss_penalty_cycles(machine) * CYCLE_TICKS
-    ticks_per_byte = penalty_ticks // machine["l1.line_bytes"]
-    bytes_per_second = _TICKS_PER_SECOND // ticks_per_byte if ticks_per_byte else 0
-    system.memory = objects.SimpleMemory(
-        range=system.mem_ranges[0], latency=f"{penalty_ticks}ps", bandwidth=f"{bytes_per_second}B/s"
-    )
-    system.memory.port = system.bus.mem_side_ports
+    system.cpu.icache_port = _l1(system, machine, "icache", is_read_only=True)
+    system.cpu.dcache_port = _l1(system, machine, "dcache", write_buffers=1)
     system.system_port = system.bus.cpu_side_ports
 
+    system.memory = _memory(system, machine)
+    port = system.memory.port
+    if machine["l2.bytes"] or {machine["icache.prefetch"], machine["dcache.prefetch"]} != {"none"}:
+        # Several lines may now wait for the bus, and gem5's caches would let a read overtake.
+        system.bus_queue = _bridge(system, _AMPLE, port)
+        port = system.bus_queue.cpu_side_port
+    if machine["l2.bytes"]:
+        system.l2 = _l2(system, machine)
+        system.l2.mem_side = port
+        port = system.l2.cpu_side
+    system.bus.mem_side_ports = port
 
-def _cache(system: Any, machine: dict[str, Any], size_bytes: int, **values: Any) -> Any:
+
+def _l1(system: Any, machine: dict[str, Any], side: str, **values: Any) -> Any:
+    """Adds the cache to the system, and returns the port for the core."""
     cache = objects.Cache(
-        clk_domain=system.fabric_clock,
-        size=f"{size_bytes}B",
-        assoc=machine_file.ways(machine, size_bytes),
-        replacement_policy=getattr(objects, _POLICIES[machine["l1.replacement"]])(),
         tag_latency=1,
-        data_latency=1,
-        response_latency=1,
         mshrs=1,
-        tgts_per_mshr=4,
+        **_shape(system, machine, side, machine[f"{side}.replacement"]),
         **values,
     )
+    setattr(system, side, cache)
     cache.mem_side = system.bus.cpu_side_ports
-    return cache
+    if machine[f"{side}.prefetch"] == "none":
+        return cache.cpu_side
+    cache.prefetcher = prefetchers.build(machine, side)
+    # Prefetches need miss registers, with which the core could also run on under a miss.
+    # So its accesses go through a gate, one at a time.
+    cache.mshrs = _AMPLE
+    gate = _bridge(system, 1, cache.cpu_side)
+    setattr(system, f"{side}_gate", gate)
+    return gate.cpu_side_port
+
+
+def _l2(system: Any, machine: dict[str, Any]) -> Any:
+    # A coherent cache would hand a dirty line's ownership to the L1, to be written back again.
+    return objects.NoncoherentCache(
+        tag_latency=machine["l2.hit_cycles"] * CYCLE_TICKS // _FABRIC_TICKS,
+        mshrs=_AMPLE,
+        write_buffers=_AMPLE,
+        **_shape(system, machine, "l2", "lru"),
+    )
+
+
+def _shape(system: Any, machine: dict[str, Any], cache: str, policy: str) -> dict[str, Any]:
+    size, ways = limits.size_and_ways(machine, cache)
+    # gem5's tree fails with a single leaf, where there is nothing to choose anyway.
+    policy = policy if ways > 1 else "fifo"
+    return {
+        "clk_domain": system.fabric_clock,
+        "size": f"{size}B",
+        "assoc": ways,
+        "replacement_policy": getattr(objects, _POLICIES[policy])(),
+        "data_latency": 1,
+        "response_latency": 1,
+        "tgts_per_mshr": 4,
+    }
+
+
+def _bridge(system: Any, places: int, port: Any) -> Any:
+    bridge = objects.Bridge(clk_domain=system.fabric_clock, req_size=places, resp_size=places)
+    bridge.mem_side_port = port
+    return bridge
+
+
+def _memory(system: Any, machine: dict[str, Any]) -> Any:
+    """It is busy for the whole penalty with each line, read or written: that is the bus."""
+    line_bytes = machine["icache.line_bytes"]
+    beats = line_bytes // machine["memory.bus_bytes"]
+    penalty_cycles = machine["memory.latency"] + machine["memory.beat_cycles"] * (beats - 1)
+    penalty_ticks = penalty_cycles * CYCLE_TICKS
+    ticks_per_byte = penalty_ticks // line_bytes
+    bytes_per_second = _TICKS_PER_SECOND // ticks_per_byte if ticks_per_byte else 0
+    return objects.SimpleMemory(
+        range=system.mem_ranges[0], latency=f"{penalty_ticks}ps", bandwidth=f"{bytes_per_second}B/s"
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-import machine_file
+import limits
 from m5 import objects
 from m5.params import NULL
 
@@ -57,7 +57,7 @@ _FORWARDED = [1]
 _MEMORY_CLASSES = ["MemRead", "MemWrite", "FloatMemRead", "FloatMemWrite"]
 
 
-def build(machine: dict[str, Any]) -> Any:
+def build(machine: dict[str, Any], btb_ways_work: bool) -> Any:
     return objects.ArmMinorCPU(
         threadPolicy="SingleThreaded",
         # Waking from idle costs a cycle, which would lengthen some misses and not others.
@@ -69,7 +69,7 @@ def build(machine: dict[str, Any]) -> Any:
         # The three buffers together are the fetch queue.
         fetch2InputBufferSize=2,
         decodeInputBufferSize=1,
-        executeInputBufferSize=machine_file.realised(machine, "core.fetch_ahead") - 3,
+        executeInputBufferSize=limits.realised(machine, "core.fetch_ahead") - 3,
         # One instruction a cycle. The second place is only ever that instruction's next micro-op,
         # so that a base write-back is free, as it is on XScale.
         decodeInputWidth=1,
@@ -87,14 +87,14 @@ def build(machine: dict[str, Any]) -> Any:
         executeLSQStoreBufferSize=2,
         executeLSQMaxStoreBufferStoresPerCycle=1,
         executeMaxAccessesInMemory=3,
-        executeBranchDelay=machine_file.realised(machine, "pipeline.mispredict_cycles") - 4,
+        executeBranchDelay=limits.realised(machine, "pipeline.mispredict_cycles") - 4,
         executeFuncUnits=objects.MinorFUPool(funcUnits=_units(machine)),
-        branchPred=_predictor(machine),
+        branchPred=_predictor(machine, btb_ways_work),
     )
 
 
 def _units(machine: dict[str, Any]) -> list[Any]:
-    load_cycles = machine_file.realised(machine, "pipeline.load_use_cycles")
+    load_cycles = limits.realised(machine, "pipeline.load_use_cycles")
     multiply_cycles = machine["pipeline.multiply_cycles"]
     known = {"No_OpClass", "IntAlu", "IntMult", *_MEMORY_CLASSES}
     others = [name for name in objects.OpClass.vals if name not in known]
@@ -154,9 +154,10 @@ def _timings(encodings: list[tuple[int, int]], **values: Any) -> list[Any]:
     return [objects.MinorFUTiming(mask=mask, match=match, **values) for mask, match in encodings]
 
 
-def _predictor(machine: dict[str, Any]) -> Any:
+def _predictor(machine: dict[str, Any], btb_ways_work: bool) -> Any:
     btb = objects.SimpleBTB(numEntries=machine["predictor.btb_entries"], instShiftAmt=2)
-    if BTB_HAS_WAYS:
+    # With one way an update replaces the branch's own entry, so it can leave no duplicate.
+    if btb_ways_work:
         btb.associativity = machine["predictor.btb_ways"]
     # The size is in bits. The shift is given because its default differs between versions.
     bimodal = objects.LocalBP(

@@ -16,10 +16,13 @@ from pathlib import Path
 from typing import Any
 
 import _m5.core
+import limits
 import m5
 import machine_file
 import memory_system
 import minor_core
+import prefetchers
+import probe
 from m5 import objects
 from m5.params import PcCountPair
 
@@ -46,9 +49,21 @@ def _parser() -> argparse.ArgumentParser:
     add("--stdin", default="cin", help="the guest's standard input")
     add("--stdout", default="cout", help="the guest's standard output, in gem5's output folder")
     add("--stderr", default="cerr", help="the guest's standard error, in gem5's output folder")
+    add("--env", action="append", default=[], metavar="NAME=VALUE", help="for the guest")
+    add(
+        "--mount",
+        nargs=2,
+        metavar=("NAME", "FOLDER"),
+        help="the guest knows FOLDER, which holds the working folder, by this absolute name",
+    )
     add("--max-instructions", type=int, default=0, help="stop after this many")
     add("--memory-mib", type=int, default=256, help="the size of the simulated memory")
     add("--stop-if-orphaned", action="store_true", help="end when the parent process does")
+    add(
+        "--btb-ways-work",
+        action="store_true",
+        help="give the BTB its ways, if --describe has found that they work; else it has one",
+    )
     add("--describe", action="store_true", help="write gem5.json, about this gem5, and stop")
     add("command", nargs="*", help="the program and its arguments, after --")
     return parser
@@ -62,17 +77,25 @@ def _system(options: argparse.Namespace, machine: dict[str, Any]) -> Any:
     system.clk_domain = objects.SrcClockDomain(
         clock=f"{memory_system.CYCLE_TICKS}ps", voltage_domain=system.voltage
     )
-    system.cpu = minor_core.build(machine)
+    system.cpu = minor_core.build(machine, options.btb_ways_work)
     system.cpu.max_insts_any_thread = options.max_instructions
+    # The guest's own m5ops must not reset the statistics.
+    system.cpu.do_statistics_insts = False
     system.cpu.createInterruptController()
     memory_system.attach(system, machine, options.ideal_memory)
 
+    cwd = Path.cwd()
+    if options.mount:
+        name, folder = options.mount
+        system.redirect_paths = [objects.RedirectPath(app_path=name, host_paths=[folder])]
+        cwd = name / cwd.relative_to(Path(folder).resolve())
     executable = options.executable or options.command[0]
     system.workload = objects.SEWorkload.init_compatible(executable)
     system.cpu.workload = objects.Process(
         executable=executable,
         cmd=options.command,
-        cwd=str(Path.cwd()),
+        cwd=str(cwd),
+        env=options.env,
         input=options.stdin,
         output=options.stdout,
         errout=options.stderr,
@@ -81,6 +104,7 @@ def _system(options: argparse.Namespace, machine: dict[str, Any]) -> Any:
 
     if options.region:
         targets = [PcCountPair(address, 1) for address in options.region]
+        targets.append(PcCountPair(options.region[0], 2))
         system.markers = objects.PcCountTrackerManager(targets=targets)
         system.cpu.marker_tracker = objects.PcCountTracker(
             targets=targets, core=system.cpu, ptmanager=system.markers
@@ -96,8 +120,11 @@ def _simulate(system: Any, options: argparse.Namespace, parent: int) -> dict[str
         if options.stop_if_orphaned and os.getppid() != parent:
             sys.exit("the parent process has ended")
         if cause == _MARKER_REACHED:
-            reached = system.markers.getCurrentPcCountPair().get_pc()
-            if reached != options.region[len(marker_ticks)]:
+            reached = system.markers.getCurrentPcCountPair()
+            if reached.get_count() > 1:
+                cause = "the region began a second time, and only the fast backend can measure that"
+                break
+            if reached.get_pc() != options.region[len(marker_ticks)]:
                 cause = "the region's stop was reached before its start"
                 break
             if marker_ticks:
@@ -116,32 +143,53 @@ def _simulate(system: Any, options: argparse.Namespace, parent: int) -> dict[str
     }
 
 
+def _run(options: argparse.Namespace, machine: dict[str, Any], parent: int) -> tuple[Any, Any]:
+    root = objects.Root(full_system=False, system=_system(options, machine))
+    m5.instantiate()
+    return root.system, _simulate(root.system, options, parent)
+
+
+def _describe(options: argparse.Namespace, machine: dict[str, Any], parent: int) -> dict[str, Any]:
+    about = {"version": _m5.core.gem5Version, "compiled": _m5.core.compileDate}
+    if not hasattr(objects, "ArmMinorCPU"):
+        return {**about, "has_arm_minor": False}
+    guest = Path(m5.options.outdir) / "probe.elf"
+    guest.write_bytes(probe.elf())
+    options.command = [str(guest)]
+    options.ideal_memory = True
+    options.btb_ways_work = minor_core.BTB_HAS_WAYS
+    system, _ = _run(options, machine, parent)
+    instructions = system.cpu.getCCObject().resolveStat("commitStats0.numInsts").value
+    found = probe.findings(int(instructions), m5.curTick() // memory_system.CYCLE_TICKS)
+    return {
+        **about,
+        "has_arm_minor": True,
+        "btb_ways_work": minor_core.BTB_HAS_WAYS and found["btb_learns"],
+        "counts_svc": found["counts_svc"],
+        "strides_by_line": prefetchers.STRIDES_BY_LINE,
+    }
+
+
 def main() -> None:
     parent = os.getppid()
     parser = _parser()
     options = parser.parse_args()
     folder = Path(m5.options.outdir)
-    if options.describe:
-        about = {
-            "version": _m5.core.gem5Version,
-            "compiled": _m5.core.compileDate,
-            "has_arm_minor": hasattr(objects, "ArmMinorCPU"),
-            "btb_has_ways": minor_core.BTB_HAS_WAYS,
-        }
-        (folder / "gem5.json").write_text(json.dumps(about))
-        return
-    if not options.command:
-        parser.error("name the program to run")
     try:
         machine = machine_file.load(options.machine, options.set)
     except (OSError, ValueError) as error:
         parser.error(str(error))
-    for note in machine_file.notes(machine, minor_core.BTB_HAS_WAYS):
+    if refusals := limits.refusals(machine):
+        parser.error("\n".join(refusals))
+    if options.describe:
+        (folder / "gem5.json").write_text(json.dumps(_describe(options, machine, parent)))
+        return
+    if not options.command:
+        parser.error("name the program to run")
+    for note in limits.notes(machine, options.btb_ways_work, prefetchers.STRIDES_BY_LINE):
         print(f"note: {note}", file=sys.stderr)
 
-    root = objects.Root(full_system=False, system=_system(options, machine))
-    m5.instantiate()
-    ending = _simulate(root.system, options, parent)
+    _, ending = _run(options, machine, parent)
     (folder / "run.json").write_text(json.dumps(ending))
     print(f"{ending['cause']}; exit status {ending['exit_status']}")
 

@@ -13,11 +13,12 @@ import pytest
 from support import fake_gem5
 from support.guest import from_assembly
 
-from pkbench.backends import gem5
-from pkbench.backends.gem5 import installation
+from pkbench.backends import fast, gem5
+from pkbench.backends.gem5 import cross_check, installation
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits
 from pkbench.machine import load_machine
+from pkbench.program import Redirect
 
 MARKED = from_assembly(
     """
@@ -92,11 +93,13 @@ def test_the_ideal_run_is_made_once_for_a_program_and_core(fake, tmp_path):
     gem5.run(job({"pipeline.multiply_cycles": 9}))
     gem5.run(job(program=replace(MARKED, stdin=b"other")))
     gem5.run(job(region="kernel"))
-    assert fake().count("ideal") == 4
+    gem5.run(job(program=replace(MARKED, env={"A": "1"})))
+    gem5.run(job({"icache.line_bytes": 64, "dcache.line_bytes": 64}))
+    assert fake().count("ideal") == 6
     for kept in (tmp_path / "cache").rglob("*.json"):
         kept.write_text(kept.read_text()[:100])
     gem5.run(job())
-    assert fake().count("ideal") == 5
+    assert fake().count("ideal") == 7
 
 
 def test_a_bad_ideal_run_is_not_kept(fake, monkeypatch):
@@ -149,9 +152,58 @@ def test_values_that_gem5_cannot_honour_are_reported_once(fake, monkeypatch, tmp
     assert "random_seed = 1" in text
     assert "physical addresses" in text
     monkeypatch.setenv("GEM5", str(fake_gem5.install(tmp_path, "newer")))
-    monkeypatch.setenv("FAKE_GEM5_VERSION", "24.1.0.0")
+    monkeypatch.setenv("FAKE_GEM5_VERSION", "26.0.0.0")
     (note,) = gem5.notes([load_machine()])
     assert "no TLB" in note
+
+
+def test_the_row_keeps_what_gem5_could_not_honour(fake):
+    assert any("fetch_ahead = 2" in note for note in gem5.run(job({"core.fetch_ahead": 2})).notes)
+    assert "strides in bytes" in gem5.notes([load_machine(None, {"dcache.prefetch": "stride"})])[-1]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("icache.victim_lines", 4),
+        ("dcache.victim_lines", 4),
+        ("dcache.write", "through"),
+        ("dcache.allocate", "read"),
+        ("dcache.line_bytes", 64),
+        ("scratchpad.bytes", 1024),
+    ],
+)
+def test_a_machine_that_gem5_cannot_build_is_refused_before_it_runs(fake, key, value):
+    cause = f"cannot build .*{key} = {value}"
+    with pytest.raises(PkbenchError, match=cause):
+        gem5.notes([load_machine(), load_machine(None, {key: value})])
+    with pytest.raises(RunError, match=cause):
+        gem5.run(job({key: value}))
+    assert fake() == []
+
+
+def test_system_calls_are_counted_where_gem5_leaves_them_out(fake, monkeypatch):
+    monkeypatch.setenv("FAKE_GEM5_VERSION", "25.0.0.0")
+    (counters,) = gem5.run(job()).counters
+    assert counters.instructions == fake_gem5.INSTRUCTIONS + fake_gem5.SYSTEM_CALLS
+    assert counters.instructions + counters.stall_core == fake_gem5.IDEAL_CYCLES
+
+
+def test_a_guest_that_runs_otherwise_than_on_the_engine_gets_a_note(fake):
+    assert "gem5 ran 50,000 instructions, and the engine" in gem5.run(job()).notes[-1]
+    engine = fast.run(job())
+    instructions = engine.counters[0].instructions
+    assert cross_check.notes(job(), engine.output, instructions) == []
+    (note,) = cross_check.notes(job(), replace(engine.output, stdout=b"other"), instructions)
+    assert "not its output on the engine" in note
+
+
+def test_redirected_output_goes_to_the_guests_file(fake):
+    program = replace(MARKED, stdin=b"typed", cwd="run", files={"out/old": b"x"})
+    output = gem5.run(job(program=replace(program, redirects=(Redirect(1, "../out/new"),)))).output
+    assert (output.stdout, output.files) == (b"", {"out/new": b"typed"})
+    with pytest.raises(RunError, match="cannot append"):
+        gem5.run(job(program=replace(program, redirects=(Redirect(1, "../out/old", True),))))
 
 
 def test_programs_that_gem5_cannot_run_are_known_beforehand(fake, monkeypatch, tmp_path):

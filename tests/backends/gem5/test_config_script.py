@@ -6,14 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from pkbench.backends import fast
 from pkbench.backends.gem5.installation import CONFIG
+from pkbench.job import Job
 from pkbench.machine import load_machine, machine_keys
+from pkbench.program import Program
 
-machine_file = SimpleNamespace(**runpy.run_path(str(CONFIG / "machine_file.py")))
-
-
-def values(machine):
-    return {key: machine.value(key) for key in machine_keys()}
+machine_file, limits, probe = (
+    SimpleNamespace(**runpy.run_path(str(CONFIG / f"{name}.py")))
+    for name in ("machine_file", "limits", "probe")
+)
 
 
 @pytest.mark.parametrize(
@@ -29,18 +31,42 @@ def test_by_hand_a_machine_file_means_what_it_means_to_pkbench(tmp_path, content
     path.write_bytes(content)
     machine = load_machine(path, {"memory.beat_cycles": 3})
     read = machine_file.load(path, ["memory.beat_cycles=3"])
-    assert read == values(machine)
-    assert machine_file.miss_penalty_cycles(read) == machine.miss_penalty_cycles
-    size = machine.l1.dcache_bytes
-    assert machine_file.ways(read, size) == machine.l1.ways_of(size)
+    assert read == {key: machine.value(key) for key in read}
+    assert limits.refusals(read) == []
+    dcache = machine.caches["dcache"]
+    assert limits.size_and_ways(read, "dcache") == (dcache.bytes, dcache.ways)
+
+
+def test_a_stored_machine_means_what_it_means_to_pkbench(tmp_path):
+    settings = {"l1.replacement": "plru", "icache.ways": 2, "l2.bytes": "8KB"}
+    machine = load_machine(None, settings | {"dcache.prefetch": "stride"})
+    (tmp_path / "row.json").write_text(machine.to_json())
+    read = machine_file.load(tmp_path / "row.json", [])
+    assert read == {key: machine.value(key) for key in read}
+    assert set(machine_file.OPTIONAL) <= set(machine_keys())
 
 
 @pytest.mark.parametrize(
-    "setting", ["l1.wais=2", "l1.ways=-1", "l1.hit_cycles=2", "l1.replacement=3"]
+    "setting",
+    ["l1.wais=2", "l3.bytes=1MB", "l1.ways=-1", "l1.hit_cycles=2", "dcache.replacement=srrip"],
 )
 def test_by_hand_a_bad_setting_is_named(setting):
-    with pytest.raises(ValueError, match=setting.partition("=")[0]):
-        machine_file.load(None, [setting])
+    refusals = limits.refusals(machine_file.load(None, [setting]))
+    assert setting.partition("=")[0] in "".join(refusals)
+
+
+def test_a_cortex_m_is_refused_for_what_it_is():
+    (refusal,) = limits.refusals(machine_file.complete({"core.model": "cortex-m4"}))
+    assert "no M-profile core" in refusal
+
+
+def test_the_probes_guest_has_the_length_and_the_time_that_it_assumes():
+    job = Job(Program(probe.elf(), ("probe.elf",)), (load_machine(),))
+    (engine,) = fast.run(job).counters
+    cycles = engine.instructions + engine.stall_core + engine.stall_branch
+    assert probe.findings(engine.instructions, cycles) == {"counts_svc": True, "btb_learns": True}
+    # A mispredict in each of its 64 rounds costs 4 cycles more than the bubble of a jump.
+    assert not any(probe.findings(engine.instructions - 1, cycles + 60 * 4).values())
 
 
 def sim_object(*parameters):
@@ -76,8 +102,9 @@ def test_the_predictor_is_built_for_each_version_of_the_api(monkeypatch, ways, c
     )
     monkeypatch.setitem(sys.modules, "m5", SimpleNamespace(objects=objects))
     monkeypatch.setitem(sys.modules, "m5.params", SimpleNamespace(NULL=None))
-    monkeypatch.setitem(sys.modules, "machine_file", machine_file)
-    predictor = runpy.run_path(str(CONFIG / "minor_core.py"))["_predictor"](values(load_machine()))
+    monkeypatch.setitem(sys.modules, "limits", limits)
+    core = runpy.run_path(str(CONFIG / "minor_core.py"))
+    predictor = core["_predictor"](load_machine().values, core["BTB_HAS_WAYS"])
     bimodal = predictor.conditionalBranchPred if child else predictor
     assert bimodal.localPredictorSize == 8192 * 2
     assert vars(predictor.btb).get("associativity") == (4 if ways else None)

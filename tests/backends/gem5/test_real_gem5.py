@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from dataclasses import replace
 
 import pytest
 from support import gem5_rules
@@ -15,6 +16,7 @@ from pkbench.errors import RunError
 from pkbench.job import Job, Limits
 from pkbench.machine import load_machine
 from pkbench.paths import CONFIGS
+from pkbench.program import Redirect
 
 pytestmark = pytest.mark.skipif(not os.environ.get("GEM5"), reason="GEM5 names no gem5 binary")
 
@@ -26,7 +28,7 @@ static volatile int table[2048];
 int main(int argc, char **argv) {
     FILE *in = fopen("in.txt", "r"), *out = fopen("out.txt", "w");
     for (int c; (c = fgetc(in)) != EOF;) fputc(c ^ 32, out);
-    fseek(in, -2, SEEK_END);
+    fseek(in, 1, SEEK_SET);
     fputc(fgetc(in), out);
     pkbench_region_start();
     for (int i = 0; i < 2048; i++) table[i] += i;
@@ -45,6 +47,7 @@ def test_both_backends_run_the_same_instructions_to_the_same_output(region):
     engine, reference = fast.run(job), gem5.run(job)
     assert reference.output == engine.output
     assert reference.output.files == {"out.txt": b"ABCb"}
+    assert not any("engine" in note for note in reference.notes)
     ours, theirs = engine.counters[0], reference.counters[0]
     assert theirs.instructions == ours.instructions
     assert theirs.dcache_misses == pytest.approx(ours.dcache_misses, abs=3)
@@ -79,3 +82,45 @@ def test_the_script_runs_by_hand_from_the_machine_file(tmp_path):
     assert "cannot honour tlb.entries = 32" in done.stderr
     assert json.loads((tmp_path / "m5out" / "run.json").read_text())["exit_status"] == 7
     assert "\nsize=2048\n" in (tmp_path / "m5out" / "config.ini").read_text()
+
+
+def test_folders_the_environment_and_redirects_are_as_on_the_engine():
+    source = r"""
+    #include <stdio.h>
+    #include <stdlib.h>
+    int main(void) {
+        fputc(fgetc(fopen("../data/in", "r")), fopen("/guest/data/out", "w"));
+        puts(getenv("WORD"));
+        fflush(NULL);
+        return fputs("error", stderr) < 0;
+    }
+    """
+    program = replace(
+        from_c(source, files={"data/in": b"x"}),
+        cwd="run",
+        env={"WORD": "a=b c"},
+        redirects=(Redirect(1, "log"), Redirect(2, 1)),
+    )
+    job = Job(program, (SMALL,))
+    engine, reference = fast.run(job), gem5.run(job)
+    assert reference.output.files == {"data/out": b"x", "run/log": b"a=b c\nerror"}
+    assert reference.output.files == engine.output.files
+    assert reference.counters[0].instructions == engine.counters[0].instructions
+
+
+def test_a_region_that_begins_twice_is_not_measured_in_part():
+    twice = "for (int i = 0; i < 2; i++) { pkbench_region_start(); pkbench_region_stop(); }"
+    program = from_c(f'#include "pkbench.h"\nint main(void) {{ {twice} }}')
+    with pytest.raises(RunError, match="began a second time"):
+        gem5.run(Job(program, (SMALL,), "kernel"))
+
+
+def test_the_memory_systems_counters_are_the_engines_on_a_walk_through_one_page():
+    walk = "ldr r1, =page; mov r2, #100; 1: ldr r3, [r1], #32; subs r2, r2, #1; bne 1b; mov r0, #0"
+    program = from_assembly(f"{walk}; .data; .balign 4096; page: .space 4096; .text")
+    machine = SMALL.with_values({"dcache.prefetch": "stride", "l2.bytes": "4KB"})
+    ours, theirs = (each.run(Job(program, (machine,))).counters[0] for each in (fast, gem5))
+    # Three misses show the stride twice, and each later line but the last is used.
+    assert (theirs.prefetches, theirs.useful_prefetches) == (98, 97)
+    for name in ("dcache_misses", "prefetches", "l2_accesses", "l2_misses", "memory_read_bytes"):
+        assert getattr(theirs, name) == getattr(ours, name)

@@ -1,18 +1,24 @@
 """How far the built-in engine is from gem5, point by point and against the targets."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from operator import attrgetter
 from statistics import fmean
-from typing import Protocol
+from typing import Literal, Protocol
 
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.declarations import COLUMN_OF_KEY
+from pkbench_analysis.rows.result import Result, Value
+from pkbench_analysis.rows.slices import USUAL_MACHINE
 from pkbench_analysis.rows.wording import counted, listing
 
 # Below this a handful of misses is a large share of all, and says nothing about the model.
 LEAST_ICACHE_MPKI = 0.5
+
+# Each kind of machine has its own targets.
+Kind = Literal["plain", "memory", "core"]
 
 _POINT = attrgetter("workload", "build", "region", "seed", "machine_id")
 _PROGRAM = attrgetter("elf_sha256", "inputs", "argv", "stdin_sha256")
@@ -46,6 +52,22 @@ def stall_percent(counts: Counts) -> float:
     return 100 * (counts.stall_icache + counts.stall_dcache) / cycles_without_tlb(counts)
 
 
+def stored_keys(sections: Mapping[str, Mapping[str, Value]]) -> dict[str, Value]:
+    """A machine that has no row, with its keys named as in `Result.machine`."""
+    dotted = {f"{name}.{key}": each[key] for name, each in sections.items() for key in each}
+    return {COLUMN_OF_KEY.get(key, key): value for key, value in dotted.items()}
+
+
+def kind_of(machine: Mapping[str, Value]) -> Kind:
+    """From a machine's stored keys, which include an optional one only if it has an effect."""
+    sections = {key.partition(".")[0] for key in machine}
+    if sections & {"icache", "dcache", "l2"} or machine["replacement"] == "plru":
+        return "memory"
+    lengths = ("core.fetch_ahead", "pipeline.mispredict_cycles")
+    is_longer = any(int(machine[key] or 0) > int(USUAL_MACHINE[key] or 0) for key in lengths)
+    return "core" if is_longer else "plain"
+
+
 def _percent_over(value: int, reference: int) -> float:
     if reference == 0:
         return inf if value else 0.0
@@ -64,6 +86,7 @@ class Pair:
     engine: Counts
     gem5: Counts
     held_out: bool = False
+    kind: Kind = "plain"
 
     @property
     def instruction_error(self) -> float:
@@ -92,26 +115,31 @@ class Pair:
 
 @dataclass(frozen=True)
 class Target:
-    """Bounds on the size of an error: on its mean over the points, if any, and on its worst."""
+    """Bounds on the size of an error: on its mean over the points and on its worst, if any."""
 
     quantity: str
     unit: str
     error: Callable[[Pair], float | None]
-    mean: float | None
-    worst: float
+    mean: float | None = None
+    worst: float | None = None
 
 
-TARGETS = (
-    Target("Instructions", "count", attrgetter("instruction_error"), None, 0),
-    Target("D-misses", "%", attrgetter("dcache_error"), None, 1),
-    Target("I-misses", "%", attrgetter("icache_error"), 3, 8),
-    Target("Cycles", "%", attrgetter("cycle_error"), 3, 8),
-    Target("Memory stall share", "points", attrgetter("stall_error"), None, 3),
-)
+_INSTRUCTIONS = Target("Instructions", "count", attrgetter("instruction_error"), None, 0)
+_DCACHE = partial(Target, "D-misses", "%", attrgetter("dcache_error"))
+_ICACHE = partial(Target, "I-misses", "%", attrgetter("icache_error"))
+_CYCLES = partial(Target, "Cycles", "%", attrgetter("cycle_error"))
+_STALLS = Target("Memory stall share", "points", attrgetter("stall_error"), None, 3)
+
+TARGETS: Mapping[Kind, tuple[Target, ...]] = {
+    "plain": (_INSTRUCTIONS, _DCACHE(None, 1), _ICACHE(3, 8), _CYCLES(3, 8), _STALLS),
+    "memory": (_INSTRUCTIONS, _DCACHE(), _ICACHE(), _CYCLES(2, 5), _STALLS),
+    "core": (_INSTRUCTIONS, _DCACHE(None, 1), _ICACHE(None, 8), _CYCLES(None, 3), _STALLS),
+}
 
 
 @dataclass(frozen=True)
 class Verdict:
+    kind: Kind
     target: Target
     points: int
     mean: float
@@ -119,17 +147,19 @@ class Verdict:
 
     @property
     def met(self) -> bool:
-        mean_is_met = self.target.mean is None or self.mean <= self.target.mean
-        return mean_is_met and self.worst <= self.target.worst
+        bounds = ((self.mean, self.target.mean), (self.worst, self.target.worst))
+        return all(bound is None or error <= bound for error, bound in bounds)
 
 
 def verdicts(pairs: Sequence[Pair]) -> list[Verdict]:
     """One for each target that any of the points bears on."""
     found = []
-    for target in TARGETS:
-        errors = [abs(error) for error in map(target.error, pairs) if error is not None]
-        if errors:
-            found.append(Verdict(target, len(errors), fmean(errors), max(errors)))
+    for kind, targets in TARGETS.items():
+        alike = [pair for pair in pairs if pair.kind == kind]
+        for target in targets:
+            errors = [abs(error) for error in map(target.error, alike) if error is not None]
+            if errors:
+                found.append(Verdict(kind, target, len(errors), fmean(errors), max(errors)))
     return found
 
 
@@ -149,7 +179,7 @@ def pair_rows(
             stale.append(row.workload)
         else:
             name = (row.workload, row.build, row.region, row.seed, describe(row))
-            pairs.append(Pair(*name, twin, row, row.workload in held_out))
+            pairs.append(Pair(*name, twin, row, row.workload in held_out, kind_of(row.machine)))
     left_out = [
         f"leaves out {counted(len(names), 'gem5 point')} of {listing(sorted(set(names)), 3)}, {why}"
         for names, why in (

@@ -9,7 +9,6 @@ from pkbench_analysis.render import style
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import row_caveats
-from pkbench_analysis.rows.declarations import COLUMN_OF_KEY
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import USUAL_MACHINE
 from pkbench_analysis.rows.wording import natural_key, value_text
@@ -30,6 +29,8 @@ _SIGN = (
 )
 _MARGIN = 1.6
 _SHOWN_KEYS = ("icache_bytes", "dcache_bytes", "mem_latency")
+_CACHES = {"icache": "I", "dcache": "D", "l2": "L2"}
+_KINDS = {"plain": "", "memory": ", memory mechanisms", "core": ", longer wrong path"}
 
 # Title, value and whether the axes are logarithmic.
 _PANELS: Mapping[str, tuple[str, Callable[[Counts], float], bool]] = {
@@ -48,34 +49,39 @@ _PANELS: Mapping[str, tuple[str, Callable[[Counts], float], bool]] = {
 }
 
 
-def machine_text(values: Mapping[str, Value], usual: Mapping[str, Value]) -> str:
-    """`I 1 KB, D 4 KB, latency 24`, then whatever else differs from `usual`."""
-    values, usual = (
-        {COLUMN_OF_KEY.get(key, key): value for key, value in each.items()}
-        for each in (values, usual)
-    )
+def machine_text(values: Mapping[str, Value]) -> str:
+    """`I 1 KB, D 4 KB, latency 24`, then the other stored keys that are not as usual."""
     icache, dcache, latency = (value_text(key, values[key]) for key in _SHOWN_KEYS)
     others = [
-        f"{key.rpartition('.')[2]} {value_text(key, value)}"
+        f"{_short_name(key)} {value_text(key, value)}"
         for key, value in values.items()
-        if key not in (*_SHOWN_KEYS, "machine_name") and value != usual.get(key)
+        if key not in (*_SHOWN_KEYS, "machine_name") and _is_unusual(key, value)
     ]
     return ", ".join([f"I {icache}", f"D {dcache}", f"latency {latency}", *others])
 
 
+def _short_name(key: str) -> str:
+    section, _, field = key.rpartition(".")
+    return f"{_CACHES[section]} {field}" if section in _CACHES else field
+
+
+def _is_unusual(key: str, value: Value) -> bool:
+    return key.partition(".")[0] in _CACHES or value != USUAL_MACHINE.get(key)
+
+
 def compare_rows(
-    rows: Sequence[Result], usual: Mapping[str, Value], held_out: Collection[str] = ()
+    rows: Sequence[Result], held_out: Collection[str] = ()
 ) -> tuple[list[Pair], list[str], list[str]]:
     """The pairs in a database's rows, the notes that go with them, and what was left out."""
-    pairs, left_out = pair_rows(rows, lambda row: machine_text(row.machine, usual), held_out)
+    pairs, left_out = pair_rows(rows, lambda row: machine_text(row.machine), held_out)
     measured = [row for row in rows if row.backend == "gem5"]
     notes = [f"gem5 {version}." for version in sorted({row.backend_version for row in measured})]
-    notes += dict.fromkeys(text for row in measured for text in row_caveats(row))
+    notes += dict.fromkeys(text for row in rows for text in row_caveats(row))
     return pairs, notes, left_out
 
 
 def from_rows(rows: Sequence[Result]) -> Iterator[Table | Plot]:
-    return exhibits(*compare_rows(rows, USUAL_MACHINE))
+    return exhibits(*compare_rows(rows))
 
 
 def exhibits(
@@ -143,14 +149,16 @@ def _summary(
         Column("worst_target", "worst", "g", "Target"),
         Column("verdict", "Verdict"),
     ]
+    found = [(label, verdict) for label, pairs in groups.items() for verdict in verdicts(pairs)]
+    found.sort(key=lambda each: list(_KINDS).index(each[1].kind))
     rows = [
         (
-            *(label, f"{verdict.target.quantity} ({verdict.target.unit})", verdict.points),
+            label + _KINDS[verdict.kind],
+            *(f"{verdict.target.quantity} ({verdict.target.unit})", verdict.points),
             *(verdict.mean, verdict.worst, verdict.target.mean, verdict.target.worst),
-            "met" if verdict.met else "MISSED",
+            "no target" if verdict.target.worst is None else "met" if verdict.met else "MISSED",
         )
-        for label, pairs in groups.items()
-        for verdict in verdicts(pairs)
+        for label, verdict in found
     ]
     title = "The size of the built-in engine's errors against gem5"
     return Table("gem5-agreement-summary", title, columns, rows, [_SCOPE, *notes], left_out)

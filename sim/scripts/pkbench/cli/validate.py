@@ -10,10 +10,11 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import EXIT_RUN_FAILED, selecting
+from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
-from pkbench.machine import Machine, load_machine, machine_keys
-from pkbench.sweep.experiment import load_experiment
+from pkbench.machine import Machine
+from pkbench.sweep.experiment import load_experiment, shipped_experiments
 from pkbench.validate import reference
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.output import write_file
@@ -25,7 +26,7 @@ from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.selection import load
 from pkbench_analysis.rows.wording import counted, listing
 from pkbench_analysis.studies.agreement import exhibits as agreement_exhibits
-from pkbench_analysis.studies.agreement.errors import Pair, verdicts
+from pkbench_analysis.studies.agreement.errors import Pair, kind_of, stored_keys, verdicts
 
 _Comparison = tuple[list[Pair], list[str], list[str]]
 
@@ -48,15 +49,15 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Save the database's gem5 measurements, as CSV."),
     ] = None,
+    styling: Styling = USUAL_STYLING,
 ) -> None:
     """Compare the built-in engine with gem5, point by point. Exits with 1 if a target is missed.
 
     The points are those that the database has from both backends. If the default database has none
     from gem5, they are the gem5 measurements that come with a checkout.
     """
-    held_out = {
-        name for part in load_experiment("validation-held-out").parts for name in part.workloads
-    }
+    styling.check()
+    held_out = _held_out_workloads()
     if against is None and save is None and _falls_back(db):
         against = reference.SHIPPED
         print(f"{db} has no gem5 rows, so the engine is run against {against}.")
@@ -67,21 +68,21 @@ def command(
     else:
         rows = load(db, selecting.selection_of(patterns, build, None, where))
         try:
-            usual = _values(load_machine())
-            pairs, notes, left_out = agreement_exhibits.compare_rows(rows, usual, held_out)
+            pairs, notes, left_out = agreement_exhibits.compare_rows(rows, held_out)
         except Unsupported as error:
             raise PkbenchError(f"there is nothing to compare in {db}: validate {error}") from None
         if save is not None:
             measured = [_measurement(row, db) for row in rows if row.backend == "gem5"]
             write_file(save, reference.to_csv(measured))
 
-    for exhibit in agreement_exhibits.exhibits(pairs, notes, left_out):
-        if isinstance(exhibit, Plot):
-            save_plot(exhibit, out)
-        else:
-            save_table(exhibit, out)
-            print_table(exhibit)
-            print()
+    with styling.applied():
+        for exhibit in agreement_exhibits.exhibits(pairs, notes, left_out):
+            if isinstance(exhibit, Plot):
+                save_plot(exhibit, out)
+            else:
+                save_table(exhibit, out)
+                print_table(exhibit)
+                print()
     print(f"The tables and the scatter plot are in {out}.")
     groups = ([pair for pair in pairs if pair.held_out == wanted] for wanted in (False, True))
     if not all(verdict.met for group in groups for verdict in verdicts(group)):
@@ -94,8 +95,10 @@ def _falls_back(db: Path) -> bool:
     return not db.exists() or all(row.backend != "gem5" for row in read_results(db))
 
 
-def _values(machine: Machine) -> dict[str, int | str]:
-    return {key: machine.value(key) for key in machine_keys()}
+def _held_out_workloads() -> set[str]:
+    names = [name for name in shipped_experiments() if fnmatch(name, "validation*-held-out")]
+    parts = [part for name in names for part in load_experiment(name).parts]
+    return {workload for part in parts for workload in part.workloads}
 
 
 def _with_file(
@@ -110,14 +113,15 @@ def _with_file(
     if not chosen:
         raise PkbenchError(f"no measurement in {path} has that workload and build")
     replays = reference.replay(chosen)
-    usual = _values(load_machine())
     pairs = []
     for replay in replays:
         gem5 = replay.measurement
         if replay.counters is not None:
-            machine = agreement_exhibits.machine_text(_values(replay.machine), usual)
+            keys = stored_keys(replay.machine.significant)
+            machine = agreement_exhibits.machine_text(keys)
             point = (gem5.workload, gem5.build, gem5.region, gem5.seed, machine)
-            pairs.append(Pair(*point, replay.counters, gem5, gem5.workload in held_out))
+            is_held_out = gem5.workload in held_out
+            pairs.append(Pair(*point, replay.counters, gem5, is_held_out, kind_of(keys)))
 
     left_out = []
     if stale := [replay for replay in replays if replay.counters is None]:

@@ -84,7 +84,7 @@ def warn_of_timeouts(tasks: Sequence[Task], console: Console) -> None:
     limit = tasks[0].job.limits.seconds
     if late := sum(gem5.estimate_seconds(task.cost, 1) > limit for task in tasks):
         warning = f"{counted(late, 'job')} may pass the time-out of {duration(limit)}"
-        say(console, f"note: {warning}; --timeout raises it", "yellow")
+        say(console, f"note: {warning}, which --timeout sets", "yellow")
 
 
 def fit_in_memory(workers: int, console: Console) -> int:

@@ -1,14 +1,13 @@
 """Times a job on the user's gem5, one process for each machine."""
 
-import runpy
 from collections.abc import Iterable
 
-from pkbench.backends.gem5 import ideal, installation
+from pkbench.backends.gem5 import cross_check, ideal, installation, support
 from pkbench.backends.gem5.counters import counters
 from pkbench.backends.gem5.simulation import simulate
-from pkbench.errors import RunError
+from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Outcome
-from pkbench.machine import Machine, machine_keys
+from pkbench.machine import Machine
 from pkbench.program import Program
 
 PROCESS_BYTES = 450 << 20
@@ -22,13 +21,14 @@ def version() -> str:
 
 
 def notes(machines: Iterable[Machine]) -> list[str]:
-    """A sentence for each machine value that this gem5 cannot honour."""
-    notes_on = runpy.run_path(str(installation.CONFIG / "machine_file.py"))["notes"]
-    btb_has_ways = installation.find().btb_has_ways
-    found: list[str] = []
-    for machine in machines:
-        found += notes_on({key: machine.value(key) for key in machine_keys()}, btb_has_ways)
-    return list(dict.fromkeys(found))
+    """A sentence for each machine value that this gem5 can only come near.
+
+    Raises PkbenchError if a machine has a part that gem5 cannot build at all.
+    """
+    machines = tuple(machines)
+    if refused := dict.fromkeys(text for each in machines for text in support.refusals(each)):
+        raise PkbenchError("\n".join([*refused, "Use --backend fast for such a machine."]))
+    return list(dict.fromkeys(text for each in machines for text in support.notes(each)))
 
 
 def refusal(program: Program) -> str | None:
@@ -49,6 +49,11 @@ def estimate_seconds(instructions: float, points: int) -> float:
 def run(job: Job) -> Outcome:
     if reason := refusal(job.program):
         raise RunError(f"gem5 cannot run this program: {reason}")
+    try:
+        remarks = notes(job.machines)
+    except PkbenchError as error:
+        raise RunError(str(error)) from None
+    counts_svc = installation.find().counts_svc
     measured = []
     artifacts: dict[str, bytes] = {}
     for index, machine in enumerate(job.machines):
@@ -56,10 +61,11 @@ def run(job: Job) -> Outcome:
         baseline = ideal.run_unless_busy(job, machine)
         output, actual = simulate(job, machine, ideal_memory=False)
         baseline = baseline or ideal.run(job, machine)
-        measured.append(counters(actual, baseline, machine))
+        measured.append(counters(actual, baseline, machine, counts_svc=counts_svc))
         prefix = f"{index}-" if len(job.machines) > 1 else ""
         artifacts |= {prefix + name: text.encode() for name, text in actual.files.items()}
         artifacts |= {
             f"{prefix}ideal-{name}": text.encode() for name, text in baseline.files.items()
         }
-    return Outcome(output, tuple(measured), artifacts)
+    remarks += cross_check.notes(job, output, measured[0].instructions)
+    return Outcome(output, tuple(measured), artifacts, tuple(remarks))

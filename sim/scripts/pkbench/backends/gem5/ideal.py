@@ -11,7 +11,7 @@ from pkbench.backends.gem5.counters import counters
 from pkbench.backends.gem5.simulation import Simulation, simulate
 from pkbench.errors import RunError
 from pkbench.job import Job
-from pkbench.machine import Machine
+from pkbench.machine import Machine, load_machine
 from pkbench.paths import cache_dir
 
 
@@ -36,17 +36,14 @@ def _cached(job: Job, machine: Machine, wait_seconds: float) -> Simulation:
         except (FileNotFoundError, ValueError, KeyError, RunError):
             _, simulation = simulate(job, machine, ideal_memory=True)
         # Statistics that give no counters must not be kept, or the failure would outlast its cause.
-        counters(simulation, simulation, machine)
+        counters(simulation, simulation, load_machine())
         path.write_text(json.dumps(dict(simulation.files)), encoding="utf-8")
         return simulation
 
 
 def _path(job: Job, machine: Machine) -> Path:
-    program = job.program
     # The line size stays, because an access that spans two lines takes longer.
-    core = machine.model_dump(
-        include={"core": True, "pipeline": True, "predictor": True, "l1": {"line_bytes"}}
-    )
-    inputs = (program.argv, sorted(program.files.items()), program.stdin)
-    key = (installation.find().backend_version, program.elf_sha256, inputs, job.region, core)
+    sections = [machine.significant[name] for name in ("core", "pipeline", "predictor")]
+    core = (sections, machine.longest_line_bytes)
+    key = (installation.find().backend_version, job.program.sha256, job.region, core)
     return cache_dir() / "gem5-ideal" / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.json"

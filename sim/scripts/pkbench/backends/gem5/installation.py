@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pkbench.backends.gem5.process import run_process
 from pkbench.errors import PkbenchError, RunError
+from pkbench.machine import load_machine
 from pkbench.paths import CONFIGS
 
 CONFIG = CONFIGS / "gem5"
@@ -19,14 +20,19 @@ SCRIPT = CONFIG / "run.py"
 _NAMES = ("gem5.fast", "gem5.opt", "gem5", "gem5.debug")
 _DOCUMENTATION = "https://www.gem5.org/documentation/general_docs/building"
 _DESCRIBE_SECONDS = 300
+_READERS = ("counters.py", "traffic.py")
 
 
 @dataclass(frozen=True)
 class Installation:
+    """The three flags are what the config script found by trying, as its probe.py says."""
+
     path: Path
     version: str
-    btb_has_ways: bool
     backend_version: str
+    btb_ways_work: bool
+    counts_svc: bool
+    strides_by_line: bool
 
     @property
     def release(self) -> tuple[int, ...]:
@@ -56,7 +62,9 @@ def find() -> Installation:
 def _describe(path: Path) -> Installation:
     with tempfile.TemporaryDirectory(prefix="pkbench-gem5-") as scratch:
         folder = Path(scratch)
-        command = [str(path), f"--outdir={folder}", str(SCRIPT), "--describe"]
+        (folder / "machine.json").write_text(load_machine().to_json(), encoding="utf-8")
+        command = [str(path), f"--outdir={folder}", "--listener-mode=off", "--dot-config="]
+        command += [str(SCRIPT), "--machine=machine.json", "--describe"]
         try:
             run_process(command, folder, folder / "gem5.log", _DESCRIBE_SECONDS)
             about = json.loads((folder / "gem5.json").read_text())
@@ -68,9 +76,8 @@ def _describe(path: Path) -> Installation:
         raise PkbenchError(f"{path} has no ArmMinorCPU; build gem5 for ARM: {_DOCUMENTATION}")
     # The build's date tells a patched gem5 from the release whose number it bears.
     digest = hashlib.sha256(about["compiled"].encode())
-    for source in (*sorted(CONFIG.glob("*.py")), Path(__file__).with_name("counters.py")):
+    for source in (*sorted(CONFIG.glob("*.py")), *map(Path(__file__).with_name, _READERS)):
         digest.update(source.read_bytes())
     version = about["version"]
-    return Installation(
-        path, version, about["btb_has_ways"], f"{version}+{digest.hexdigest()[:10]}"
-    )
+    flags = (about[name] for name in ("btb_ways_work", "counts_svc", "strides_by_line"))
+    return Installation(path, version, f"{version}+{digest.hexdigest()[:10]}", *flags)

@@ -1,14 +1,12 @@
-"""One run of the config script: the guest's folder going in, and the files coming out."""
+"""One run of the config script: its command line, and the files that it leaves."""
 
 import json
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pkbench import elf
-from pkbench.backends.gem5 import installation
+from pkbench.backends.gem5 import guest, installation
 from pkbench.backends.gem5.process import run_process
 from pkbench.backends.gem5.statistics import Block, block_between
 from pkbench.errors import RunError
@@ -36,72 +34,38 @@ class Simulation:
 
 
 def simulate(job: Job, machine: Machine, *, ideal_memory: bool) -> tuple[Output, Simulation]:
-    program = job.program
     with tempfile.TemporaryDirectory(prefix="pkbench-gem5-") as scratch:
         folder = Path(scratch)
-        guest = folder / "guest"
-        guest.mkdir()
-        for name, content in program.files.items():
-            (guest / name).write_bytes(content)
-        (folder / "program.elf").write_bytes(program.elf)
-        (folder / "stdin").write_bytes(program.stdin)
+        start = guest.prepare(job.program, folder)
         (folder / "machine.json").write_text(machine.to_json(), encoding="utf-8")
 
         def watch() -> None:
-            _check_output_size(job, folder)
+            guest.check_output_size(job, folder)
 
-        command = _command(job, folder, ideal_memory)
-        run_process(command, guest, folder / "gem5.log", job.limits.seconds, watch)
+        command = [*_command(job, folder, ideal_memory), *guest.options(job, folder, start)]
+        run_process(command, start, folder / "gem5.log", job.limits.seconds, watch)
         watch()
         files = {name: _read(folder, name).decode(errors="replace") for name in _KEPT}
-        status = _exit_status(job, files["run.json"])
-        left = {path.name: path.read_bytes() for path in sorted(guest.iterdir()) if path.is_file()}
-        changed = {name: data for name, data in left.items() if program.files.get(name) != data}
-        output = Output(status, _read(folder, "guest.out"), _read(folder, "guest.err"), changed)
+        output = guest.output(job.program, folder, _exit_status(job, files["run.json"]))
     return output, Simulation.read(files)
 
 
 def _command(job: Job, folder: Path, ideal_memory: bool) -> list[str]:
+    gem5 = installation.find()
     return [
-        str(installation.find().path),
+        str(gem5.path),
         f"--outdir={folder}",
         "--listener-mode=off",
         "--json-config=",
         "--dot-config=",
         str(installation.SCRIPT),
-        # Relative to the guest's folder, so that config.ini is the same from run to run.
-        "--machine=../machine.json",
-        "--executable=../program.elf",
-        "--stdin=../stdin",
-        "--stdout=guest.out",
-        "--stderr=guest.err",
+        f"--machine={folder / 'machine.json'}",
         f"--max-instructions={job.limits.instructions + 1}",
         f"--memory-mib={(job.limits.memory_bytes >> 20) + _LOADER_MIB}",
         "--stop-if-orphaned",
+        *(["--btb-ways-work"] if gem5.btb_ways_work else []),
         *(["--ideal-memory"] if ideal_memory else []),
-        *(["--region", *map(hex, _markers(job))] if job.region == "kernel" else []),
-        "--",
-        *job.program.argv,
     ]
-
-
-def _markers(job: Job) -> list[int]:
-    symbols = elf.load(job.program.elf).symbols
-    for name in (REGION_START, REGION_STOP):
-        if name not in symbols:
-            raise RunError(f"--region kernel needs the program to have a function {name}")
-    # A Thumb function's symbol has its low bit set.
-    return [symbols[name] & ~1 for name in (REGION_START, REGION_STOP)]
-
-
-def _check_output_size(job: Job, folder: Path) -> None:
-    written = 0
-    for path in (folder / "guest.out", folder / "guest.err", *(folder / "guest").iterdir()):
-        given = job.program.files.get(path.name, b"") if path.parent != folder else b""
-        with suppress(FileNotFoundError):
-            written += max(0, path.stat().st_size - len(given))
-    if written > job.limits.output_bytes:
-        raise RunError(f"the guest wrote more than the limit of {job.limits.output_bytes:,} bytes")
 
 
 def _read(folder: Path, name: str) -> bytes:

@@ -23,6 +23,10 @@ class Block:
             raise RunError(f"gem5's stats.txt gives {name} as {self.values[name]!r}, not a count")
         return int(self.values[name].partition(".")[0])
 
+    def count_or_zero(self, name: str) -> int:
+        """For a counter that gem5 prints only if it is not zero."""
+        return self.count(name) if name in self.values else 0
+
 
 def block_between(text: str, start_tick: int, stop_tick: int) -> Block:
     """The block that covers exactly these ticks, wherever it is among the file's dumps."""
