@@ -40,6 +40,19 @@ void Predictor::add_exits(std::span<const Exit> exits) {
     }
 }
 
+u32 Predictor::target_of(u32 branch, bool conditional) const {
+    if (conditional && counters_[(branch >> 2) % counters_.size()] < 2) {
+        return 0;
+    }
+    const auto entry = entries_.find(branch);
+    return entry != entries_.end() ? entry->second.target : 0;
+}
+
+void Predictor::train(u32 branch, bool taken) {
+    u16& counter = counters_[(branch >> 2) % counters_.size()];
+    counter = static_cast<u16>(((taken ? kCountUp : kCountDown) >> (4U * counter)) & 3);
+}
+
 void Predictor::forget_exits() {
     sites_.clear();
     std::erase_if(entries_, [](const auto& each) { return each.second.target == 0; });

@@ -44,6 +44,17 @@ public:
     void add_exits(std::span<const Exit> exits);
     void forget_exits();
 
+    // What resolve() would return, with nothing learnt.
+    [[nodiscard]] PackedPrediction predict(Visit visit) const {
+        const Site& site = sites_[visit.exit];
+        const u32 predicted = *site.counter >= 2 ? site.entry->target : 0;
+        return predicted != visit.target ? predicted | 1 : 0;
+    }
+    // Where fetching would jump from a branch on a wrong path, or 0 if it would run straight on.
+    [[nodiscard]] u32 target_of(u32 branch, bool conditional) const;
+    // Moves a branch's counter as if it had gone this way.
+    void train(u32 branch, bool taken);
+
     // Predicts the visit's branch, then learns where it went.
     PackedPrediction resolve(Visit visit) {
         const Site& site = sites_[visit.exit];

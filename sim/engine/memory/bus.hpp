@@ -84,7 +84,8 @@ public:
             if (transfer.reads_memory && free_at_ > now() + config_.l2_hit_cycles) {
                 stall_until(free_at_ - config_.l2_hit_cycles, ahead_);
             }
-            stall_until(read(transfer, now(), account), account);
+            const u64 began = now() - std::min<u64>(transfer.hidden, now());
+            stall_until(read(transfer, began, account), account);
         } else if (request.kind == Kind::VictimHit) {
             account.add(kVictimHitCycles); // like a TLB miss, it is no time to the bus
         } else if (request.kind == Kind::Write) {

@@ -32,6 +32,7 @@ Level1::Level1(const Level1Config& config, const Stream& stream, u64 window_byte
 void Level1::begin_batch(bool measured) {
     measured_ = measured;
     requests_.clear();
+    resumes_at_ = 0;
 }
 
 void Level1::end_batch() {
@@ -40,6 +41,9 @@ void Level1::end_batch() {
 }
 
 [[gnu::flatten]] void Level1::access(Reference reference) {
+    if (reference.place < resumes_at_) {
+        return;
+    }
     now_ = reference;
     if (reference.place >= kBranch) {
         branch(reference.place - kBranch);
@@ -78,6 +82,7 @@ void Level1::miss() {
         ask(Kind::WriteMiss, now_.line);
     } else {
         ask(Kind::Fill, now_.line);
+        resumes_at_ = stream_.resumes_after_miss(now_.place);
         slot = install({now_.line});
     }
     if (now_.is_store) {

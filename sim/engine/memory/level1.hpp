@@ -68,6 +68,7 @@ private:
 
     bool measured_ = false;
     Reference now_{};
+    Place resumes_at_ = 0; // references before this are on a wrong path that a miss has cut short
     u32 prefetching_ = timing::Cache::kNone; // the line
     std::vector<Request> requests_;
     std::array<u64, static_cast<u8>(Kind::Write) + 1> counts_{}; // of each kind of request

@@ -51,6 +51,10 @@ void NextLevel::add(const Request& request, u32 cycle) {
     Transfer& transfer = transfers_[count_++];
     const bool reads = request.kind == Kind::Fill || request.kind == Kind::Prefetch;
     transfer = {request, cycle, 0, reads, request.kind == Kind::WriteBack};
+    if (!timeline_.run_ahead().empty() && request.side == Side::Fetch &&
+        request.kind == Kind::Fill) {
+        transfer.hidden = hidden_.of_miss(timeline_.run_ahead()[request.place]);
+    }
     if (l2_ && (reads || request.kind >= Kind::WriteBack)) {
         look_up(transfer);
     }

@@ -14,6 +14,7 @@ struct Transfer {
     bool reads_memory;    // a line comes over the bus
     bool writes_memory;   // and then, or instead, a dirty one goes back
     u32 earlier_hits = 0; // L2 hits since the last transfer that a fast path did not list
+    u32 hidden = 0;       // the cycles by which an I-miss began before `cycle`
 };
 
 class NextLevel final : private host::Cache {
@@ -45,6 +46,7 @@ private:
     std::optional<timing::Cache> l2_;
     u32 line_shift_ = 0;
 
+    HiddenCycles hidden_;
     std::vector<Transfer> transfers_;
     std::size_t count_ = 0;
     u64 weight_ = 0; // 1 while measuring

@@ -32,6 +32,7 @@ void Stream::advance(const Batch& batch, bool measured) {
 
 void Stream::list_fetches() {
     const std::span<const Access> fetches = config_.timeline->fetches();
+    const std::span<const RunAhead> run_ahead = config_.timeline->run_ahead();
     references_.resize(std::max(references_.size(), fetches.size()));
     Reference* end = references_.data();
     u32 last = line_being_fetched_;
@@ -39,7 +40,8 @@ void Stream::list_fetches() {
         const u32 line = fetches[place].offset >> line_shift_;
         *end = {line, place, false};
         end += line != last ? 1 : 0;
-        last = line;
+        // A cache may not have followed a wrong path to its end.
+        last = !run_ahead.empty() && run_ahead[place].ends_path ? ~0U : line;
     }
     line_being_fetched_ = last;
     count_ = static_cast<std::size_t>(end - references_.data());

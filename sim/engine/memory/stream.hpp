@@ -55,6 +55,11 @@ public:
     [[nodiscard]] std::span<const Reference> references() const {
         return {references_.data(), count_};
     }
+    // Where fetching goes on after a miss, if that cuts a wrong path short, or else 0.
+    [[nodiscard]] Place resumes_after_miss(Place place) const {
+        const bool can_cut = side() == Side::Fetch && !config_.timeline->run_ahead().empty();
+        return can_cut ? config_.timeline->run_ahead()[place].path_end : 0;
+    }
     [[nodiscard]] Address address_at(Place place) const;
     [[nodiscard]] Address pc_at(Place place) const;
     // The offsets of the first byte that a load or store moves, and of the one after its last.

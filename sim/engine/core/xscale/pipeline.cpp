@@ -69,6 +69,13 @@ public:
         resume(restart - kPredictToIssue);
     }
 
+    // Squashed instructions leave the queue one place a cycle, and the right path follows them.
+    void queue_behind(const Pipeline& squashed) {
+        state_.predict = std::max(state_.predict, squashed.state_.predict);
+        state_.place_free = squashed.state_.place_free;
+        now_ = std::max(now_, squashed.now_);
+    }
+
     // Ends the block, and gives the state with `now` as its cycle 0.
     PipelineState rebased() {
         const auto move = [&](i32& time, i32 floor) { time = std::max(time - now_, floor); };
@@ -165,58 +172,88 @@ private:
     i32 squashed_from_ = std::numeric_limits<i32>::max();
 };
 
-// What is fetched between the last instruction of `pipeline` and the flush that it will cause. The
-// wrong path flows like any other, and each prediction on it makes room for one more fetch.
-std::vector<u32> wrong_path(Pipeline pipeline, const Code& code, u32 fall_through,
-                            u32 wrong_target) {
+// Where fetching jumps from an instruction on a wrong path, or 0. On a short path few branches are
+// predicted in time to matter, so the unconditional ones stand for what the predictor would say.
+u32 wrong_jump(const Operation& in, const Predictor& predictor, const CoreConfig& config,
+               std::vector<Guess>& guesses) {
+    if (!config.runs_far_ahead()) {
+        return in.flow == Flow::Direct && !in.conditional && in.target != in.next ? in.target : 0;
+    }
+    if (!in.branches()) {
+        return 0;
+    }
+    const u32 target = predictor.target_of(in.address, in.conditional);
+    guesses.push_back({in.address, in.conditional, target});
+    return target;
+}
+
+// Adds what is fetched between the last instruction of `pipeline` and the flush that it will cause.
+// The wrong path flows like any other, and each prediction on it makes room for one more fetch.
+// Returns the pipeline as it is after the last instruction that was predicted before the flush.
+Pipeline run_wrong_path(Pipeline pipeline, const Code& code, u32 next, u32 target,
+                        const Predictor& predictor, const CoreConfig& config, BlockTiming& timed) {
     const i32 last_fetch = pipeline.squash();
-    std::vector<u32> fetched{fall_through};
-    u32 next = fall_through;
-    std::optional<u32> target = wrong_target != 0 ? std::optional(wrong_target) : std::nullopt;
+    const auto fetch = [&](u32 address, i32 cycle) {
+        const auto lead = static_cast<u32>(std::max(last_fetch - cycle, 0));
+        timed.wrong_path.push_back(
+            {address, std::min(lead, config.extra_queue() + config.extra_delay())});
+    };
+    fetch(next, pipeline.predicted() - 1);
+    Pipeline at_flush = pipeline;
     while (pipeline.predicted() <= last_fetch) {
-        if (target) {
-            next = *target;
-            fetched.push_back(next);
-            if (pipeline.predicted() == last_fetch) {
+        at_flush = pipeline;
+        const i32 cycle = pipeline.predicted();
+        if (target != 0) {
+            next = target;
+            fetch(next, cycle);
+            if (cycle == last_fetch) {
                 break;
             }
             pipeline.jump();
         }
-        fetched.push_back(next + 4);
+        fetch(next + 4, target != 0 ? cycle + 1 : cycle);
         const std::optional<Operation> in = code.operation_at(next);
         if (!in) {
             break;
         }
         pipeline.run(*in, false);
+        if (pipeline.predicted() > last_fetch) {
+            break;
+        }
         next = in->next;
-        // The predictor's state is not known here, but it is sure of an unconditional branch.
-        const bool jumps = in->flow == Flow::Direct && !in->conditional && in->target != next;
-        target = jumps ? std::optional(in->target) : std::nullopt;
+        target = wrong_jump(*in, predictor, config, timed.guesses);
     }
-    return fetched;
+    return at_flush;
 }
 
 } // namespace
 
 BlockTiming time_block(const Exit& exit, const Code& code, Prediction prediction,
-                       PipelineState& state, const CoreConfig& config) {
+                       const Predictor& predictor, PipelineState& state, const CoreConfig& config) {
     Pipeline pipeline(state, config);
     BlockTiming timed;
     const Operation* previous = nullptr;
     for (const Operation& in : *exit.block) {
         const i32 start = pipeline.now();
         const i32 issue = pipeline.run(in, previous != nullptr && forwards(*previous, in));
+        const auto lead = static_cast<u32>(issue - pipeline.predicted() - kPredictToIssue);
         timed.instructions.push_back({.issue = static_cast<u32>(issue),
-                                      .stall_core = static_cast<u32>(pipeline.now() - start - 1)});
+                                      .stall_core = static_cast<u32>(pipeline.now() - start - 1),
+                                      .lead = std::min(lead, config.extra_queue())});
         previous = &in;
     }
     const i32 end = pipeline.now();
-    if (prediction.redirect || exit.last().kind == Class::Trap) {
-        timed.wrong_path = wrong_path(pipeline, code, exit.last().next, prediction.wrong_target);
+    timed.flushes = prediction.redirect || exit.last().kind == Class::Trap;
+    if (timed.flushes) {
+        const Pipeline squashed = run_wrong_path(pipeline, code, exit.last().next,
+                                                 prediction.wrong_target, predictor, config, timed);
         pipeline.flush();
+        if (config.runs_far_ahead()) {
+            pipeline.queue_behind(squashed);
+        }
     } else if (exit.taken) {
         // A jump is predicted only when the word after it has been asked for.
-        timed.wrong_path = {exit.last().next};
+        timed.wrong_path = {{exit.last().next, timed.instructions.back().lead}};
         pipeline.jump();
     }
     if (config.fetch_ahead <= kFrontEndLatches && timed.wrong_path.size() > config.fetch_ahead) {

@@ -38,15 +38,34 @@ struct InstructionTiming {
     u32 issue = 0; // cycles from the start of the block; rises with each instruction
     u32 stall_core = 0;
     u32 stall_branch = 0;
+    u32 lead = 0; // of its fetch, as in RunAhead
+};
+
+struct WrongFetch {
+    u32 address;
+    u32 lead;
+};
+
+// What the predictor said of a branch on a wrong path.
+struct Guess {
+    u32 branch;
+    bool conditional;
+    u32 target;
+
+    [[nodiscard]] bool still_holds(const Predictor& predictor) const {
+        return predictor.target_of(branch, conditional) == target;
+    }
 };
 
 struct BlockTiming {
     std::vector<InstructionTiming> instructions;
-    std::vector<u32> wrong_path; // addresses past the executed path, in order
+    std::vector<WrongFetch> wrong_path; // past the executed path, in order
+    std::vector<Guess> guesses;         // which that path depends on
+    bool flushes = false;
 };
 
 // Times the exit's block, one instruction after another, and moves `state` past it.
 BlockTiming time_block(const Exit& exit, const Code& code, Prediction prediction,
-                       PipelineState& state, const CoreConfig& config);
+                       const Predictor& predictor, PipelineState& state, const CoreConfig& config);
 
 } // namespace pkbench::timing

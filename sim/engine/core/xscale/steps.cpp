@@ -20,9 +20,22 @@ void PipelineTotals::add(const Step& step) {
     }
 }
 
-Steps::Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
-    : config_(config), line_bytes_(line_bytes), window_bytes_(window_bytes), recent_(kRecent) {
+Steps::Steps(const CoreConfig& config, const Predictor& predictor, u32 line_bytes, u64 window_bytes)
+    : config_(config), predictor_(predictor), line_bytes_(line_bytes), window_bytes_(window_bytes),
+      recent_(kRecent) {
     number_of({});
+}
+
+const Steps::Entry& Steps::find_with_guesses(u32 exit, const Batch& batch,
+                                             PackedPrediction prediction, u32 state) {
+    constexpr u32 kLastPath = ~0U >> kExitBits;
+    const auto holds = [&](const Guess& guess) { return guess.still_holds(predictor_); };
+    for (u32 path = 0;; ++path) {
+        const Entry& entry = find(path << kExitBits | exit, batch, prediction, state);
+        if (path == kLastPath || std::ranges::all_of(entry.step->guesses, holds)) {
+            return entry;
+        }
+    }
 }
 
 void Steps::refill(Entry& entry, u64 key, const Batch& batch, u32 state) {
@@ -32,10 +45,11 @@ void Steps::refill(Entry& entry, u64 key, const Batch& batch, u32 state) {
 }
 
 Step& Steps::recall(u64 key, const Batch& batch, u32 state) {
-    const auto exit = static_cast<u32>(key >> 32);
+    const auto exit = static_cast<u32>(key >> 32) % (1U << kExitBits);
+    const bool is_first_path = exit == key >> 32;
     const auto prediction = static_cast<PackedPrediction>(key);
     of_exit_.resize(batch.exits.size());
-    Step** end = &of_exit_[exit];
+    Step** end = is_first_path ? &of_exit_[exit] : &crowded_[{key, state}];
     for (u32 searched = 0; *end != nullptr; end = &(*end)->sibling) {
         if ((*end)->prediction == prediction && (*end)->state == state) {
             return **end;
@@ -62,11 +76,13 @@ const T* Steps::keep(const std::vector<T>& values) {
 void Steps::work_out(Step& step, const Exit& exit, const Code& code) {
     const Prediction prediction = unpack(step.prediction);
     PipelineState pipeline = states_[step.state];
-    const BlockTiming timed = time_block(exit, code, prediction, pipeline, config_);
+    const BlockTiming timed = time_block(exit, code, prediction, predictor_, pipeline, config_);
     step.timings = keep(timed.instructions);
     step.next_state = number_of(pipeline);
     step.block = exit.block;
     step.mispredicted = prediction.redirect;
+    step.flushes = timed.flushes;
+    step.guesses = {keep(timed.guesses), timed.guesses.size()};
     step.instructions = static_cast<u32>(exit.block->size());
     for (const InstructionTiming& timing : timed.instructions) {
         step.cycles += 1 + timing.stall_core + timing.stall_branch;
@@ -80,7 +96,7 @@ void Steps::work_out(Step& step, const Exit& exit, const Code& code) {
         }
         if (touches.empty() || touches.back().offset != line) {
             touches.push_back({line, fetch.time});
-            sources.push_back({fetch.index, 0});
+            sources.push_back({fetch.index, 0, fetch.lead, fetch.is_wrong});
         }
         sources.back().fetches += fetch.starts ? 1 : 0;
     }

@@ -27,10 +27,14 @@ struct Step {
     struct Source {
         u32 owner;   // the instruction that the touch is charged to
         u32 fetches; // how many instructions it stands for
+        u32 lead;    // as in RunAhead
+        bool is_wrong;
     };
     const Source* sources = nullptr; // of each touch
     const Block* block = nullptr;
     bool mispredicted = false;
+    bool flushes = false;
+    std::span<const Guess> guesses{}; // which its wrong path depends on
 
     // With its exit, these two are its key. The steps of one exit form a list.
     PackedPrediction prediction = 0;
@@ -63,7 +67,7 @@ public:
     };
 
     // Fetches are merged within `line_bytes`, and dropped outside the memory window.
-    Steps(const CoreConfig& config, u32 line_bytes, u64 window_bytes);
+    Steps(const CoreConfig& config, const Predictor& predictor, u32 line_bytes, u64 window_bytes);
 
     // States are numbered; 0 is the state at the start, and after forget().
     const Entry& find(u32 exit, const Batch& batch, PackedPrediction prediction, u32 state) {
@@ -76,6 +80,11 @@ public:
         return entry;
     }
 
+    // The same for a core whose wrong path follows the predictor. A block then has a step for each
+    // path that has been seen, and these are numbered in the bits that the exit leaves free.
+    const Entry& find_with_guesses(u32 exit, const Batch& batch, PackedPrediction prediction,
+                                   u32 state);
+
     [[nodiscard]] std::size_t size() const { return steps_.size(); }
     [[nodiscard]] PipelineTotals totals() const;
     // Drops every step, but not their totals. `state` becomes state 0.
@@ -83,6 +92,7 @@ public:
 
 private:
     static constexpr u32 kRecent = 1U << 13;
+    static constexpr u32 kExitBits = 24;
     // An indirect branch has a step for each target that it is wrongly predicted to have.
     static constexpr u32 kMaxSiblings = 8;
 
@@ -94,6 +104,7 @@ private:
     u32 number_of(const PipelineState& state);
 
     CoreConfig config_;
+    const Predictor& predictor_;
     u32 line_bytes_;
     u64 window_bytes_;
     std::vector<Entry> recent_;

@@ -21,26 +21,43 @@ using Chunk = u64 __attribute__((vector_size(Step::kChunk * sizeof(Access))));
     std::memcpy(to, &chunk, sizeof chunk);
 }
 
+// gem5's predictor is not told of a flush by an instruction of several micro-ops, so it later takes
+// its guesses on that wrong path for outcomes.
+void train_on_wrong_path(Predictor& predictor, const Step& step) {
+    const Operation& last = step.block->back();
+    if (last.kind == Class::LoadMultiple || last.write_back) {
+        for (const Guess& guess : step.guesses) {
+            if (guess.conditional) {
+                predictor.train(guess.branch, guess.target != 0);
+            }
+        }
+    }
+}
+
 } // namespace
 
 Timeline::Timeline(const CoreConfig& config, u32 line_bytes, u64 window_bytes)
-    : predictor_(config.predictor), steps_(config, line_bytes, window_bytes),
+    : runs_far_ahead_(config.runs_far_ahead()), predictor_(config.predictor),
+      steps_(config, predictor_, line_bytes, window_bytes),
       fetches_(std::size_t{kBatchVisits} * Step::kMaxTouches) {}
 
-PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch, bool measured) {
-    if (steps_.size() > kMaxSteps) {
-        forget_code();
-    }
-    predictor_.add_exits(batch.exits);
+template <bool far_ahead>
+[[gnu::always_inline]] inline void Timeline::lay_out(const Batch& batch, u64 weight) {
     const std::span<const Visit> visits = batch.visits;
     Access* fetch = fetches_.data();
     u32 state = state_;
     u32 elapsed = 0;
-    const u64 weight = measured ? 1 : 0;
     for (std::size_t index = 0; index < visits.size(); ++index) {
         const Visit visit = visits[index];
         const Steps::Entry& entry =
-            steps_.find(visit.exit, batch, predictor_.resolve(visit), state);
+            far_ahead
+                ? steps_.find_with_guesses(visit.exit, batch, predictor_.predict(visit), state)
+                : steps_.find(visit.exit, batch, predictor_.resolve(visit), state);
+        if constexpr (far_ahead) {
+            // The wrong path was predicted before the branch was resolved.
+            predictor_.resolve(visit);
+            train_on_wrong_path(predictor_, *entry.step);
+        }
         state = entry.next_state;
         entry.step->visits += weight;
         visited_[index] = entry.step;
@@ -58,9 +75,36 @@ PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch, bool measured) {
     fetch_count_ = static_cast<std::size_t>(fetch - fetches_.data());
     state_ = state;
     batch_cycles_ = elapsed;
+}
+
+PKBENCH_FOR_EACH_CPU void Timeline::advance(const Batch& batch, bool measured) {
+    if (steps_.size() > kMaxSteps) {
+        forget_code();
+    }
+    predictor_.add_exits(batch.exits);
+    const u64 weight = measured ? 1 : 0;
+    if (runs_far_ahead_) {
+        lay_out<true>(batch, weight);
+        describe_run_ahead(batch.visits.size());
+    } else {
+        lay_out<false>(batch, weight);
+    }
     skipped_.loads += batch.skipped.loads * weight;
     skipped_.stores += batch.skipped.stores * weight;
     skipped_.multiplies += batch.skipped.multiplies * weight;
+}
+
+void Timeline::describe_run_ahead(std::size_t visits) {
+    run_ahead_.clear();
+    for (const Step* step : std::span(visited_).first(visits)) {
+        const auto end = static_cast<u32>(run_ahead_.size() + step->touch_count);
+        for (const Step::Source& source : std::span(step->sources, step->touch_count)) {
+            const bool ends_path = step->flushes && run_ahead_.size() + 1 == end;
+            const bool is_wrong = step->flushes && source.is_wrong;
+            run_ahead_.push_back({flushes_, source.lead, is_wrong ? end : 0, ends_path});
+        }
+        flushes_ += step->flushes ? 1 : 0;
+    }
 }
 
 Counts Timeline::counts() const {

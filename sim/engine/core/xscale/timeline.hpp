@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/lazy_array.hpp"
+#include "core/xscale/run_ahead.hpp"
 #include "core/xscale/steps.hpp"
 
 namespace pkbench::timing {
@@ -21,6 +22,8 @@ public:
     [[nodiscard]] std::span<const Access> fetches() const {
         return {fetches_.data(), fetch_count_};
     }
+    // One for each fetch, if the core runs far ahead, or else none.
+    [[nodiscard]] std::span<const RunAhead> run_ahead() const { return run_ahead_; }
     [[nodiscard]] const Step& step(u32 visit) const { return *visited_[visit]; }
     [[nodiscard]] u32 batch_cycles() const { return batch_cycles_; }
     [[nodiscard]] u32 cycle_after(u32 visit) const { return starts_[visit] + step(visit).cycles; }
@@ -30,6 +33,11 @@ public:
     }
 
 private:
+    template <bool far_ahead>
+    void lay_out(const Batch& batch, u64 weight);
+    void describe_run_ahead(std::size_t visits);
+
+    bool runs_far_ahead_;
     Predictor predictor_;
     Steps steps_;
     u32 state_ = 0;
@@ -40,6 +48,8 @@ private:
     std::array<const Step*, kBatchVisits> visited_{};
     LazyArray<Access> fetches_;
     std::size_t fetch_count_ = 0;
+    std::vector<RunAhead> run_ahead_;
+    u32 flushes_ = 0;
 };
 
 } // namespace pkbench::timing

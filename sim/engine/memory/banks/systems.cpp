@@ -18,8 +18,9 @@ bool BankedSystems::can_model(const Settings& machine) {
         return machine.word("l2.replacement") == "lru" && machine.number("l2.ways") <= kMaxL2Ways &&
                machine.number("icache.line_bytes") == machine.number("dcache.line_bytes");
     };
-    return !machine.has("engine.plain") && machine.numbers("scratchpad.ranges").empty() &&
-           fits(Side::Fetch) && fits(Side::Data) && (!machine.has("l2.sets") || l2_fits());
+    return !machine.has("engine.plain") && !CoreConfig(machine).runs_far_ahead() &&
+           machine.numbers("scratchpad.ranges").empty() && fits(Side::Fetch) && fits(Side::Data) &&
+           (!machine.has("l2.sets") || l2_fits());
 }
 
 std::size_t BankedSystems::add(const Settings& settings, const Timeline& timeline) {
