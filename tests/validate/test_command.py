@@ -76,6 +76,22 @@ def test_held_out_workloads_are_reported_apart(tmp_path, capsys):
     assert validate("--db", database, "--out", tmp_path, "-w", "rsae.*") == 0
 
 
+@pytest.mark.parametrize(
+    ("machine", "text", "met"),
+    [
+        ({"l1.ways": 2}, "ways 2", True),
+        ({"l2.bytes": 8192, "icache.ways": 2}, "I ways 2, L2 bytes 8 KB", False),
+        ({"core.fetch_ahead": 8}, "fetch_ahead 8", True),
+    ],
+)
+def test_each_kind_of_machine_has_its_own_targets(machine, text, met):
+    # 2.5% more cycles.
+    rows = both(machine=machine, engine={"stall_core": 480_000})
+    (pair,), _, _ = agreement_exhibits.compare_rows(rows)
+    assert sorted(pair.machine.split(", ")[3:]) == text.split(", ")
+    assert all(verdict.met for verdict in verdicts([pair])) == met
+
+
 def test_one_backend_alone_is_an_error_that_says_what_to_run(tmp_path, capsys):
     assert validate("--db", write_database(tmp_path / "r.db", both()[:1])) == 2
     assert "--backend gem5" in capsys.readouterr().err

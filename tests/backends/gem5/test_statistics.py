@@ -107,3 +107,24 @@ def test_the_stall_is_split_between_30_and_10_misses(stall, icache, dcache):
     assert (measured.stall_icache, measured.stall_dcache) == (icache, dcache)
     assert measured.stall_core == IDEAL_CYCLES - INSTRUCTIONS
     assert (measured.stall_tlb, measured.stall_branch, measured.tlb_misses) == (None, None, None)
+
+
+def test_prefetches_and_the_l2_are_counted_as_on_the_engine():
+    prefetcher = {"Issued": 50, "HitInCache": 7, "HitInMSHR": 2, "HitInWB": 1, "Useful": 20}
+    changes = {f"system.icache.prefetcher.pf{name}": n for name, n in prefetcher.items()} | {
+        "system.icache.demandMshrHits::total": 5,
+        "system.icache.demandMissLatency::total": 3000,
+        "system.dcache.demandMissLatency::total": 1000,
+        "system.l2.demandMshrMisses::total": 11,
+        "system.l2.writebacks::total": 3,
+    }
+    machine = load_machine(None, {"icache.prefetch": "next-line", "l2.bytes": "64KB"})
+    actual = simulation(IDEAL_CYCLES + 800, 30, 30, changes)
+    found = counters(actual, simulation(IDEAL_CYCLES, 1, 1), machine)
+    assert (found.prefetches, found.icache_prefetches, found.useful_prefetches) == (40, 40, 25)
+    assert (found.l2_accesses, found.l2_misses, found.l2_writes) == (30 + 30 + 40, 11, 7)
+    assert (found.memory_read_bytes, found.memory_write_bytes) == (11 * 32, 3 * 32)
+    assert (found.stall_icache, found.stall_dcache) == (600, 200)
+    assert (found.icache_accesses, found.dcache_accesses) == (None, None)
+    with pytest.raises(RunError, match=r"lacks the counter system\.icache\.prefetcher"):
+        counters(simulation(IDEAL_CYCLES, 1, 1), simulation(IDEAL_CYCLES, 1, 1), machine)

@@ -54,7 +54,7 @@ def command(
     """Compare the built-in engine with gem5, point by point. Exits with 1 if a target is missed.
 
     The points are those that the database has from both backends. If the default database has none
-    from gem5, they are the gem5 measurements that come with a checkout.
+    from gem5, they are the gem5 measurements that come with pkbench.
     """
     styling.check()
     held_out = _held_out_workloads()
