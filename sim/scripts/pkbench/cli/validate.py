@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from pkbench.cli import EXIT_RUN_FAILED, selecting
+from pkbench.cli.silicon import against_silicon
 from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_table
 from pkbench.errors import PkbenchError
@@ -49,14 +50,32 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Save the database's gem5 measurements, as CSV."),
     ] = None,
+    silicon: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Compare the Cortex-M machines with chips, from a copy of CMEmu."
+        ),
+    ] = None,
+    all_runs: Annotated[
+        bool, typer.Option("--all-runs", help="With --silicon, leave out no run for its length.")
+    ] = False,
     styling: Styling = USUAL_STYLING,
 ) -> None:
     """Compare the built-in engine with gem5, point by point. Exits with 1 if a target is missed.
 
     The points are those that the database has from both backends. If the default database has none
-    from gem5, they are the gem5 measurements that come with pkbench.
+    from gem5, they are the gem5 measurements that come with pkbench. With --silicon, the
+    comparison is with real chips, and -w chooses among their benchmarks.
     """
     styling.check()
+    if silicon is not None:
+        if against or save or build or where or db != selecting.DEFAULT_DATABASE:
+            raise PkbenchError("--silicon goes only with -w, --all-runs and --out")
+        with styling.applied():
+            against_silicon(silicon, patterns or (), out, all_runs=all_runs)
+        return
+    if all_runs:
+        raise PkbenchError("--all-runs needs --silicon")
     held_out = _held_out_workloads()
     if against is None and save is None and _falls_back(db):
         against = reference.SHIPPED
