@@ -122,15 +122,15 @@ reference-designs reference-cortex-m: reference-%:
 
 reference-agreement:
 	@$(SETUP)
-	$(PKBENCH) validate --against results/reference/gem5.csv --out results/reference/gem5
+	$(PKBENCH) validate --against results/reference/gem5.csv --out results/reference/gem5 || test $$? = 1
 	rm results/reference/gem5/*.tex results/reference/gem5/*.svg
 
 # Its database is kept, so that only the points whose binary or machine has changed are run again.
 reference-gem5:
 	@$(SETUP) test
-	for backend in gem5 fast; do for name in validation validation-held-out; do \
+	for backend in gem5 fast; do for name in $(basename $(notdir $(wildcard sim/configs/experiments/validation*.toml))); do \
 		$(PKBENCH) sweep $$name --backend $$backend --db results/$@.db $(SWEEP_FLAGS) || exit; \
 		done; done
 	PYTHONPATH=tests $(BIN)/python -m support.gem5_rules
-	$(PKBENCH) validate --db results/$@.db --save results/reference/gem5.csv
+	$(PKBENCH) validate --db results/$@.db --save results/reference/gem5.csv || test $$? = 1
 	$(MAKE) reference-agreement

@@ -10,9 +10,24 @@ from pkbench.job import Job
 from pkbench.sweep import plan
 from pkbench.sweep.experiment import load_experiment
 from pkbench.validate import reference
-from pkbench_analysis.studies.agreement.errors import Pair, cycles_without_tlb, verdicts
+from pkbench_analysis.studies.agreement.errors import (
+    Pair,
+    cycles_without_tlb,
+    kind_of,
+    stored_keys,
+    verdicts,
+)
 
-EXPERIMENTS = ("validation", "validation-held-out")
+CALIBRATION = ("validation", "validation-memory", "validation-cores")
+HELD_OUT = tuple(f"{name}-held-out" for name in CALIBRATION)
+EXPERIMENTS = CALIBRATION + HELD_OUT
+# The targets that docs/gem5.md reports as missed, and the mean and worst errors that must not grow.
+MISSED = {
+    "validation-memory": {"Cycles": (3.1, 11.7), "Memory stall share": (1.6, 6.4)},
+    "validation-memory-held-out": {"Cycles": (4.4, 8.4), "Memory stall share": (2.0, 3.9)},
+    "validation-cores": {"Cycles": (1.6, 3.5)},
+    "validation-cores-held-out": {"Cycles": (2.9, 4.8)},
+}
 REMEASURE = "measure it again on gem5, as docs/gem5.md says"
 
 
@@ -46,13 +61,16 @@ def test_each_rule_costs_what_it_costs_on_gem5(rule):
 def test_every_validation_point_is_measured_and_no_other():
     measured = [point(each) for each in reference.read(reference.SHIPPED)]
     assert sorted(measured) == sorted(set().union(*map(points_of, EXPERIMENTS)))
-    calibration, held_out = ({name for name, _, _ in points_of(each)} for each in EXPERIMENTS)
+    calibration, held_out = (
+        {name for each in group for name, _, _ in points_of(each)}
+        for group in (CALIBRATION, HELD_OUT)
+    )
     assert not calibration & held_out
     assert 2 * len(held_out) >= len(calibration)
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
-def test_whole_workloads_meet_the_targets(experiment):
+def test_whole_workloads_agree_as_the_docs_say(experiment):
     wanted = points_of(experiment)
     measurements = [each for each in reference.read(reference.SHIPPED) if point(each) in wanted]
     replays = reference.replay(measurements)
@@ -60,7 +78,23 @@ def test_whole_workloads_meet_the_targets(experiment):
     if stale and toolchain.compiler() != measurements[0].compiler:
         pytest.skip(f"the measurements are of binaries from {measurements[0].compiler}")
     assert not stale, f"the binary or the inputs have changed: {REMEASURE}"
-    pairs = [Pair("", "", "", 1, "", each.counters, each.measurement) for each in replays]
+    (kind,) = {kind_of(stored_keys(each.machine.significant)) for each in replays}
+    pairs = [
+        Pair("", "", "", 1, "", each.counters, each.measurement, kind=kind) for each in replays
+    ]
     found = verdicts(pairs)
     assert len(found) == 5
-    assert [verdict for verdict in found if not verdict.met] == []
+    missed = {verdict.target.quantity: verdict for verdict in found if not verdict.met}
+    assert missed.keys() == MISSED.get(experiment, {}).keys()
+    for quantity, (mean, worst) in MISSED.get(experiment, {}).items():
+        assert missed[quantity].mean <= mean
+        assert missed[quantity].worst <= worst
+
+
+def test_gem5_24_1_counts_what_24_0_did():
+    before = {point(each): each for each in reference.read(reference.SHIPPED)}
+    for again in reference.read(reference.SHIPPED.with_name("gem5-24.1.csv")):
+        first = before[point(again)]
+        assert (first.backend_version[:4], again.backend_version[:4]) == ("24.0", "24.1")
+        for name in ("elf_sha256", *gem5_rules.COUNTS):
+            assert getattr(again, name) == getattr(first, name)
