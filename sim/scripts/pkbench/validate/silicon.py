@@ -22,7 +22,11 @@ FAILED = "it failed: "
 
 # The RAM that TI's chips can use in place of their cache, which the start-up code fills.
 _CACHE_RAM = range(0x11000000, 0x11002000)
-_NEEDS_ROM = "it calls TI's ROM, which is not published"
+# By the first part of a benchmark's name.
+_CANNOT_RUN = {
+    "rom_crypto": "it calls TI's ROM, which is not published",
+    "STREAM": "it waits for the cycle counter to advance, and a guest reads that as 0",
+}
 _TOO_LONG = (
     f"it is over {LONG_CYCLES // 10**6} M cycles, and another such run of its benchmark was "
     "taken; --all-runs includes it"
@@ -65,8 +69,8 @@ def _point(skipped: Sequence[Run], run: Run) -> Point:
     chip, benchmark = run.archive.chip, run.archive.benchmark
     held_out = benchmark in _held_out()
     point = partial(Point, chip, benchmark, run.configuration, run.flash_setting, held_out)
-    if benchmark.startswith("rom_crypto/"):
-        return point(reason=_NEEDS_ROM)
+    if reason := _CANNOT_RUN.get(benchmark.partition("/")[0]):
+        return point(reason=reason)
     if run in skipped:
         return point(reason=_TOO_LONG)
     try:
