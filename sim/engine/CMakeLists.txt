@@ -19,6 +19,8 @@ target_include_directories(engine PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # every guest instruction.
 target_compile_options(engine PRIVATE -O2 -Wall -Wextra -Wno-psabi -fno-stack-protector
                        -fcf-protection=none)
+target_precompile_headers(engine PRIVATE <algorithm> <array> <deque> <functional> <map> <memory>
+                          <optional> <random> <span> <string> <unordered_map> <vector>)
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
