@@ -26,7 +26,7 @@ def test_an_ordinary_grid_is_one_execution(table, guest):
 @pytest.mark.parametrize(
     "table",
     [
-        {"tlb.entries": "1..100:1"},
+        {"pipeline.mispredict_cycles": "0..4:1", "predictor.counters": "1..1024"},
         {"sizes": "4MB..16MB", "l1.ways": "1..8", "l1.line_bytes": 16},
         {"l1.replacement": "random", "l1.random_seed": "1..100:1"},
     ],

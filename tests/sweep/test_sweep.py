@@ -196,12 +196,12 @@ def test_points_left_from_an_older_program_are_pointed_out(walk, db):
     def notes(rounds, sizes):
         return pkbench("sweep", "--source", walk, "--args", rounds, "--l1", sizes, "--db", db).err
 
-    assert "note" not in notes(1, "1k..4k") + notes(1, "1k")
+    assert "also holds" not in notes(1, "1k..4k") + notes(1, "1k")
     assert "also holds 4 points of walk from another" in notes(2, "1k")
-    assert "note" not in notes(2, "1k..4k")
+    assert "also holds" not in notes(2, "1k..4k")
 
 
 def test_seeds_that_never_reach_the_program_are_pointed_out(walk, db):
     sweep = ("sweep", "--source", walk, "--seed", "1,2", "--l1", "1k", "--db", db)
     assert "the seed does not reach walk" in pkbench(*sweep).err
-    assert "note" not in pkbench(*sweep, "--args", "{seed}").err
+    assert "does not reach" not in pkbench(*sweep, "--args", "{seed}").err

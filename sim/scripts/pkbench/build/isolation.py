@@ -3,6 +3,7 @@
 `multiprocessing` would do, but that a sweep's workers and Dask's may not have children through it.
 """
 
+import faulthandler
 import os
 import pickle
 import signal
@@ -20,6 +21,7 @@ def isolated(function: Callable[[], T], culprit: str) -> T:
     if (child := os.fork()) == 0:
         try:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
+            faulthandler.disable()  # the parent reports the crash
             os.close(read_end)
             with os.fdopen(write_end, "wb") as pipe:
                 pickle.dump(_attempt(function, culprit), pipe)
