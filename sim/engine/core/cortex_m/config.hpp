@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/settings.hpp"
-#include "memory/flash.hpp"
+#include "core/cortex_m/flash.hpp"
 
 namespace pkbench::timing::cortex_m {
 

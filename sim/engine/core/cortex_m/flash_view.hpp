@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "core/cortex_m/events.hpp"
+#include "core/cortex_m/flash_cache.hpp"
 #include "core/cortex_m/prefetch.hpp"
-#include "memory/flash_cache.hpp"
 
 namespace pkbench::timing::cortex_m {
 

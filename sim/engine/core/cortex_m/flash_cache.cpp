@@ -1,4 +1,4 @@
-#include "memory/flash_cache.hpp"
+#include "core/cortex_m/flash_cache.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "memory/flash.hpp"
+#include "core/cortex_m/flash.hpp"
 
 #include <bit>
 
