@@ -140,11 +140,13 @@ class _Tables:
 
 
 def _is_bare(machine: Machine) -> bool:
-    """Whether the engine's banks can time it."""
+    """Whether it needs the engine's L1 banks and nothing more."""
     shape = {"ways", "line_bytes", "replacement"}
     keys = machine.significant
     return (
         not keys.keys() & {"l2", "scratchpad"}
+        and machine.core.fetch_ahead <= 4
+        and machine.pipeline.mispredict_cycles <= 5
         and all(keys.get(side, {}).keys() <= shape for side in SIDES)
         and all(cache.replacement in _BANKED_LINE_BYTES for cache in machine.caches.values())
     )
