@@ -52,6 +52,11 @@ def run(program: Program, *, trace=False) -> Run:
     if trace:
 
         def fetch(_cpu, address, size, _data):
+            # Unicorn runs the halves of a Thumb BL apart where they straddle one of its 1 KB pages.
+            follows_a_half = address % 1024 == 0 and result.fetches[-1:] == [(address - 2, 2)]
+            if follows_a_half and cpu.mem_read(address - 1, 1)[0] >> 3 == 0b11110:
+                result.fetches[-1] = (address - 2, 4)
+                return
             result.fetches.append((address, size))
             result.accesses_before.append(len(result.accesses))
 
