@@ -179,3 +179,13 @@ def test_the_figure_is_legible_and_has_no_sliver_at_its_end(turns):
     lengths = [row[plot.header.index("instructions")] for row in plot.rows]
     assert sum(lengths) == 2 * turns + 3
     assert min(lengths) == lengths[0]
+
+
+def test_a_cortex_m_profile_adds_up_to_the_sweep(tmp_path):
+    flags = ("-w", "rsae.1024", "--machine", "cc2650")
+    assert pkbench("profile", *flags, "--out", tmp_path).status == 0
+    assert pkbench("sweep", *flags, "--db", tmp_path / "r.db").status == 0
+    (swept,) = query(tmp_path / "r.db", "SELECT * FROM results")
+    table = rows(tmp_path / "functions.csv")
+    for key in ("instructions", "cycles", "stall_icache", "stall_core"):
+        assert summed(table, key) == swept[key]

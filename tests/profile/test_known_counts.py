@@ -148,3 +148,12 @@ def test_a_profile_that_differs_from_the_timer_is_withheld(count):
     verify(profile, counters)
     with pytest.raises(RunError, match=f"withheld.*{count}"):
         verify(profile, replace(counters, **{count: getattr(counters, count) + 1}))
+
+
+def test_a_call_has_the_cost_of_all_that_it_calls():
+    outer = "mov r6, lr\nbl leaf\nbl leaf\nmov lr, r6"
+    profile = profile_of(program(repeat(3, "bl outer") + "\nbl leaf", outer=outer, leaf="nop"))
+    names = {each.address: each.name for each in profile.functions}
+    found = [(names[call.target], call.count, call.cost["instructions"]) for call in profile.calls]
+    # The leaf is two instructions with its return, and `outer` five.
+    assert sorted(found) == [("leaf", 1, 2), *[("leaf", 3, 6)] * 2, ("outer", 3, 3 * (5 + 4))]

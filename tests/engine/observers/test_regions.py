@@ -142,3 +142,24 @@ def test_peak_heap_includes_a_block_that_holds_only_zeros():
     source = "#include <stdlib.h>\nint main(void) { void *volatile block = calloc(99000, 1); }"
     program = foreign.from_c(source, (*foreign.SEMIHOSTING, "--specs=nano.specs"))
     assert 0 <= engine.count(program).peak_heap_bytes - 99_000 < 6000
+
+
+def test_of_nested_regions_the_outermost_is_measured():
+    inner = START + "add r1, r1, #1\n" * 10 + STOP
+    counters = kernel(START + inner + "add r1, r1, #1\n" * 100 + inner + STOP)
+    # An inner region's markers are measured whole: two calls and two returns.
+    assert counters.instructions == 100 + 2 * (10 + 4) + MARKER_INSTRUCTIONS
+
+
+def test_a_million_short_regions_add_up():
+    body = f"ldr r4, =1000000\n1: {START} add r1, r1, #1\n{STOP} subs r4, r4, #1\nbne 1b\n"
+    assert kernel(body).instructions == 1_000_000 * (1 + MARKER_INSTRUCTIONS)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [(START + STOP + STOP, "unbalanced"), (START + START + STOP, "without calling")],
+)
+def test_unbalanced_markers_are_an_error(body, cause):
+    with pytest.raises(RunError, match=cause):
+        kernel(body)
