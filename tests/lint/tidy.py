@@ -58,12 +58,32 @@ def linux_sources():
     return dict.fromkeys(sorted((ROOT / "tests").rglob("*.c")), flags)
 
 
+def run_tidy(source, flags, *options):
+    command = [TIDY, "--quiet", *options, source, "--", *flags]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
 def tidy(source, flags):
-    command = [TIDY, "--quiet", source, "--", *flags]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = run_tidy(source, flags)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)
     return done.returncode == 0
+
+
+def tidy_together(paths, flags):
+    """The standard headers are most of a C++ file's time, so neighbours are tried as one unit.
+
+    If that finds anything, which may be only two private names that clash, the group is halved.
+    """
+    if len(paths) == 1:
+        return [tidy(paths[0], flags)]
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{path}" // NOLINT\n' for path in paths)
+        unit.flush()
+        if run_tidy(unit.name, flags, f"--config-file={ROOT / '.clang-tidy'}").returncode == 0:
+            return [True] * len(paths)
+    half = len(paths) // 2
+    return tidy_together(paths[:half], flags) + tidy_together(paths[half:], flags)
 
 
 def main(chosen):
@@ -74,8 +94,12 @@ def main(chosen):
         paths = [
             path for path in sources if not chosen or any(each in str(path) for each in chosen)
         ]
+        groups = {}
+        for path in paths:
+            groups.setdefault(path.parent if path.suffix == ".cpp" else path, []).append(path)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            clean = list(pool.map(tidy, paths, map(sources.get, paths)))
+            found = pool.map(lambda group: tidy_together(group, sources[group[0]]), groups.values())
+            clean = [each for group in found for each in group]
     print(f"clang-tidy: {sum(clean)} of {len(clean)} files are clean")
     return 0 if all(clean) else 1
 
