@@ -16,7 +16,8 @@ static void show(const char* path) { copy(fopen(path, "r"), stdout); }
 
 static void list(const char* path) {
     DIR* folder = opendir(path);
-    for (const struct dirent* each; folder && (each = readdir(folder));) {
+    for (const struct dirent* each = folder ? readdir(folder) : NULL; each;
+         each = readdir(folder)) {
         printf("[%s]", each->d_name);
     }
 }

@@ -10,7 +10,7 @@ NextLevel::NextLevel(const Timeline& timeline, const Level1& icache, const Level
                      const std::optional<CacheConfig>& l2, u64 window_bytes)
     : timeline_(timeline), icache_(icache), dcache_(dcache) {
     if (l2) {
-        l2_.emplace(*l2, static_cast<host::Cache&>(*this), window_bytes);
+        l2_ = std::make_unique<timing::Cache>(*l2, static_cast<host::Cache&>(*this), window_bytes);
         line_shift_ = static_cast<u32>(std::countr_zero(l2->style.line_bytes));
     }
 }

@@ -43,7 +43,7 @@ private:
     const Timeline& timeline_;
     const Level1& icache_;
     const Level1& dcache_;
-    std::optional<timing::Cache> l2_;
+    std::unique_ptr<timing::Cache> l2_;
     u32 line_shift_ = 0;
 
     HiddenCycles hidden_;

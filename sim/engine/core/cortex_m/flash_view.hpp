@@ -43,6 +43,7 @@ public:
             return out;
         }
         const u32 first = reach.first >> config_.line_shift;
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the caller has asked has_cache()
         u64 absent = cache_->touch_run(exit, first, (reach.last >> config_.line_shift) - first + 1);
         for (u8 index = 0; absent != 0; absent >>= 32, index += 32) {
             *out++ = {static_cast<u32>(absent), Event::Kind::Absent, index, number_};

@@ -107,16 +107,18 @@ struct Maker {
 };
 
 template <class T>
-constexpr Maker maker_of() noexcept {
-    constexpr bool kPrefetches = std::is_base_of_v<Prefetcher, T>;
-    using Base = std::conditional_t<kPrefetches, Prefetcher, Replacement>;
+Part* make(Setup& setup) {
+    using Base = std::conditional_t<std::is_base_of_v<Prefetcher, T>, Prefetcher, Replacement>;
     static_assert(std::is_base_of_v<Base, T>, "a plug-in is a Replacement or a Prefetcher");
-    return {kPrefetches, [](Setup& setup) -> Part* {
-                current = &setup;
-                Part* part = new T;
-                part->sees_hits = !std::is_same_v<decltype(&T::on_hit), decltype(&Base::on_hit)>;
-                return part;
-            }};
+    current = &setup;
+    Part* part = new T;
+    part->sees_hits = !std::is_same_v<decltype(&T::on_hit), decltype(&Base::on_hit)>;
+    return part;
+}
+
+template <class T>
+constexpr Maker maker_of() noexcept {
+    return {std::is_base_of_v<Prefetcher, T>, make<T>};
 }
 
 } // namespace host

@@ -55,13 +55,16 @@ static void probes(void) {
     signal(SIGILL, jump);
     for (volatile int i = 0; i < 2; i++) {
         if (!sigsetjmp(back, 1)) {
+            // NOLINTNEXTLINE(portability-no-assembler)
             __asm__ volatile(UNDEFINED ::: "r0", "r1");
             puts("ran");
         }
     }
     sigaction(SIGILL, &(struct sigaction){.sa_sigaction = skip, .sa_flags = SA_SIGINFO}, NULL);
+    // NOLINTBEGIN(portability-no-assembler): C cannot write an undefined instruction
     register int value __asm__("r0") = 2;
     __asm__ volatile(UNDEFINED : "+r"(value));
+    // NOLINTEND(portability-no-assembler)
     printf("%d\n", value);
 }
 
