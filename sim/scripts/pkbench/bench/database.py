@@ -21,6 +21,13 @@ _SWEEP = (
     *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
 )
 _TENTH, _WHOLE = 5, 49
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 def million_rows() -> Iterator[Measurement]:
@@ -56,11 +63,9 @@ def _copy(database: Path, numbers: range) -> int:
 def _run(database: Path, *words: str) -> tuple[float, float]:
     """The command's seconds, and the most megabytes that it had in memory."""
     command = [sys.executable, "-m", "pkbench", *words, "--db", str(database)]
-    with tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            errors.seek(0)
-            raise RunError(f"pkbench {' '.join(words)} failed: {errors.read().strip()}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    start = time.perf_counter()
+    metered = [sys.executable, "-S", "-c", _METER, *command]
+    done = subprocess.run(metered, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise RunError(f"pkbench {' '.join(words)} failed: {done.stderr.strip()}")
+    return time.perf_counter() - start, int(done.stdout) / 1024
