@@ -2,17 +2,15 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from pkbench.bench import qemu
 from pkbench.bench.engine import checked
 from pkbench.bench.measure import TRIES, Measurement, least_cpu_seconds, wall_seconds
-from pkbench.errors import RunError
+from pkbench.bench.process import pkbench
 from pkbench.paths import cache_dir
 
 _MAKE_PAPER = (("sweep", "paper"), ("sweep", "security-levels"), ("figures", "--report"))
@@ -22,7 +20,7 @@ _UNTUNED = (("ec-dh.b571", "O0"), ("ec-elg.p521", "O0"), ("elge.2048", "O0"))
 
 def start_up() -> Iterator[Measurement]:
     for word in ("--help", "list"):
-        seconds = min(wall_seconds(partial(_pkbench, word)) for _ in range(TRIES))
+        seconds = min(wall_seconds(partial(pkbench, word)) for _ in range(TRIES))
         yield Measurement(f"pkbench {word}", seconds, "s", 0.3)
 
 
@@ -35,7 +33,7 @@ def make_paper() -> Iterator[Measurement]:
 
         def run() -> None:
             for words in _MAKE_PAPER:
-                _pkbench(*words, "--db", f"{scratch}/pkbench.db", env=env)
+                pkbench(*words, "--db", f"{scratch}/pkbench.db", env=env)
 
         cores = len(os.sched_getaffinity(0))
         yield Measurement(f"make paper, on {cores} cores", wall_seconds(run), "s", 120)
@@ -47,7 +45,7 @@ def whole_sweep() -> Iterator[Measurement]:
 
     def sweep(name: str, profile: str) -> None:
         with tempfile.TemporaryDirectory() as scratch:
-            _pkbench("sweep", "-w", name, "--build", profile, "-j", "1", "--db", f"{scratch}/r.db")
+            pkbench("sweep", "-w", name, "--build", profile, "-j", "1", "--db", f"{scratch}/r.db")
 
     for each in _UNTUNED:
         ours, theirs = least_cpu_seconds(
@@ -55,10 +53,3 @@ def whole_sweep() -> Iterator[Measurement]:
         )
         what = f"pkbench sweep of {', '.join(each)}, against qemu-arm"
         yield Measurement(what, ours / theirs, "×", 4.5)
-
-
-def _pkbench(*words: str, env: Mapping[str, str] | None = None) -> None:
-    command = [sys.executable, "-m", "pkbench", *words]
-    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RunError(f"pkbench {' '.join(words)} failed: {done.stderr.strip()}")

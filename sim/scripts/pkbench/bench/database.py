@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
@@ -11,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 from pkbench.bench.measure import TRIES, Measurement
-from pkbench.errors import RunError
+from pkbench.bench.process import pkbench
 from pkbench_analysis.rows.queries import named_queries
 
 # Two builds on 10,240 machines. Its 49 copies are as many workloads, which one figure holds.
@@ -62,10 +61,6 @@ def _copy(database: Path, numbers: range) -> int:
 
 def _run(database: Path, *words: str) -> tuple[float, float]:
     """The command's seconds, and the most megabytes that it had in memory."""
-    command = [sys.executable, "-m", "pkbench", *words, "--db", str(database)]
     start = time.perf_counter()
-    metered = [sys.executable, "-S", "-c", _METER, *command]
-    done = subprocess.run(metered, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise RunError(f"pkbench {' '.join(words)} failed: {done.stderr.strip()}")
-    return time.perf_counter() - start, int(done.stdout) / 1024
+    kilobytes = pkbench(*words, "--db", str(database), under=(sys.executable, "-S", "-c", _METER))
+    return time.perf_counter() - start, int(kilobytes) / 1024

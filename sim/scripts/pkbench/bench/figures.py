@@ -1,13 +1,12 @@
 """How long the paper's figures take to draw."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
 
 from pkbench.bench.measure import TRIES, Measurement, least_cpu_seconds, wall_seconds
+from pkbench.bench.process import pkbench
 
 
 def paper_figures() -> Iterator[Measurement]:
@@ -15,8 +14,7 @@ def paper_figures() -> Iterator[Measurement]:
     with tempfile.TemporaryDirectory() as scratch:
 
         def run(*words: str) -> None:
-            command = [sys.executable, "-m", "pkbench", *words, "--db", f"{scratch}/pkbench.db"]
-            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+            pkbench(*words, "--db", f"{scratch}/pkbench.db")
 
         run("sweep", "paper")
         run("sweep", "security-levels")
