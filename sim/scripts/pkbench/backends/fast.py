@@ -13,7 +13,7 @@ from pkbench.backends import cortex_m_notes, engine, scratchpad, settings
 from pkbench.catalog import markers
 from pkbench.errors import RunError
 from pkbench.job import REGION_START, REGION_STOP, FileUse, GuestFault, Job, Outcome, Output
-from pkbench.machine.counters import STALLS, Counters
+from pkbench.machine.counters import Counters, cycles_of
 
 
 @cache
@@ -89,7 +89,7 @@ def _counters(counts: dict[str, Any], result: "_engine.Result") -> Counters:
     of_plugins = {name: count for name, count in counts.items() if "." in name}
     return Counters(
         **{name: count for name, count in counts.items() if name not in of_plugins},
-        cycles=counts["instructions"] + sum(counts.get(stall, 0) for stall in STALLS),
+        cycles=cycles_of(counts),
         mix_unit="instructions",
         peak_stack_bytes=result["peak_stack_bytes"],
         peak_heap_bytes=result["peak_heap_bytes"],

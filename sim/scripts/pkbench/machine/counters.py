@@ -1,5 +1,6 @@
 """Every counter, declared once. Each is a column of the database, under the same name."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated as Is
 from typing import Literal
@@ -100,3 +101,8 @@ COUNTERS: dict[str, About] = {
     name: annotation.__metadata__[0] for name, annotation in Counters.__annotations__.items()
 }
 STALLS = tuple(name for name in COUNTERS if name.startswith("stall_"))
+
+
+def cycles_of(counts: Mapping[str, int]) -> int:
+    """The instructions, and each stall that was counted."""
+    return counts["instructions"] + sum(counts.get(stall, 0) for stall in STALLS)

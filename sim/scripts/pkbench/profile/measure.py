@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pkbench.backends import fast
 from pkbench.errors import RunError
 from pkbench.job import Job, Output
-from pkbench.machine.counters import STALLS, Counters
+from pkbench.machine.counters import Counters, cycles_of
 from pkbench.profile.functions import gather
 from pkbench.profile.model import (
     AREAS,
@@ -61,7 +61,7 @@ def measure(job: Job, check: Callable[[Output], None]) -> Profile:
 
 
 def _with_cycles(cost: dict[str, int]) -> Cost:
-    return cost | {"cycles": sum(cost.get(key, 0) for key in ("instructions", *STALLS))}
+    return cost | {"cycles": cycles_of(cost)}
 
 
 def verify(profile: Profile, counters: Counters) -> None:
