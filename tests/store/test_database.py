@@ -51,7 +51,9 @@ def as_text(rows, columns):
 
 @pytest.fixture
 def old(tmp_path):
-    return Path(shutil.copy(HERE / f"format-{CURRENT}.db", tmp_path / "old.db"))
+    path = Path(shutil.copy(HERE / "format-2.db", tmp_path / "old.db"))
+    Database(path).close()
+    return path
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
@@ -94,7 +96,8 @@ def test_the_schema_and_the_row_hold_each_declared_counter(tmp_path):
     Database(path := tmp_path / "new.db").close()
     stored = {c["name"]: c for c in query(path, "SELECT * FROM pragma_table_info('runs')")}
     identity = {"run_id", "sweep_id", "program_row", "machine_row", "memory_limit_bytes"}
-    identity |= {"region", "backend", "backend_version", "artifacts", "created_at", "notes"}
+    identity |= {"region", "backend", "backend_version", "artifacts", "created_at"}
+    identity |= {"notes", "allowed"}
     assert set(stored) - identity == set(COUNTERS)
     viewed = query(path, "SELECT name FROM pragma_table_info('results')")
     assert {column["name"] for column in viewed} == set(Result._fields) > set(COUNTERS)

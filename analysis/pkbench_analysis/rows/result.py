@@ -110,6 +110,8 @@ class Result(NamedTuple):
     env: str | None = None
     replaces: str | None = None
     notes: str | None = None
+    allowed: str | None = None
+    late_prefetches: int | None = None
 
     @property
     def memory_stall_cycles(self) -> int:

@@ -81,6 +81,9 @@ class Counters:
     useful_prefetches: Is[
         int | None, About("Useful prefetches", "Those used before their eviction, even if late")
     ] = None
+    late_prefetches: Is[
+        int | None, About("Late prefetches", "Useful ones whose line had not arrived when wanted")
+    ] = None
     l2_accesses: Is[
         int | None, About("L2 accesses", "Lines read from the L2, on demand or by a prefetch")
     ] = None

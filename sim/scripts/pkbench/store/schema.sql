@@ -1,8 +1,8 @@
--- Format 2 of the results database. The views are public; docs/database.md describes them.
+-- Format 3 of the results database. The views are public; docs/database.md describes them.
 -- Rows of programs, machines and runs are never deleted, and their numbers never change.
 
 PRAGMA application_id = 0x504B424E;
-PRAGMA user_version = 2;
+PRAGMA user_version = 3;
 
 CREATE TABLE sweeps (
     sweep_id        INTEGER PRIMARY KEY,
@@ -116,6 +116,9 @@ CREATE TABLE runs (
     plugin_counters     TEXT,
     -- What the user was told about this run, a sentence to a line.
     notes               TEXT,
+    -- The kinds of refusal that this run was stored in spite of, joined by commas.
+    allowed             TEXT,
+    late_prefetches     INTEGER,
     UNIQUE (program_row, region, backend, backend_version, memory_limit_bytes, machine_row),
     CONSTRAINT every_cycle_has_one_cause CHECK (
         cycles = instructions + stall_icache + stall_dcache + stall_core
@@ -170,7 +173,7 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, env, replaces, notes
+    plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);
