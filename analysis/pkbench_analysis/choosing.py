@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.exhibits import FORMATS, Skipped, make
-from pkbench_analysis.registry import MAKERS, Exhibit, Maker
+from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.look import USUAL, Look
@@ -16,6 +16,7 @@ from pkbench_analysis.render.style import applied
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.selection import resolve_key
 from pkbench_analysis.rows.wording import listing
+from pkbench_analysis.studies.entry import Exhibit, Maker
 from pkbench_analysis.studies.sweeps.curves import sweep_plots
 from pkbench_analysis.studies.sweeps.heat_map import heat_map
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.output import write_file
 from pkbench_analysis.parallel import run_all
-from pkbench_analysis.registry import Exhibit, Maker
 from pkbench_analysis.render import escaping
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.look import current
@@ -18,6 +17,7 @@ from pkbench_analysis.render.plot import Drawing, Plot, caption
 from pkbench_analysis.render.style import COLUMN_WIDTH, applied
 from pkbench_analysis.render.table import Table, save_table
 from pkbench_analysis.rows.result import Result
+from pkbench_analysis.studies.entry import Exhibit, Maker
 
 FORMATS = ("pdf", "svg", "png", "csv", "tex", "md")
 

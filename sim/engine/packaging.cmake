@@ -8,6 +8,8 @@ if(SKBUILD_STATE STREQUAL "wheel")
       DESTINATION "pkbench/data/${folder}"
       USE_SOURCE_PERMISSIONS
       PATTERN "__pycache__" EXCLUDE
+      # These are links to the studies' experiments, which the wheel has in pkbench_analysis.
+      PATTERN "experiments" EXCLUDE
     )
   endforeach()
   # The report's methods paragraph quotes the validation.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Makes .venv/ and installs the system's tools, doing only what is not done yet. Run it from the
 # top of the checkout. Each argument adds a need: test, lint, cluster, libraries, c++ or bench.
+# TOOL=PACKAGE needs any other command, or file by its absolute path, and names its Debian package.
 set -eu
 
 VENV=.venv
@@ -85,6 +86,8 @@ find_missing() {
         c++) need_cxx ;;
         bench) need qemu-arm qemu-user ;;
         lint | cluster) ;;
+        /*=*) [ -e "${purpose%%=*}" ] || want "${purpose#*=}" ;;
+        *=*) need "${purpose%%=*}" "${purpose#*=}" ;;
         *) stop "Unknown extra '$purpose'; choose from test, lint, cluster, libraries, c++, bench." ;;
         esac
     done

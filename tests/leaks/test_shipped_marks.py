@@ -32,7 +32,11 @@ def test_every_workload_that_has_a_secret_marks_it():
 
 
 def test_make_leaks_covers_every_program_that_has_a_secret():
-    makefile = (Path(__file__).parents[2] / "Makefile").read_text().replace("\\\n", "")
+    makefile = (
+        (Path(__file__).parents[2] / "analysis/pkbench_analysis/studies/leaks/study.mk")
+        .read_text()
+        .replace("\\\n", "")
+    )
     patterns = " ".join(re.findall(r"^LEAKING\w* := (.*)", makefile, re.M)).split()
 
     def programs(workloads):

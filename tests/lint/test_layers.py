@@ -20,10 +20,8 @@ ORDER = {
         inputs checks build backends store sweep importing profile leaks validate cacti looks api
         cli bench __main__""",
     "pkbench_analysis": """errors output parallel energy rows render studies registry exhibits
-        choosing report slices legibility plot table finding""",
+        choosing report""",
 }
-# Only names that a release offered, which now live in a folder.
-FORWARDERS = {"slices", "legibility", "plot", "table", "finding"}
 
 
 def includes():
@@ -76,4 +74,4 @@ def test_analysis_never_imports_the_simulator():
 @pytest.mark.parametrize(("package", "most"), [("pkbench", 8), ("pkbench_analysis", 6)])
 def test_a_packages_root_has_few_modules(package, most):
     names = {path.stem for path in PACKAGES[package].glob("[a-z]*.py")}
-    assert 0 < len(names - FORWARDERS) <= most
+    assert 0 < len(names) <= most

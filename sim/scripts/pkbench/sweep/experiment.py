@@ -14,9 +14,8 @@ from pkbench.errors import PkbenchError
 from pkbench.job import Region
 from pkbench.machine import grid, machine_path
 from pkbench.machine.plugin import Plugin
-from pkbench.paths import CONFIGS
+from pkbench_analysis.studies import experiment_files, shipped_folders
 
-EXPERIMENTS = CONFIGS / "experiments"
 MAX_SEED = 2**32 - 1
 
 
@@ -110,11 +109,22 @@ class _File(_PartTable):
 
 
 def shipped_experiments() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(EXPERIMENTS.glob("*.toml"))}
+    files = (each for folder in shipped_folders() for each in experiment_files(folder).items())
+    return dict(sorted(files))
+
+
+def _experiment_of_study(folder: Path) -> Path:
+    files = list(experiment_files(folder).values())
+    if not files:
+        raise PkbenchError(f"{folder} is a folder, but has no experiments/NAME.toml to sweep")
+    if len(files) > 1:
+        choices = ", ".join(map(str, files))
+        raise PkbenchError(f"{folder} has {len(files)} experiments; sweep one of {choices}")
+    return files[0]
 
 
 def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Experiment:
-    """A shipped experiment by name, or a file. Its paths are relative to the file."""
+    """A shipped experiment by name, a file, or a study's folder. Paths are relative to the file."""
     shipped = shipped_experiments()
     path = shipped.get(name_or_path.strip().lower().replace("_", "-"), Path(name_or_path))
     if not path.exists() and path.suffix != ".toml" and len(path.parts) == 1:
@@ -122,6 +132,8 @@ def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Exp
             f"{name_or_path!r} is neither an experiment nor a file; "
             f"{userfile.suggestion(name_or_path, shipped)} (workloads go after -w)"
         )
+    if path.is_dir():
+        path = _experiment_of_study(path)
     table = userfile.read_toml(path)
     try:
         if any(userfile.fold(key) in ("suite", "defaults", "matrix") for key in table):

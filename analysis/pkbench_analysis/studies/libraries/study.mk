@@ -1,0 +1,10 @@
+libraries: ## which of eight multiprecision libraries is fastest
+	@$(SETUP) libraries c++
+	$(call sweep,libraries)
+	$(FIGURES) --report
+
+reference-libraries:
+	@$(SETUP) libraries c++
+	rm -f results/$@.db
+	$(call sweep,libraries)
+	$(FIGURES) --out results/reference/libraries --format png,csv,md
