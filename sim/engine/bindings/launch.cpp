@@ -50,6 +50,12 @@ nb::dict dict_from(const os::FileUse& use) {
     }
     nb::dict fields;
     fields["missed"] = missed;
+    nb::dict missed_at;
+    for (const auto& [path, instructions] : use.missed_at) {
+        missed_at[text_from(path)] = instructions;
+    }
+    fields["missed_at"] = missed_at;
+    fields["instructions"] = use.instructions;
     fields["claimed"] = texts_from({use.claimed.begin(), use.claimed.end()});
     fields["consulted"] = texts_from(use.consulted);
     fields["listed"] = texts_from(use.listed);
@@ -106,6 +112,7 @@ nb::dict to_python(const os::Output& output) {
     fields["stderr"] = bytes_from(output.standard_error);
     fields["files"] = files;
     fields["use"] = dict_from(output.use);
+    fields["heap_was_full"] = output.heap_was_full;
     fields["remarks"] = texts_from(output.remarks);
     nb::list resets;
     for (const u32 reset : output.superseded_resets) {

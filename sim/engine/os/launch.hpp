@@ -64,8 +64,10 @@ enum class Wish : u8 { Look, Write, Read };
 
 // How a guest used its files. Those that it was given have the names that they were given by.
 struct FileUse {
-    std::map<std::string, Wish> missed; // by absolute path, with any dots as the guest wrote them
-    std::set<std::string> claimed;      // those of them that it went on to create
+    std::map<std::string, Wish> missed;   // by absolute path, with any dots as the guest wrote them
+    std::set<std::string> claimed;        // those of them that it went on to create
+    std::map<std::string, u64> missed_at; // the instructions run when each was last missed
+    u64 instructions = 0;                 // those run so far, in or out of a region
     std::vector<std::string> consulted;
     std::vector<std::string> listed;
     std::vector<std::string> removed;
@@ -77,6 +79,7 @@ struct Output {
     std::string standard_error;
     Files files; // those created or changed; one outside the home folder has its absolute path
     FileUse use;
+    bool heap_was_full = false;
     std::vector<std::string> remarks;   // for the user
     std::vector<u32> superseded_resets; // those m5ops that another reset followed, with no dump
 };

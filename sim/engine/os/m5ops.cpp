@@ -78,6 +78,11 @@ Marker M5Ops::end_program() {
     if (!std::exchange(counting_, false)) {
         return Marker::None;
     }
+    if (toggles_ > 2 && toggles_ % 2 == 1) {
+        throw Failure("the region markers are unbalanced: m5_dump_reset_stats starts and stops a "
+                      "region in turn, and was called " +
+                      std::to_string(toggles_) + " times; use m5_reset_stats and m5_dump_stats");
+    }
     remarks_.emplace_back("no m5_dump_stats followed the last reset, so the region runs to the "
                           "program's end, as on gem5");
     return Marker::Stop;

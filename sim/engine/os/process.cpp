@@ -24,6 +24,7 @@ void Process::check_memory_limit(u32 pc) const try {
 // A signal waits while a user helper runs, since those must be atomic.
 void Process::advance(u64 instructions, arm::Cpu& cpu, bool traps) try {
     system_.clock.set_instructions(instructions);
+    system_.tree.set_instructions(instructions);
     if (!traps && cpu.next < kUserHelpers) {
         signals_.deliver(cpu);
     }
@@ -68,6 +69,7 @@ Output Process::take_output() {
     Output output = system_.tree.take_output();
     m5ops_.add_to(output);
     output.exit_status = system_.exit_status.value_or(0);
+    output.heap_was_full = system_.heap_was_full;
     return output;
 }
 

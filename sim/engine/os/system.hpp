@@ -6,6 +6,10 @@
 
 namespace pkbench::os {
 
+// What our runtime's sbrk writes to standard error. It is caught here, since a redirect may drop
+// it.
+constexpr std::string_view kHeapIsFull = "pkbench: the heap is full";
+
 struct System {
     // `request` must outlive it.
     explicit System(const Launch& request)
@@ -21,7 +25,9 @@ struct System {
         return count;
     }
     i32 write(u32 descriptor, u32 address, u32 size) {
-        const i32 count = files.write(descriptor, space.read(address, size));
+        const std::string_view bytes = space.read(address, size);
+        heap_was_full = heap_was_full || (descriptor == 2 && bytes.starts_with(kHeapIsFull));
+        const i32 count = files.write(descriptor, bytes);
         tell(&Witness::wrote_file, descriptor, address, count);
         return count;
     }
@@ -34,6 +40,7 @@ struct System {
     OpenFiles files;
     u32 creation_mask = 022;
     std::optional<int> exit_status;
+    bool heap_was_full = false;
 
 private:
     void tell(decltype(&Witness::read_file) of, u32 descriptor, u32 address, i32 count) {

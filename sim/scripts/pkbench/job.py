@@ -60,7 +60,8 @@ class FileUse:
 
     `missed` has each absolute path that it did not find, and whether it meant to `read` it, `write`
     it or only `look`. It went on to create those that are `claimed`. The rest name what it was
-    given, as `Program.files` does.
+    given, as `Program.files` does. `missed_at` has the instructions that it had run when it last
+    missed each path, and `instructions` those of its whole run.
     """
 
     missed: Mapping[str, str] = field(default_factory=dict)
@@ -68,6 +69,8 @@ class FileUse:
     consulted: tuple[str, ...] = ()
     listed: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    missed_at: Mapping[str, int] = field(default_factory=dict)
+    instructions: int = 0
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,7 @@ class Output:
     stderr: bytes
     files: Mapping[str, bytes]
     use: FileUse = field(default=FileUse(), compare=False)
+    heap_was_full: bool = field(default=False, compare=False)
 
     def stream(self, descriptor: int, program: Program) -> bytes:
         """Standard output (1) or error (2), wherever the program's redirects sent it."""

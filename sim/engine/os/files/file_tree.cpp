@@ -157,6 +157,7 @@ void FileTree::note_missed(const std::string& path, Wish wish) {
     if (use_.missed.size() < (wish == Wish::Look ? kMaxMissed / 2 : kMaxMissed)) {
         Wish& known = use_.missed[path];
         known = std::max(known, wish);
+        use_.missed_at[path] = use_.instructions;
     }
 }
 

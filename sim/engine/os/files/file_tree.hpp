@@ -31,6 +31,7 @@ public:
     // The file at a place, if there is one. Either way, the guest's wish is recorded.
     FilePointer consult(const Place& place, Wish wish = Wish::Look);
     void note_missed(const std::string& path, Wish wish);
+    void set_instructions(u64 instructions) { use_.instructions = instructions; }
 
     // A file that is in no folder.
     FilePointer make(File::Type type, std::string_view content = {});

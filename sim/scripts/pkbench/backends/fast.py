@@ -83,7 +83,7 @@ def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
 
 def _output(fields: dict[str, Any]) -> Output:
     left = {name: fields[name] for name in ("exit_status", "stdout", "stderr", "files")}
-    return Output(**left, use=FileUse(**fields["use"]))
+    return Output(**left, use=FileUse(**fields["use"]), heap_was_full=fields["heap_was_full"])
 
 
 def _counters(counts: dict[str, Any], result: "_engine.Result") -> Counters:
