@@ -1,44 +1,68 @@
 // An instruction as timing sees it, whichever instruction set it came from.
 #pragma once
 
+#include <algorithm>
+#include <string>
 #include <vector>
 
 #include "base/integers.hpp"
 
 namespace pkbench {
 
+// What a core needs to know of an operation to give it a latency. These are the classes that
+// instruction sets have in common, and `class_named` makes more.
 enum class Class : u8 {
     Alu,
     ShiftByRegister, // an ALU operation, one of whose operands is shifted by a register's amount
     Multiply,
+    MultiplyLong, // it gives the upper word of the product, with or without the lower
+    Divide,
     Load,
     Store,
-    Swap,
+    Swap, // a load and a store that nothing can come between
     LoadMultiple,
     StoreMultiple,
     Preload,
-    Branch, // does nothing else; a load or an ALU operation can branch too
-    Trap,   // a system call, or an undefined instruction
-
-    // Only a Cortex-M has the rest. Its doubleword transfers are multiple ones.
-    MultiplyLong, // two words make a doubleword
-    Divide,
-    TableBranch,
-    IfThen,
+    Branch,      // it does nothing else; a load or an ALU operation can branch too
+    TableBranch, // it loads an offset, and adds that to the pc
+    Predicate,   // it makes the next few instructions conditional
     Nop,
-    Barrier, // flushes the pipeline
+    Barrier, // it flushes the pipeline
     System,  // special registers, and the barriers that only order data
+    Trap,    // a system call, or an undefined instruction
     Float,
     FloatMultiplyAdd,
     FloatDivide, // or a square root
+    FirstNamed,
 };
+
+// The names of the classes from `Class::FirstNamed` on. A core that has no rule for one of them
+// takes its latency from the machine key NAME.cycles.
+inline std::vector<std::string> class_names;
+
+// The class of an extension's or a plug-in's operations. A name always gives the same class.
+inline Class class_named(const std::string& name) {
+    const auto index = std::ranges::find(class_names, name) - class_names.begin();
+    if (index == std::ssize(class_names)) {
+        class_names.push_back(name);
+    }
+    return static_cast<Class>(static_cast<u8>(Class::FirstNamed) + index);
+}
 
 enum class Flow : u8 { Sequential, Direct, Indirect, Return };
 
-// A set of registers: a bit for each general register, and one for the condition flags.
-using Registers = u32;
-constexpr u32 kPcBit = 15;
-constexpr u32 kFlagsBit = 16;
+// A register's number. The general registers are 0 to 31. The pc is not a register, and neither is
+// one that always reads as zero.
+using Register = u8;
+constexpr Register kConditionFlags = 32;
+constexpr Register kNoRegister = 63;
+
+// A bit for each register's number.
+using RegisterSet = u64;
+constexpr RegisterSet kGeneralRegisters = 0xffff'ffff;
+constexpr RegisterSet set_of(Register number) {
+    return number == kNoRegister ? 0 : RegisterSet{1} << number;
+}
 
 // `next` and `target` are code pointers, whose bit 0 is the decoder's and is no part of the
 // address.
@@ -51,27 +75,33 @@ struct Operation {
     Flow flow = Flow::Sequential;
     bool calls = false;       // it leaves a return address
     bool conditional = false; // the flags that its condition tests are not among `reads`
+    bool reads_pc = false;    // as an operand, or as the base of an address
 
-    Registers reads = 0;
-    Registers writes = 0;
-    Registers shifted = 0; // read through the shifter, by an immediate amount
-    u32 float_reads = 0;   // a bit for each of the FPU's registers
-    u32 float_writes = 0;
+    // The registers that the calling convention gives these jobs.
+    Register stack_pointer = kNoRegister;
+    Register link = kNoRegister;
 
-    // Of a multiply or a division on a Cortex-M.
-    bool accumulates = false;
-    bool is_signed = false;
+    Register shifted = kNoRegister; // it is read through the shifter, by an immediate amount
+    bool accumulates = false;       // a multiply adds to its product
+    bool is_signed = false;         // of a multiply or a division
 
     u8 loads = 0; // registers transferred
     u8 stores = 0;
     u8 transfer_bytes = 0;   // of each of those
     bool write_back = false; // it updates its base
-    Registers base = 0;
-    Registers index = 0;
-    Registers listed = 0; // what a multiple transfer moves
-    u64 addressing = 0;   // equal in two transfers that form an address alike, and are as wide
+    Register base = kNoRegister;
+    Register index = kNoRegister;
+    u32 listed = 0;     // the general registers that a multiple transfer moves
+    u64 addressing = 0; // equal in two transfers that form an address alike, and are as wide
+
+    RegisterSet reads = 0;
+    RegisterSet writes = 0;
+    u32 float_reads = 0; // a bit for each of the FPU's 32 registers
+    u32 float_writes = 0;
 
     [[nodiscard]] bool branches() const { return flow != Flow::Sequential; }
+    [[nodiscard]] bool transfers() const { return loads + stores > 0; }
+    [[nodiscard]] RegisterSet address_registers() const { return set_of(base) | set_of(index); }
 };
 
 // Straight-line code. Only the last operation can branch or trap.

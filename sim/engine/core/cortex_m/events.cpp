@@ -83,7 +83,7 @@ void Events::find_transfers(const Batch& batch) {
         const Operation& op = batch.operation_of(access);
         const auto index = static_cast<u8>(access.index());
         Event event{count_transfers(op, address), Event::Kind::Transfers, index};
-        if (address < kFlashEnd && op.base == 1U << kPcBit && op.index == 0) {
+        if (address < kFlashEnd && op.reads_pc && op.address_registers() == 0) {
             event = {address, Event::Kind::Literal, index};
         } else if (address < kFlashEnd) {
             event.kind = Event::Kind::Table;

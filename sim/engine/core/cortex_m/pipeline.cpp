@@ -5,18 +5,15 @@
 namespace pkbench::timing::cortex_m {
 namespace {
 
-constexpr Registers kSp = 1U << 13;
-constexpr Registers kLr = 1U << 14;
-constexpr Registers kPc = 1U << kPcBit;
-constexpr Registers kGeneral = kPc - 1;
-
 constexpr Cycle kFetchToExecute = 3; // an address phase, a data phase, and decode
 constexpr Cycle kFloatDivideCycles = 14;
 
-bool transfers(const Operation& op) { return op.loads + op.stores > 0; }
-bool is_single(const Operation& op) { return op.kind == Class::Load || op.kind == Class::Store; }
+u32 general(RegisterSet registers) { return static_cast<u32>(registers); }
+bool is_single(const Operation& op) {
+    return (op.kind == Class::Load || op.kind == Class::Store) && op.loads + op.stores == 1;
+}
 bool is_compare_and_branch(const Operation& op) {
-    return op.flow == Flow::Direct && (op.reads & kGeneral) != 0;
+    return op.flow == Flow::Direct && general(op.reads) != 0;
 }
 
 } // namespace
@@ -56,13 +53,13 @@ Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
     const Previous before = std::exchange(previous_, {});
     Cycle finish = start + 1;
     if (!step.skipped) {
-        previous_.wrote_lr = (op.writes & kLr) != 0 && !op.calls;
-        finish = transfers(op) ? transfer(config, step, start, stalls)
-                               : compute(config, step, start, before);
+        previous_.wrote_lr = (op.writes & set_of(op.link)) != 0 && !op.calls;
+        finish = op.transfers() ? transfer(config, step, start, stalls)
+                                : compute(config, step, start, before);
         previous_.holds_queue |= overlapped && op.kind == Class::Nop;
     }
-    previous_.takes_it = op.size == 2 && !op.conditional && !transfers(op) && !op.branches() &&
-                         (op.writes & kSp) == 0 && op.kind != Class::IfThen;
+    previous_.takes_it = op.size == 2 && !op.conditional && !op.transfers() && !op.branches() &&
+                         (op.writes & set_of(op.stack_pointer)) == 0 && op.kind != Class::Predicate;
 
     finish = std::max(finish, execute_free_);
     stalls.core = finish - execute_free_ - 1 - stalls.branch - stalls.fetch - stalls.data;
@@ -77,7 +74,7 @@ Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
 // is in an IT block itself.
 bool Pipeline::fold(const Config& config, const Operation& op) {
     const u32 end = op.address + op.size;
-    if (op.kind != Class::IfThen || !previous_.takes_it ||
+    if (op.kind != Class::Predicate || !previous_.takes_it ||
         !prefetch_.arrives_before(end, started_)) {
         return false;
     }
@@ -92,8 +89,8 @@ bool Pipeline::branches_in_decode(const Operation& op) const {
     if (op.flow == Flow::Direct) {
         return !is_compare_and_branch(op);
     }
-    return op.branches() && !transfers(op) && (op.reads & (kGeneral | kPc)) == kLr &&
-           !previous_.wrote_lr;
+    return op.branches() && !op.transfers() && general(op.reads) == set_of(op.link) &&
+           !op.reads_pc && !previous_.wrote_lr;
 }
 
 // The target is fetched from decode, before the condition is known.
@@ -129,7 +126,7 @@ bool Pipeline::overlaps(const Config& config, const Step& step) const {
     }
     return previous_.overlaps_transfer && is_single(op) &&
            (!op.write_back || config.model == Model::M4) &&
-           ((op.base | op.index) & previous_.loaded) == 0 && (op.reads & previous_.late) == 0;
+           (op.address_registers() & previous_.loaded) == 0 && (op.reads & previous_.late) == 0;
 }
 
 // An address is formed in decode, so it needs its registers a cycle before anything else does.
@@ -138,7 +135,7 @@ Cycle Pipeline::operands_ready(const Step& step, Cycle decode) const {
     if (step.skipped) {
         return kLongAgo;
     }
-    const bool waits = (((op.base | op.index) & previous_.late) != 0 && decode < execute_free_) ||
+    const bool waits = ((op.address_registers() & previous_.late) != 0 && decode < execute_free_) ||
                        (op.float_reads & previous_.float_result) != 0;
     const Cycle ready = waits ? execute_free_ + 1 : kLongAgo;
     return (op.float_reads | op.float_writes) != 0 ? std::max(ready, divider_free_) : ready;
@@ -162,20 +159,21 @@ Cycle Pipeline::transfer(const Config& config, const Step& step, Cycle start, St
     load_from_ = last.last_cycle + (op.stores > 0 ? 1 : 0);
 
     previous_.holds_queue = true;
-    previous_.loaded = op.writes;
-    const Registers results = op.writes & kGeneral & ~(op.write_back ? op.base : 0);
+    previous_.loaded = general(op.writes);
+    const u32 results = general(op.writes) & ~(op.write_back ? set_of(op.base) : 0);
     if (op.write_back || (op.kind == Class::LoadMultiple && op.size == 2)) {
         // The path that would forward the last value loaded is taken by the new base.
         previous_.late = std::bit_floor(results);
     }
-    if (is_single(op) && !op.branches() && (results & kSp) == 0) {
+    if (is_single(op) && !op.branches() && (results & set_of(op.stack_pointer)) == 0) {
         previous_.overlap = accepted + (step.transfers > 1 ? 2 : 1);
-        previous_.overlaps_skipped = op.stores == 0 || op.index == 0;
-        previous_.overlaps_transfer = op.stores == 0 || (op.index == 0 && !op.write_back);
+        previous_.overlaps_skipped = op.stores == 0 || op.index == kNoRegister;
+        previous_.overlaps_transfer = op.stores == 0 || (op.index == kNoRegister && !op.write_back);
     }
 
-    const bool buffered = config.write_buffer && op.kind == Class::Store && op.index == 0 &&
-                          !op.write_back && step.transfers == 1 && start >= execute_free_;
+    const bool buffered = config.write_buffer && op.kind == Class::Store &&
+                          op.index == kNoRegister && !op.write_back && step.transfers == 1 &&
+                          start >= execute_free_;
     if (buffered) {
         stalls.data = last.taken - first;
         return last.taken + 1;
@@ -195,17 +193,17 @@ Cycle Pipeline::compute(const Config& config, const Step& step, Cycle start,
                         const Previous& before) {
     const Operation& op = *step.op;
     Cycle finish = start + static_cast<Cycle>(step.cycles);
-    previous_.late = op.writes & kGeneral;
+    previous_.late = general(op.writes);
     previous_.holds_queue =
         step.cycles > 1 || is_compare_and_branch(op) || op.kind == Class::System;
 
     if (config.model == Model::M3 && op.kind == Class::MultiplyLong) {
-        previous_.product = op.accumulates ? 0 : op.writes;
+        previous_.product = op.accumulates ? 0 : general(op.writes);
         previous_.long_multiply = true;
     } else if (op.accumulates && (op.writes & before.product) != 0 && start == execute_free_) {
         // As in a 64-bit product, up to two MLAs add to the high word as soon as it is known.
         --finish;
-        previous_.product = before.long_multiply ? op.writes : 0;
+        previous_.product = before.long_multiply ? general(op.writes) : 0;
     } else if (op.kind == Class::FloatDivide) {
         divider_free_ = start + kFloatDivideCycles;
     } else if (op.float_reads != 0) {
@@ -215,7 +213,7 @@ Cycle Pipeline::compute(const Config& config, const Step& step, Cycle start,
     if (op.kind == Class::Barrier || (step.taken && !prefetch_.redirected())) {
         prefetch_.run_until(config.flash, start);
         // A sum with the pc comes too late in the cycle to be fetched from.
-        redirect(op.kind == Class::Alu && (op.reads & kPc) != 0 ? start + 1 : start);
+        redirect(op.kind == Class::Alu && op.reads_pc ? start + 1 : start);
     }
     if (prefetch_.redirected()) {
         previous_.late = 0;

@@ -31,9 +31,9 @@ public:
 private:
     // What an instruction leaves for the next one to heed.
     struct Previous {
-        Registers late = 0;       // written too late to form the next one's address
-        Registers loaded = 0;     // by a transfer, which may still be under way
-        Registers product = 0;    // an MLA that adds to this can start a cycle early
+        u32 late = 0;             // written too late to form the next one's address
+        u32 loaded = 0;           // by a transfer, which may still be under way
+        u32 product = 0;          // an MLA that adds to this can start a cycle early
         u32 float_result = 0;     // the FPU's registers, for which a reader waits a cycle
         Cycle overlap = kLongAgo; // when the next one may start, under this one's data phase
         bool overlaps_transfer = false;

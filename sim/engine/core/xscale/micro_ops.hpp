@@ -7,20 +7,19 @@
 
 namespace pkbench::timing {
 
-// The scoreboard has r0 to r14, the pc, the flags, and a copy of a base. A loaded pc waits in
-// kLoadedPc for its jump.
-constexpr u32 kLoadedPc = kPcBit;
-constexpr u32 kBaseCopy = kFlagsBit + 1;
-constexpr u32 kScoreboardSize = 18;
+// The scoreboard has every register and two temporaries: a loaded pc that waits for its jump, and
+// the copy of a base that a multiple load overwrites.
+constexpr Register kLoadedPc = kConditionFlags + 1;
+constexpr Register kBaseCopy = kConditionFlags + 2;
+constexpr u32 kScoreboardSize = kBaseCopy + 1;
 
 enum class Work : u8 { Alu, ShiftByRegister, Branch, Multiply, Load, LoadPair, Store };
 
-// The three sets are masks of the scoreboard.
 struct MicroOp {
     Work work = Work::Alu;
-    u32 reads = 0;
-    u32 writes = 0;
-    u32 shifts = 0; // what it reads through the shifter, by an immediate amount
+    RegisterSet reads = 0;
+    RegisterSet writes = 0;
+    RegisterSet shifts = 0; // what it reads through the shifter, by an immediate amount
 };
 
 std::vector<MicroOp> micro_ops_of(const Operation& in);

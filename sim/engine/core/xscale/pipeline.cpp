@@ -1,6 +1,7 @@
 #include "core/xscale/pipeline.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 namespace pkbench::timing {
@@ -102,17 +103,18 @@ private:
     }
 
     i32 issue(const MicroOp& op, i32 cycle, bool forwarded) {
-        for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
-            cycle = std::max(cycle, bit(op.reads, reg) ? state_.ready[reg] : cycle);
-            cycle = std::max(cycle, bit(op.shifts, reg) ? state_.ready_to_shift[reg] : cycle);
+        for (RegisterSet rest = op.reads; rest != 0; rest &= rest - 1) {
+            cycle = std::max(cycle, state_.ready[std::countr_zero(rest)]);
+        }
+        if (op.shifts != 0) {
+            cycle = std::max(cycle, state_.ready_to_shift[std::countr_zero(op.shifts)]);
         }
         cycle = take_unit(op.work, cycle);
         const i32 result = finish(op.work, cycle, forwarded);
-        for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
-            if (bit(op.writes, reg)) {
-                state_.ready[reg] = std::max(state_.ready[reg], result);
-                state_.ready_to_shift[reg] = std::min(state_.ready[reg] + 1, state_.retired);
-            }
+        for (RegisterSet rest = op.writes; rest != 0; rest &= rest - 1) {
+            const int reg = std::countr_zero(rest);
+            state_.ready[reg] = std::max(state_.ready[reg], result);
+            state_.ready_to_shift[reg] = std::min(state_.ready[reg] + 1, state_.retired);
         }
         return cycle;
     }

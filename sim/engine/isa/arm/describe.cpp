@@ -1,15 +1,14 @@
 #include "isa/arm/describe.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "isa/arm/fpu/instructions.hpp"
 
 namespace pkbench::arm {
 namespace {
 
-constexpr Registers kFlags = 1U << kFlagsBit;
-constexpr Registers only(u32 reg) { return reg == kZero ? 0 : 1U << reg; }
+constexpr u32 kAllButPc = (1U << kPc) - 1;
+constexpr Register register_of(u8 reg) { return reg == kZero || reg == kPc ? kNoRegister : reg; }
 
 Class float_class_of(const Instruction& in) {
     const auto operation = static_cast<FloatOperation>(in.immediate);
@@ -19,20 +18,25 @@ Class float_class_of(const Instruction& in) {
     return in.accumulate ? Class::FloatMultiplyAdd : Class::Float;
 }
 
-// The classes that a Cortex-M tells apart, and XScale does not or lacks.
-std::optional<Class> cortex_m_class_of(const Instruction& in) {
+Class class_of(const Instruction& in) {
     switch (in.kind) {
     case Kind::Load:
-    case Kind::LoadExclusive: return in.loads() > 1 ? Class::LoadMultiple : Class::Load;
+    case Kind::LoadExclusive: return Class::Load;
     case Kind::Store:
-    case Kind::StoreExclusive: return in.stores() > 1 ? Class::StoreMultiple : Class::Store;
+    case Kind::StoreExclusive: return Class::Store;
+    case Kind::Swap: return Class::Swap;
+    case Kind::LoadMultiple:
     case Kind::LoadFloats: return Class::LoadMultiple;
+    case Kind::StoreMultiple:
     case Kind::StoreFloats: return Class::StoreMultiple;
+    case Kind::Preload: return Class::Preload;
     case Kind::MultiplyLong:
     case Kind::MultiplyAddAdd: return Class::MultiplyLong;
     case Kind::Divide: return Class::Divide;
+    case Kind::Branch:
+    case Kind::BranchExchange: return Class::Branch;
     case Kind::TableBranch: return Class::TableBranch;
-    case Kind::IfThen: return Class::IfThen;
+    case Kind::IfThen: return Class::Predicate;
     case Kind::Hint: return Class::Nop;
     case Kind::InstructionBarrier: return Class::Barrier;
     case Kind::DataBarrier:
@@ -40,33 +44,21 @@ std::optional<Class> cortex_m_class_of(const Instruction& in) {
     case Kind::ReadSpecial:
     case Kind::WriteSpecial:
     case Kind::ChangeState: return Class::System;
-    case Kind::Breakpoint:
-    case Kind::Sleep: return Class::Trap;
     case Kind::FloatArithmetic: return float_class_of(in);
     case Kind::ReadFloatStatus:
     case Kind::WriteFloatStatus: return Class::Float;
-    default:
-        return (in.float_reads() | in.float_writes()) != 0 ? std::optional(Class::Float)
-                                                           : std::nullopt;
+    default: break;
     }
-}
-
-Class class_of(const Instruction& in) {
-    switch (in.kind) {
-    case Kind::Load: return Class::Load;
-    case Kind::Store: return Class::Store;
-    case Kind::Swap: return Class::Swap;
-    case Kind::LoadMultiple: return Class::LoadMultiple;
-    case Kind::StoreMultiple: return Class::StoreMultiple;
-    case Kind::Preload: return Class::Preload;
-    case Kind::Branch:
-    case Kind::BranchExchange: return Class::Branch;
-    case Kind::SupervisorCall:
-    case Kind::Undefined: return Class::Trap;
-    case Kind::DataProcessing:
-        return in.operand >= Operand::LslRegister ? Class::ShiftByRegister : Class::Alu;
-    default: return in.multiplies() ? Class::Multiply : Class::Alu;
+    if (in.traps()) {
+        return Class::Trap;
     }
+    if ((in.float_reads() | in.float_writes()) != 0) {
+        return Class::Float;
+    }
+    if (in.kind == Kind::DataProcessing && in.operand >= Operand::LslRegister) {
+        return Class::ShiftByRegister;
+    }
+    return in.multiplies() ? Class::Multiply : Class::Alu;
 }
 
 Flow flow_of(const Instruction& in) {
@@ -93,7 +85,7 @@ u64 addressing_of(const Instruction& in) {
 
 } // namespace
 
-Operation describe(const Instruction& in, Isa isa) {
+Operation describe(const Instruction& in, Isa /*isa*/) {
     Operation op{.address = in.address,
                  .next = in.next(),
                  .target = in.kind == Kind::Branch ? in.immediate : 0,
@@ -102,28 +94,29 @@ Operation describe(const Instruction& in, Isa isa) {
                  .flow = flow_of(in),
                  .calls = in.link,
                  .conditional = in.conditional(),
-                 .reads = in.reads(),
-                 .writes = in.writes() | (in.set_flags ? kFlags : 0),
+                 .reads_pc = bit(in.reads(), kPc),
+                 .stack_pointer = kSp,
+                 .link = kLr,
+                 .accumulates = in.accumulate,
+                 .is_signed = in.is_signed,
                  .loads = static_cast<u8>(in.loads()),
-                 .stores = static_cast<u8>(in.stores())};
-    if (isa != Isa::V5TE) {
-        op.kind = cortex_m_class_of(in).value_or(op.kind);
-        op.accumulates = in.accumulate;
-        op.is_signed = in.is_signed;
-        op.float_reads = in.float_reads();
-        op.float_writes = in.float_writes();
-    }
+                 .stores = static_cast<u8>(in.stores()),
+                 .reads = in.reads() & kAllButPc,
+                 .writes = (in.writes() & kAllButPc) | (in.set_flags ? set_of(kConditionFlags) : 0),
+                 .float_reads = in.float_reads(),
+                 .float_writes = in.float_writes()};
     if (in.kind == Kind::DataProcessing) {
         const bool carries = in.opcode >= Opcode::Adc && in.opcode <= Opcode::Rsc;
-        op.reads |= carries || in.operand == Operand::Rrx ? kFlags : 0;
-        op.shifted = op.kind == Class::Alu && in.operand >= Operand::Lsl ? only(in.rm) : 0;
+        op.reads |= carries || in.operand == Operand::Rrx ? set_of(kConditionFlags) : 0;
+        op.shifted =
+            op.kind == Class::Alu && in.operand >= Operand::Lsl ? register_of(in.rm) : kNoRegister;
     }
-    if (op.loads + op.stores > 0) {
+    if (op.transfers()) {
         op.transfer_bytes = static_cast<u8>(std::min(bytes_of(in.width), 4U));
         op.write_back = in.write_back;
-        op.base = only(in.rn);
-        op.index = only(in.rm);
-        op.listed = in.register_list;
+        op.base = register_of(in.rn);
+        op.index = register_of(in.rm);
+        op.listed = in.register_list & kAllButPc;
         op.addressing = addressing_of(in);
     }
     return op;
