@@ -1,6 +1,6 @@
 """Fonts and letters, looked up once. Matplotlib looks them up again for every text it draws."""
 
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, get_font
@@ -21,10 +21,13 @@ class Lettering:
         self.properties = FontProperties(
             family=first.get_family(), fname=self.file, size=self._points
         )
-        self.heights = self._heights()
 
-    def _heights(self) -> tuple[float | None, ...]:
-        """The ascent, descent and gap of a line, in points."""
+    @cached_property
+    def heights(self) -> tuple[float | None, ...]:
+        """The ascent, descent and gap of a line, in points.
+
+        Matplotlib before 3.11 cannot read these from a font, and never asks for them.
+        """
         font = get_font(self.file)
         if (table := font.get_sfnt_table("OS/2")) is None:
             return None, None, None
