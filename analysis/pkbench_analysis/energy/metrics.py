@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from weakref import WeakKeyDictionary
 
+from pkbench_analysis.energy import unknown
 from pkbench_analysis.energy.dynamic import dynamic_pj
 from pkbench_analysis.energy.parts import CAM_TAGS, RAM_TAGS, Unpriced
 from pkbench_analysis.energy.system import Row, System, has_caches, system_of
@@ -25,7 +26,7 @@ _systems: WeakKeyDictionary[Technology, dict[str, System | Unpriced]] = WeakKeyD
 
 
 def value(row: Row, metric: str) -> float | None:
-    """None if the row lacks a count or the table a part."""
+    """None if the row lacks a count, or if the cost of some part of its machine is not known."""
     if not has_caches(row):
         return None
     if metric == "energy_uj":
@@ -34,7 +35,7 @@ def value(row: Row, metric: str) -> float | None:
     if metric == "offchip_energy_uj":
         return _offchip_uj(row)
     system = _system(row)
-    if isinstance(system, Unpriced):
+    if isinstance(system, Unpriced) or _unknown_parts(row, metric):
         return None
     if metric == AREA:
         return sum(part.area_mm2 for part in system)
@@ -43,6 +44,10 @@ def value(row: Row, metric: str) -> float | None:
         return sum(part.leakage_mw for part in system) * microseconds / 1e3
     picojoules = dynamic_pj(row, system)
     return None if picojoules is None else picojoules / 1e6
+
+
+def _unknown_parts(row: Row, metric: str) -> list[str]:
+    return unknown.plugins(row) + (unknown.small_parts(row) if metric == AREA else [])
 
 
 def _offchip_uj(row: Row) -> float | None:
@@ -73,7 +78,7 @@ def assumptions(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
     systems = [_system(row) for row in rows if has_caches(row)]
     notes = [
         f"Costs: {table.description.rstrip('.')}. They cover caches, victim caches and scratchpad, "
-        "but not the core, TLBs, prefetch logic or write buffer."
+        "but not the core or the TLBs."
     ]
     if priced != [AREA]:
         notes.append(
@@ -81,6 +86,8 @@ def assumptions(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
             f"{table.memory_read_pj_per_byte:g} pJ a byte read and "
             f"{table.memory_write_pj_per_byte:g} a byte written, with no idle power."
         )
+        if small := sorted({part for row in rows for part in unknown.small_parts(row)}):
+            notes.append(f"The energy that {' or '.join(small)} itself takes is left out.")
     composed = {part.composed for each in systems if isinstance(each, System) for part in each}
     if CAM_TAGS in composed:
         notes.append(f"An L1 of over 8 ways, or a fully associative cache, is {CAM_TAGS}.")
@@ -91,14 +98,17 @@ def assumptions(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
 
 def why_missing(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
     """A sentence for each reason that some of these rows lack a metric of energy or area."""
-    lacking = [row for row in rows if any(m in TITLES and value(row, m) is None for m in metrics)]
+    gaps = [(row, m) for row in rows for m in metrics if m in TITLES and value(row, m) is None]
+    lacking = [row for row, metric in gaps if not _unknown_parts(row, metric)]
     systems = [_system(row) for row in lacking if has_caches(row)]
     notes = ["CACTI has no model of a microcontroller's flash."] * (len(systems) < len(lacking))
+    if parts := sorted({part for gap in gaps for part in _unknown_parts(*gap)}):
+        notes.append(f"The cost of {' and of '.join(parts)} is not known.")
     if any(isinstance(each, System) for each in systems):
         notes.append("Rows from gem5 or an older pkbench lack counts that energy needs.")
     for refused, words in (
         (True, "CACTI has no answer for {}."),
-        (False, "The table lacks {}; `pkbench cacti` adds what a database needs."),
+        (False, f"The table lacks {{}}; {current().cure_for_gaps}."),
     ):
         shapes = sorted(
             {e.shape for e in systems if isinstance(e, Unpriced) and e.refused == refused}

@@ -1,5 +1,6 @@
 """The parts of one machine's memory system."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 from pkbench_analysis.energy import parts
@@ -12,6 +13,9 @@ class Row(Protocol):
 
     @property
     def machine_json(self) -> str: ...
+
+    @property
+    def machine(self) -> Mapping[str, Any]: ...
 
     def value(self, key: str) -> Any: ...
 

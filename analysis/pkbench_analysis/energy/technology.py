@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -43,6 +43,22 @@ class Technology:
     memory_read_pj_per_byte: float
     memory_write_pj_per_byte: float
     arrays: Arrays
+    cure_for_gaps: str = "`pkbench cacti` adds what a database needs"
+
+
+def over_base(
+    base: Technology, description: str, arrays: Arrays, *, same_technology: bool
+) -> Technology:
+    """A user's arrays, with the base's too only if they are known to be of one technology.
+
+    Otherwise a ratio of two designs could be that of two processes.
+    """
+    description = description.rstrip(".")
+    if same_technology or not any(arrays.values()):
+        description = f"{description}, over {base.description}"
+        return replace(base, description=description, arrays={**base.arrays, **arrays})
+    cure = "add it, since its base is another technology unless it says `same_technology = true`"
+    return replace(base, description=description, arrays=arrays, cure_for_gaps=cure)
 
 
 def arrays_of(table: Mapping[str, Any]) -> dict[Shape, Cost | None]:

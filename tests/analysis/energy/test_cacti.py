@@ -16,7 +16,9 @@ echo "Total dynamic read energy per access (nJ): 0.002"
 echo "Total dynamic write energy per access (nJ): 3e-03"
 echo "Total leakage power of a bank (mW): 0.5"
 echo "Total gate leakage power of a bank (mW): 0.25"
-echo "Cache height x width (mm): 2 x 0.125"
+echo "Cache height x width (mm): 2 x 0.25"
+echo "  Data array: Area (mm2): 0.1875"
+echo "  Tag array: Area (mm2): 6.25e-02"
 """
 
 
@@ -39,6 +41,20 @@ def test_only_the_shapes_that_a_database_lacks_are_asked_for(pkbench, tmp_path, 
     }
 
 
+def test_the_shipped_areas_are_of_32_bit_cams_and_of_sums_of_arrays():
+    """The figures are from CACTI run by hand, with `-tag size (b) 32`, and adding its arrays."""
+    areas = {
+        ("cam", (16,)): 0.00780,
+        ("cam", (32,)): 0.01066,
+        ("cam", (256,)): 0.04989,
+        ("l1", (2048, 1, 32)): 0.0294,
+        ("l1", (2048, 4, 32)): 0.0293,
+        ("l1", (8192, 4, 32)): 0.1045,
+    }
+    arrays = shipped("90nm-lstp").arrays
+    assert {shape: arrays[shape].area_mm2 for shape in areas} == pytest.approx(areas, 2e-3)
+
+
 def test_a_technology_that_cacti_lacks_is_refused(pkbench, tmp_path):
     status, _, errors = pkbench("cacti", "--technology", "180nm", "--out", tmp_path / "t.toml")
     assert status == 2
@@ -50,5 +66,6 @@ def test_a_technology_that_cacti_lacks_is_refused(pkbench, tmp_path):
 def test_a_shipped_table_is_what_cacti_gives(name):
     table = shipped(name)
     for shape in list(table.arrays)[::40]:
-        assert array_cost(Process.named(name), shape) == pytest.approx(table.arrays[shape], 1e-3)
+        cost = table.arrays[shape]
+        assert array_cost(Process.named(name), shape) == (cost and pytest.approx(cost, 1e-3))
     assert memory_pj_per_byte(writing=False) == pytest.approx(table.memory_read_pj_per_byte, 1e-3)

@@ -3,12 +3,13 @@
 import csv
 
 import pytest
-from support.results import SIZES, result, write_database
+from support.results import SIZES, policy, result, write_database
 
 from pkbench.api.technology import energy as priced
 from pkbench.api.technology import load_technology
 from pkbench.errors import PkbenchError
 from pkbench_analysis.energy import metrics, technology
+from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.rows.selection import Condition
 from pkbench_analysis.studies.compare.comparison import compare
 
@@ -74,7 +75,7 @@ def test_energy_is_dynamic_leakage_and_off_chip(table):
             {"icache.prefetch": "next-line"},
             {"prefetches": 3, "icache_prefetches": 3, "memory_read_bytes": 18 * 32},
             3 * 8 * 20,
-            2,
+            None,
         ),
         # Two of the five D-misses are stores that bring no line in.
         ({"dcache.allocate": "read"}, {"memory_read_bytes": 13 * 32}, -2 * 8 * 20, 2),
@@ -125,6 +126,36 @@ def test_what_cannot_be_priced_is_missing_and_says_why(table):
     ):
         assert (lacking.value("energy_uj"), lacking.value("area_mm2")) == (None, area)
         assert reason in " ".join(metrics.assumptions([lacking], ["energy_uj"]))
+
+
+def test_a_part_of_unknown_size_is_not_free(table):
+    plugged = row({"plugins": (policy("mine"),), "icache.replacement": "mine"})
+    known = [metric for metric in metrics.TITLES if plugged.value(metric) is not None]
+    assert known == ["offchip_energy_uj"]
+    assert metrics.why_missing([plugged], ["energy_uj"]) == [
+        "The cost of the plug-in mine is not known."
+    ]
+    for machine, part in (
+        ({"dcache.prefetch": "stride"}, "the stride prefetcher"),
+        ({"dcache.write": "through", "dcache.write_buffer_entries": 8}, "the write buffer"),
+    ):
+        assert row(machine).value("area_mm2") is None
+        assert part in metrics.why_missing([row(machine)], ["area_mm2"])[0]
+
+
+def test_a_tables_own_arrays_are_not_mixed_with_another_technologys(tmp_path):
+    path = tmp_path / "mine.toml"
+    own = "l1 = [{ bytes = 1024, ways = 4, line_bytes = 32, read_pj = 1, write_pj = 1, "
+    own += 'leakage_mw = 1, area_mm2 = 0.001 }]\nbase = "90nm-lstp"\n'
+    rows, usual = [row(), row(l1=2048), row(dcache=2048)], row(l1=2048).value("area_mm2")
+    path.write_text(own)
+    with priced(path):
+        assert [each.value("area_mm2") for each in rows] == [0.002, None, None]
+        with pytest.raises(AnalysisError, match="another technology"):
+            compare(rows, [Condition("l1", ("1024",))], "area")
+    path.write_text(f"{own}same_technology = true")
+    with priced(path):
+        assert [each.value("area_mm2") for each in rows[:2]] == [0.002, usual]
 
 
 def test_compare_figures_and_advise_take_the_metric_and_state_the_assumptions(table, pkbench):

@@ -47,7 +47,7 @@ def test_the_fastest_of_each_kind_within_a_larger_caches_area_is_ranked():
 
 def test_the_finding_names_the_winner():
     *_, finding = designs(ROWS)
-    assert "is the 4 KB scratchpad in 0.16 mm²" in finding.headline
+    assert "is the 4 KB scratchpad in 0.15 mm²" in finding.headline
 
 
 def test_rows_without_the_designs_or_their_energy_give_no_study():

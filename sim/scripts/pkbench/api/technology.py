@@ -16,6 +16,7 @@ from pkbench_analysis.energy.technology import (
     Technology,
     applied,
     arrays_of,
+    over_base,
     shipped,
     shipped_names,
 )
@@ -33,7 +34,7 @@ class _Table(BaseModel):
     @classmethod
     def _no_truth_for_a_number(cls, typed: object) -> object:
         for key, value in typed.items() if isinstance(typed, dict) else ():
-            if isinstance(value, bool) and key != "refused":
+            if isinstance(value, bool) and key not in ("refused", "same_technology"):
                 raise ValueError(f"{key} cannot be {str(value).lower()}")
         return typed
 
@@ -70,6 +71,7 @@ class _Cam(_Array):
 
 class _File(_Table):
     base: str | None = None
+    same_technology: bool = False
     description: str = ""
     clock_mhz: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     memory_read_pj_per_byte: _Amount = None
@@ -121,6 +123,5 @@ def _technology(file: _File, file_name: str) -> Technology:
         if absent := [key for key in _SCALARS if key not in scalars]:
             raise PkbenchError(f'{absent[0]} is missing; give it, or a base such as "90nm-lstp"')
         return Technology(own, **scalars, arrays=arrays)
-    base = _shipped(file.base)
-    description = f"{own.rstrip('.')}, over {base.description}"
-    return replace(base, **scalars, description=description, arrays={**base.arrays, **arrays})
+    base = replace(_shipped(file.base), **scalars)
+    return over_base(base, own, arrays, same_technology=file.same_technology)

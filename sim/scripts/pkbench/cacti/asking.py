@@ -49,7 +49,16 @@ def array_cost(process: Process, shape: Shape) -> Cost | None:
     if kind == "ram":
         said = _ask(process, size_bytes=sizes[0])
     elif kind == "cam":
-        said = _ask(process, kind="cam", size_bytes=sizes[0] * WORD_BYTES, ways=0, search_ports=1)
+        # A CAM has its bits divided by the tag size as rows, and CACTI's own tag size is 48 bits
+        # (DynamicParameter::init_CAM in parameter.cc).
+        said = _ask(
+            process,
+            kind="cam",
+            size_bytes=sizes[0] * _ADDRESS_BITS // 8,
+            tag_bits=_ADDRESS_BITS,
+            ways=0,
+            search_ports=1,
+        )
     else:
         size_bytes, ways, line_bytes = sizes
         # With one set, CACTI's answer hardly depends on the size.
@@ -65,15 +74,17 @@ def array_cost(process: Process, shape: Shape) -> Cost | None:
             port_bits=8 * (line_bytes if kind == "l2" else WORD_BYTES),
             mode="sequential" if kind == "l2" else "normal",
         )
-    outline = re.search(r"height x width \(mm\): ([\d.e-]+) x ([\d.e-]+)", said)
-    if not outline:
+    # CACTI's "height x width" of a cache is a box round its data and tag arrays, with empty space
+    # (find_area in cacti_interface.cc). Composed caches are sums of arrays, so every area is.
+    areas = re.findall(r"array: Area \(mm2\): ([\d.e-]+)", said)
+    if not areas:
         return None
     reading = "associative search energy" if kind == "cam" else "read energy"
     return Cost(
         1e3 * _number(said, f"Total dynamic {reading}"),
         1e3 * _number(said, "Total dynamic write energy"),
         _number(said, "Total leakage power") + _number(said, "Total gate leakage power"),
-        float(outline[1]) * float(outline[2]),
+        sum(map(float, areas)),
     )
 
 

@@ -12,6 +12,7 @@ from pkbench_analysis.energy.technology import KINDS, Arrays, Cost, Shape, Techn
 
 # Only leakage depends on it.
 CLOCK_MHZ = 400
+_SCALARS = ("description", "clock_mhz", "memory_read_pj_per_byte", "memory_write_pj_per_byte")
 
 
 class _Answers(dict[Shape, Cost | None]):
@@ -60,7 +61,7 @@ def to_toml(table: Technology) -> str:
     lines = [
         "# Made by `pkbench cacti`. docs/energy.md describes the keys.",
         "format = 1",
-        *(f"{key} = {json.dumps(value)}" for key, value in vars(table).items() if key != "arrays"),
+        *(f"{key} = {json.dumps(value)}" for key, value in vars(table).items() if key in _SCALARS),
     ]
     for kind, keys in KINDS.items():
         lines += ["", f"{kind} = ["]
