@@ -2,15 +2,11 @@
 
 import subprocess
 import sys
-from typing import get_type_hints
 
 import pytest
 from support.command import measured, pkbench, query
 
 from pkbench import api
-from pkbench.api.keywords import RunKeywords, SweepKeywords, keywords_of
-from pkbench.api.profiling import ProfileFlags
-from pkbench.api.sweeping import SweepFlags
 
 LOOP = "volatile int n; int main(int argc, char** argv) { while (n < %d) n++; return argc - 2; }"
 
@@ -19,11 +15,6 @@ LOOP = "volatile int n; int main(int argc, char** argv) { while (n < %d) n++; re
 def loop(tmp_path):
     (source := tmp_path / "loop.c").write_text(LOOP % 1000)
     return {"source": source, "args": ["one word"], "l1": "1KB", "latency": 24}
-
-
-def test_every_flag_is_a_typed_keyword():
-    assert set(keywords_of(SweepFlags)) == {"experiment", *get_type_hints(SweepKeywords)}
-    assert set(keywords_of(ProfileFlags)) == {"workload", *get_type_hints(RunKeywords)}
 
 
 def test_keywords_store_what_the_flags_do_and_only_those_rows_come_back(tmp_path, capsys):

@@ -6,7 +6,8 @@ import pytest
 from support import engine, foreign, guest
 from support.foreign import GLIBC, SEMIHOSTING
 
-from pkbench.api.options import read_limits
+from pkbench.api.options import LimitOptions
+from pkbench.api.reading import limits_of
 from pkbench.errors import RunError
 
 MEGABYTE = 1 << 20
@@ -64,7 +65,7 @@ def test_the_instruction_limit_is_exact():
 
 
 def test_only_the_default_limit_grows_for_a_long_workload():
-    default, given = read_limits(None, None, None), read_limits("5G", None, None)
+    default, given = limits_of(LimitOptions()), limits_of(LimitOptions(max_instructions="5G"))
     assert default.for_cost(10).instructions == given.for_cost(920).instructions == 5 * 10**9
     assert default.for_cost(920).instructions == 40 * 920 * 10**6
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from pkbench.api.comparing import Comparison, compare
     from pkbench.api.drawing import figure
     from pkbench.api.frames import results
+    from pkbench.api.point import Run, run
     from pkbench.api.running import Profile, leaks, profile, sweep
     from pkbench.api.technology import energy
 
@@ -17,6 +18,7 @@ __all__ = [
     "PkbenchError",
     "PkbenchWarning",
     "Profile",
+    "Run",
     "RunError",
     "compare",
     "energy",
@@ -24,6 +26,7 @@ __all__ = [
     "leaks",
     "profile",
     "results",
+    "run",
     "sweep",
 ]
 
@@ -32,6 +35,7 @@ _MODULES = {
     "energy": "technology",
     "figure": "drawing",
     "results": "frames",
+    **dict.fromkeys(("Run", "run"), "point"),
     **dict.fromkeys(("Comparison", "compare"), "comparing"),
     **dict.fromkeys(("Profile", "leaks", "profile", "sweep"), "running"),
 }

@@ -1,15 +1,15 @@
 """Designs against a baseline."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas
 
+from pkbench.api.calls import public, warn
 from pkbench.api.drawing import look_of
 from pkbench.api.frames import rows_in, table_frame
-from pkbench.api.keywords import File, texts
-from pkbench.api.reporting import own_errors, warn
 from pkbench.api.selecting import baseline_of
+from pkbench.api.values import File, Values, Words
 from pkbench.errors import PkbenchError
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.figure import StyledFigure
@@ -30,6 +30,7 @@ class Comparison:
     values: pandas.DataFrame = field(repr=False)
     _found: comparison.Comparison = field(repr=False)
 
+    @public
     def figure(
         self,
         name: str = "compare",
@@ -42,25 +43,25 @@ class Comparison:
         kind = name.rstrip("0123456789").removesuffix("-")
         if kind not in _PLOTS:
             raise PkbenchError(f"a comparison has the figures {' and '.join(_PLOTS)}, not {name!r}")
-        with own_errors(), applied(look_of(look, style, notes).of(kind)):
+        with applied(look_of(look, style, notes).of(kind)):
             plots = {plot.name: plot for plot in _PLOTS[kind](self._found)}
             if name not in plots:
                 raise PkbenchError(f"there is no figure {name!r}, only {', '.join(plots)}")
             return plots[name].editable
 
 
+@public
 def compare(
     rows: pandas.DataFrame,
-    baseline: Mapping[str, int | str] | str | Iterable[str],
+    baseline: Mapping[str, Values] | Words,
     *,
     metric: str = "cycles",
 ) -> Comparison:
     """`pkbench compare` on these rows: `compare(rows, {"l2.bytes": 0})`."""
-    with own_errors():
-        try:
-            found = comparison.compare(rows_in(rows), baseline_of(texts(baseline)), metric)
-        except Unsupported as reason:
-            raise PkbenchError(f"compare {reason}") from None
+    try:
+        found = comparison.compare(rows_in(rows), baseline_of(baseline), metric)
+    except Unsupported as reason:
+        raise PkbenchError(f"compare {reason}") from None
     warn(f"compare {note}" for note in found.found.left_out)
     return Comparison(
         ratios=pandas.DataFrame(list(found.records()), columns=list(comparison.COLUMNS)),

@@ -1,25 +1,25 @@
 """Figures of a frame's rows."""
 
 import os
-from collections.abc import Iterable
 
 import pandas
 
+from pkbench.api.calls import public, warn
 from pkbench.api.frames import rows_in
-from pkbench.api.keywords import File, texts
-from pkbench.api.reporting import own_errors, warn
+from pkbench.api.values import File, Words, listed
 from pkbench.looks import load_design
 from pkbench_analysis import choosing
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.look import Look
 
 
+@public
 def figure(
     name: str,
     rows: pandas.DataFrame,
     *,
     against: str | None = None,
-    metric: str | Iterable[str] = (),
+    metric: Words = (),
     style: File | None = None,
     look: File | None = None,
     notes: bool = True,
@@ -28,10 +28,8 @@ def figure(
 
     `name` is as for `pkbench figures --only`, or `sweep` with `against`, or `heat-map`.
     """
-    with own_errors():
-        made = choosing.figure(
-            name, rows_in(rows), look_of(look, style, notes), against=against, metrics=texts(metric)
-        )
+    drawn_in = look_of(look, style, notes)
+    made = choosing.figure(name, rows_in(rows), drawn_in, against=against, metrics=listed(metric))
     warn(f"{name} {note}" for note in made.left_out)
     return made
 

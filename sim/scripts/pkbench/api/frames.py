@@ -6,9 +6,10 @@ from typing import Any, get_args
 import pandas
 import pyarrow
 
-from pkbench.api.keywords import File, Values, items, path, texts
-from pkbench.api.reporting import own_errors, warn
-from pkbench.api.selecting import DEFAULT_DATABASE, condition, selection_of
+from pkbench.api.calls import public, warn
+from pkbench.api.options import DEFAULT_DATABASE
+from pkbench.api.selecting import condition, selection_of
+from pkbench.api.values import File, Words, listed, path
 from pkbench.errors import PkbenchError
 from pkbench_analysis.render import arrow, export
 from pkbench_analysis.render.table import Table
@@ -29,32 +30,24 @@ _DOTTED = {
 }
 
 
+@public
 def results(
     db: File = DEFAULT_DATABASE,
-    workloads: str | Iterable[str] | None = None,
+    workloads: Words | None = None,
     *,
-    where: str | Iterable[str] = (),
+    where: Words = (),
     superseded: bool = False,
-    **equal: Values | float | None,
+    **equal: float | str | Iterable[float | str | None] | None,
 ) -> pandas.DataFrame:
     """The stored rows that match: `results(db, ["ec-dh.*"], l1="4KB", where="cpi>2")`.
 
     Each other keyword is a column or machine key, with its value or a list of values.
     """
-    if workloads is not None and not (workloads := texts(workloads)):
-        raise PkbenchError("workloads is empty")
-    with own_errors():
-        typed = selection_of(workloads, None, None, texts(where))
-        conditions = [
-            condition(
-                _DOTTED.get(key, key), ["null" if x is None else str(x) for x in items(value)]
-            )
-            for key, value in equal.items()
-        ]
-        selection = Selection(typed.patterns, (*conditions, *typed.conditions))
-        rows = load(path(db), selection, superseded=superseded)
-        failures = failures_text(path(db))
-    warn([failures, *warnings_of(rows)])
+    chosen = selection_of(listed(workloads), None, None, listed(where))
+    conditions = [condition(_DOTTED.get(key, key), values) for key, values in equal.items()]
+    selection = Selection(chosen.patterns, (*conditions, *chosen.conditions))
+    rows = load(path(db), selection, superseded=superseded)
+    warn([failures_text(path(db)), *warnings_of(rows)])
     return frame_of(rows)
 
 
@@ -83,10 +76,6 @@ def frame_of(rows: Sequence[Result]) -> pandas.DataFrame:
 
 def rows_in(frame: pandas.DataFrame) -> list[Result]:
     """The rows of a frame, as its owner has filtered, joined or renamed them."""
-    if not isinstance(frame, pandas.DataFrame):
-        raise PkbenchError(
-            f"rows must be a DataFrame from api.sweep or api.results, not a {type(frame).__name__}"
-        )
     if missing := [name for name in Result._fields if name not in frame.columns]:
         raise PkbenchError(f"the rows lack {listing(missing, 3)}; drop rows, but keep the columns")
     frame = frame[list(Result._fields)].drop_duplicates()

@@ -1,64 +1,55 @@
-"""A leak check's flags, and the runs that they ask for."""
+"""Checking one program for leaks, or surveying several."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from pkbench import build
-from pkbench.api import options
-from pkbench.api.options import Texts, flag
-from pkbench.api.point import NO_RUN, OneRun, only
+from pkbench.api.options import LeakOptions
+from pkbench.api.point import built_for, machine_file, region_of, seed_of, workloads_of
+from pkbench.api.reading import limits_of, settings_of
+from pkbench.api.values import listed, names, only, words
 from pkbench.backends import fast
-from pkbench.build import secrets
+from pkbench.build import secrets, toolchain
 from pkbench.build.profiles import builds_for
 from pkbench.build.workloads import not_for_their_cores
 from pkbench.catalog import Workload
 from pkbench.errors import PkbenchError
 from pkbench.job import Job, Region
+from pkbench.leaks import survey
 from pkbench.leaks.check import check
 from pkbench.leaks.model import Report
 from pkbench.leaks.survey import SEEDS_COMPARED, Cell, claims_constant_time
-from pkbench.machine import Machine, grid, load_machine, machine_path
+from pkbench.machine import Machine, load_machine, machine_path
 from pkbench.sweep import chain
-from pkbench.sweep.experiment import read_words
+from pkbench_analysis.render.table import Table, save_table
 
 
-@dataclass(frozen=True)
-class LeakFlags:
-    run: OneRun = NO_RUN
-    machine: options.Machines = None
-    settings: Annotated[
-        Texts, flag("--set", "KEY=VALUE", "Set a machine key, as in l1.line_bytes=64. Repeatable.")
-    ] = None
-
-    def machine_named(self, name: str | None) -> Machine:
-        axes = options.read_axes(None, None, None, None, self.settings)
-        for key, values in axes.items():
-            only(key, values)
-        return grid.cross(load_machine(machine_path(name) if name else None), axes)[0]
+def _machine(file: Path | None, asked: LeakOptions) -> Machine:
+    settings = {key: only(key, values) for key, values in settings_of(asked).items()}
+    return load_machine(file, settings)
 
 
-def checked(flags: LeakFlags) -> tuple[str, Report]:
+def checked(asked: LeakOptions) -> tuple[str, Report]:
     """What was checked, in words, and what was found."""
-    machine = flags.machine_named(only("--machine", flags.machine) if flags.machine else None)
-    with flags.run.built_for(machine, secrets.marked) as (workload, built, job):
+    machine = _machine(machine_file(asked), asked)
+    with built_for(asked, machine, secrets.marked) as (workload, built, job):
         parts = [workload.info.name, *[f"{built.build} build"] * (not workload.elf)]
         parts += [machine.core.model, *["kernel only"] * (job.region == "kernel")]
         return ", ".join(parts), check(workload, job)
 
 
-def surveyed(flags: LeakFlags) -> Iterator[Cell]:
+def surveyed(asked: LeakOptions) -> Iterator[Cell]:
     """Each workload on each machine, in each build.
 
     It needs no source lines, so it links the libraries that sweeps have already compiled.
     """
-    limits, region, seed = flags.run.conditions()
-    builds = read_words(flags.run.builds or ["O2"])
-    names = dict.fromkeys(read_words(flags.machine or ["xscale"]))
-    machines = {name: flags.machine_named(name) for name in names}
+    limits, region, seed = limits_of(asked), region_of(asked), seed_of(asked)
+    builds = words("O2" if asked.build is None else asked.build)
+    machine_names = words(names(asked.machine) or "xscale")
+    machines = {name: _machine(machine_path(name), asked) for name in machine_names}
     points = [
         (secrets.marked(workload.for_core(machine.core.model), library_lines=False), name)
-        for workload in flags.run.workloads()
+        for workload in workloads_of(asked)
         for name, machine in machines.items()
     ]
     unfit = not_for_their_cores(workload for workload, _ in points)
@@ -83,3 +74,15 @@ def surveyed(flags: LeakFlags) -> Iterator[Cell]:
     for workload, name in points:
         for build_name in builds_for(workload, builds):
             yield cell(workload, name, build_name)
+
+
+def save_survey(cells: Sequence[Cell], asked: LeakOptions, folder: Path) -> Table:
+    """Writes every table, and gives the overview."""
+    region = "whole program" if region_of(asked) == "whole" else "kernel only"
+    conditions = [f"Seed {seed_of(asked)}", region, *map(str, listed(asked.set))]
+    conditions += [toolchain.compiler()] if any(not cell.workload.elf for cell in cells) else []
+    tables = list(survey.tables(cells, f"{', '.join(conditions)}."))
+    for table in tables:
+        save_table(table, folder, ["md", "csv"])
+    save_table(survey.by_function(cells), folder, ["csv"])
+    return tables[0]

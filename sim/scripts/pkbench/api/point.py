@@ -1,79 +1,156 @@
-"""The flags that choose one run of one program, for the commands that do not sweep."""
+"""One program on one machine: building it, running it and tracing it."""
 
-from collections.abc import Callable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
-import typer
-
-from pkbench import build
-from pkbench.api import options
-from pkbench.api.options import Texts, flag
+from pkbench import build, catalog, checks
+from pkbench.api.calls import public, public_with, warn
+from pkbench.api.options import BuildOptions, MeasuredRun, MeasureOptions, RunOptions
+from pkbench.api.reading import limits_of, named_workloads, own_workloads
+from pkbench.api.values import File, listed, names, only, path, paths, refuse_unless_folder, words
 from pkbench.catalog import Workload
+from pkbench.checks import files
+from pkbench.checks.notes import notes_on
 from pkbench.errors import PkbenchError, RunError
-from pkbench.job import Job, Limits, Region
-from pkbench.machine import Machine
-from pkbench.program import Built
+from pkbench.inputs.program import tree_name
+from pkbench.job import GuestFault, Job, Limits, Output, Region
+from pkbench.machine import Machine, load_machine, machine_path
+from pkbench.machine.counters import Counters
+from pkbench.profile.trace import write_trace
+from pkbench.program import Built, Program, write_tree
 from pkbench.sweep import chain
-from pkbench.sweep.experiment import read_regions, read_seeds, read_words
+from pkbench.sweep.experiment import read_regions, read_seeds
 
-T = TypeVar("T")
+
+def workloads_of(asked: RunOptions) -> list[Workload]:
+    named = words([*listed(asked.workload), *listed(asked.workloads)])
+    return named_workloads(named, asked) + own_workloads(asked)
+
+
+def region_of(asked: MeasureOptions) -> Region:
+    return only("--region", read_regions(listed(asked.region) or ["whole"]))
+
+
+def seed_of(asked: BuildOptions) -> int:
+    return only("--seed", read_seeds(listed(asked.seed) or [1]))
+
+
+def machine_file(asked: BuildOptions) -> Path | None:
+    return None if asked.machine is None else machine_path(only("--machine", names(asked.machine)))
+
+
+def _only_workload(workloads: Sequence[Workload], machine: Machine) -> Workload:
+    if len(workloads) != 1:
+        some = ", ".join(workload.info.name for workload in workloads[:5])
+        found = f"{len(workloads)} match, among them {some}" if workloads else "none was given"
+        raise PkbenchError(f"this command takes one workload, but {found}")
+    return workloads[0].for_core(machine.core.model)
+
+
+def _built(workload: Workload, asked: BuildOptions, limits: Limits) -> Built:
+    name = only("--build", words("O2" if asked.build is None else asked.build))
+    seed = seed_of(asked)
+    build.prepare([workload], [name])
+    return chain.build_with_inputs(workload, name, seed, limits)
+
+
+@contextmanager
+def built_for(
+    asked: MeasuredRun, machine: Machine, adapt: Callable[[Workload], Workload] = lambda same: same
+) -> Iterator[tuple[Workload, Built, Job]]:
+    """A RunError inside this is given the workload's name."""
+    limits, region = limits_of(asked), region_of(asked)
+    chosen = adapt(_only_workload(workloads_of(asked), machine))
+    try:
+        built = _built(chosen, asked, limits)
+        yield chosen, built, Job(built.program, (machine,), region, limits.for_cost(chosen.cost))
+    except RunError as error:
+        raise RunError(f"{chosen.info.name}: {error}") from error
+
+
+def trace(asked: MeasuredRun, out: Path) -> Counters:
+    with built_for(asked, load_machine(machine_file(asked))) as (workload, built, job):
+        outcome = write_trace(job, out, partial(checks.check, workload, built.program))
+    warn(notes_on(workload, job, outcome))
+    return outcome.counters[0]
+
+
+def write_program(pattern: str, asked: BuildOptions, out: Path) -> tuple[Built, str | None]:
+    """Writes the binary, its inputs and argv.json. Also gives the name of any standard input."""
+    chosen = _only_workload(named_workloads([pattern], asked), load_machine(machine_file(asked)))
+    refuse_unless_folder(out)
+    program = (built := _built(chosen, asked, Limits())).program
+    here = {program.argv[0]: program.elf, "argv.json": f"{json.dumps(program.argv)}\n".encode()}
+    stdin = "stdin"
+    while tree_name(program.cwd, stdin) in program.files:
+        stdin += "_"
+    write_tree(program.files, out)
+    write_tree(here | ({stdin: program.stdin} if program.stdin else {}), out / program.cwd)
+    (out / program.cwd / program.argv[0]).chmod(0o755)
+    return built, stdin if program.stdin else None
 
 
 @dataclass(frozen=True)
-class OneRun:
-    workload: Annotated[
-        str | None, typer.Argument(metavar="[WORKLOAD]", help="Such as ec-dh.b163.")
-    ] = None
-    patterns: Annotated[Texts, flag("--workload", "NAME", "The same as WORKLOAD.", "-w")] = None
-    builds: Annotated[Texts, flag("--build", "NAME", "The build profile. Default: O2.")] = None
-    regions: Annotated[Texts, flag("--region", "NAME", "whole (the default) or kernel.")] = None
-    seeds: Annotated[Texts, flag("--seed", "N", "The guest's seed. Default: 1.")] = None
-    manifest: options.Manifests = None
-    curve: options.Curve = None
-    own: options.OwnProgram = options.NO_PROGRAM
-    max_instructions: options.MaxInstructions = None
-    max_memory: options.MaxMemory = None
-    max_output: options.MaxOutput = None
+class Run:
+    """What a program left behind. `files` are those that it created or changed."""
 
-    def workloads(self) -> list[Workload]:
-        named = read_words([self.workload or "", *(self.patterns or ())])
-        found = options.named_workloads(named, self.manifest or (), self.curve)
-        return found + self.own.workloads()
+    exit_status: int
+    stdout: bytes
+    stderr: bytes
+    files: Mapping[str, bytes] = field(repr=False)
+    notes: tuple[str, ...]
 
-    def conditions(self) -> tuple[Limits, Region, int]:
-        """With the seed last."""
-        return (
-            options.read_limits(self.max_instructions, self.max_memory, self.max_output),
-            only("--region", read_regions(self.regions or ["whole"])),
-            only("--seed", read_seeds(self.seeds or ["1"])),
-        )
-
-    @contextmanager
-    def built_for(
-        self, machine: Machine, adapt: Callable[[Workload], Workload] = lambda workload: workload
-    ) -> Iterator[tuple[Workload, Built, Job]]:
-        """A run that fails inside this is named after its workload."""
-        limits, region, seed = self.conditions()
-        build_name = only("--build", read_words(self.builds or ["O2"]))
-        chosen = adapt(options.only_workload(self.workloads()).for_core(machine.core.model))
-        build.prepare([chosen], [build_name])
-        try:
-            built = chain.build_with_inputs(chosen, build_name, seed, limits)
-            yield (
-                chosen,
-                built,
-                Job(built.program, (machine,), region, limits.for_cost(chosen.cost)),
-            )
-        except RunError as error:
-            raise RunError(f"{chosen.info.name}: {error}") from error
+    @public
+    def save(self, folder: File) -> None:
+        """Writes `files` under this folder."""
+        out = path(folder)
+        for name in self.files:
+            if not (out / name).resolve().is_relative_to(out.resolve()):
+                raise PkbenchError(f"{out / name} leads out of {out} by a link; remove the link")
+        out.mkdir(parents=True, exist_ok=True)
+        write_tree(self.files, out)
 
 
-NO_RUN = OneRun()
+@public_with(RunOptions)
+def run(asked: RunOptions) -> Run:
+    """Runs one program once, and stores nothing. A fault raises RunError, but no status does."""
+    finished, fault = run_to_its_end(asked)
+    warn(finished.notes)
+    if fault:
+        raise RunError(fault)
+    return finished
 
 
-def only(name: str, values: Sequence[T]) -> T:
-    if len(values) != 1:
-        raise PkbenchError(f"this command runs one point, but {name} has {len(values)} values")
-    return values[0]
+def run_to_its_end(asked: RunOptions) -> tuple[Run, str | None]:
+    """Also gives the fault that ended the run, if one did."""
+    limits, found = limits_of(asked), workloads_of(asked)
+    if asked.manifest and not found:
+        found = catalog.select((), paths(asked.manifest))
+    chosen = _only_workload(found, machine := load_machine(machine_file(asked)))
+    program, fault = _built(chosen, asked, limits).program, None
+    try:
+        outcome = chain.run_once(program, limits.for_cost(chosen.cost), machine)
+        output, notes = outcome.output, outcome.notes
+    except GuestFault as error:
+        output, notes, fault = error.output, (), error.cause
+    notes += tuple(files.notes(chosen, program, output))
+    return Run(
+        output.exit_status, output.stdout, output.stderr, _tree(output, program), notes
+    ), fault
+
+
+def _tree(output: Output, program: Program) -> dict[str, bytes]:
+    """Names start from the guest's working folder, or from its home if it wrote above that."""
+    start = f"{program.cwd}/".lstrip("/")
+    at_home = {name: data for name, data in output.files.items() if not name.startswith("/")}
+    if all(name.startswith(start) for name in at_home):
+        at_home = {name.removeprefix(start): data for name, data in at_home.items()}
+    temporary = "tmp"
+    while any(name.partition("/")[0] == temporary for name in at_home):
+        temporary += "_"
+    in_tmp = [name for name in output.files if name.startswith("/")]
+    return at_home | {temporary + name.removeprefix("/tmp"): output.files[name] for name in in_tmp}

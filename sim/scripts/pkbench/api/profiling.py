@@ -1,43 +1,34 @@
-"""A profile's flags, and the run that they ask for."""
+"""Profiling one run, and writing what was found."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
 
 from pkbench import checks
-from pkbench.api import options
-from pkbench.api.options import Texts, flag
-from pkbench.api.point import NO_RUN, OneRun, only
+from pkbench.api.options import ProfileOptions
+from pkbench.api.point import built_for, machine_file
+from pkbench.api.reading import axes_of, settings_of
+from pkbench.api.values import only, paths
 from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.checks import files
 from pkbench.checks.notes import short_region
 from pkbench.job import Output
-from pkbench.machine import Machine, grid, load_machine, machine_path
+from pkbench.machine import Machine, grid, load_machine
 from pkbench.machine.files import read_machine_file
 from pkbench.machine.plugin import Plugin
+from pkbench.profile import tables
+from pkbench.profile.callgrind import callgrind_bytes
 from pkbench.profile.conditions import conditions
 from pkbench.profile.measure import measure
 from pkbench.profile.model import Profile
 from pkbench.program import Built
 from pkbench.sweep import unused
+from pkbench_analysis.output import write_file
+from pkbench_analysis.render.table import Table, save_table
 
 # The size at which the paper breaks down execution time.
 DEFAULT_SIZE = "1 KB"
-
-
-@dataclass(frozen=True)
-class ProfileFlags:
-    run: OneRun = NO_RUN
-    l1: Annotated[Texts, flag("--l1", "SIZE", f"Both caches. Default: {DEFAULT_SIZE}.")] = None
-    icache: Annotated[Texts, flag("--icache", "SIZE", "The I-cache's size.")] = None
-    dcache: Annotated[Texts, flag("--dcache", "SIZE", "The D-cache's size.")] = None
-    latency: Annotated[Texts, flag("--latency", "CYCLES", "Memory latency. Default: 24.")] = None
-    settings: Annotated[
-        Texts, flag("--set", "KEY=VALUE", "Set a machine key, as in l1.ways=2. Repeatable.")
-    ] = None
-    machine: options.Machines = None
-    plugin: options.Plugins = None
 
 
 @dataclass(frozen=True)
@@ -50,16 +41,33 @@ class Measured:
     warnings: tuple[str, ...]
     defaulted: bool
 
+    @property
+    def folder_name(self) -> str:
+        name = re.sub(r"[^\w.+-]", "_", self.built.workload.name).lstrip(".")
+        return f"{name[:48]}-{self.built.build}"
 
-def measured(flags: ProfileFlags) -> Measured:
-    plugins = load_plugins(map(plugin_path, flags.plugin or ()))
-    axes = options.read_axes(
-        flags.l1, flags.icache, flags.dcache, flags.latency, flags.settings, plugins
-    )
-    path = machine_path(only("--machine", flags.machine)) if flags.machine else None
-    point, defaulted = _machine(path, axes, plugins)
+    def save(self, folder: Path, sort: str, top: int) -> list[Table]:
+        """Writes every file, and gives the tables that are short enough to print."""
+        # matplotlib takes most of a second to import, which bad input should not pay.
+        from pkbench.profile.figure import misses_over_time
+        from pkbench_analysis.render.plot import save_plot
+
+        profile, notes, name = self.profile, self.notes, self.built.workload.name
+        short = [tables.top_functions(profile, sort, top), *tables.breakdowns(profile)]
+        save_plot(misses_over_time(profile, notes), folder)
+        write_file(folder / "callgrind.out", callgrind_bytes(profile, name, notes))
+        for table in short:
+            save_table(replace(table, notes=[*notes, *table.notes]), folder)
+        save_table(replace(tables.all_functions(profile, sort), notes=notes), folder, ["csv"])
+        return short
+
+
+def measured(asked: ProfileOptions) -> Measured:
+    plugins = load_plugins(map(plugin_path, paths(asked.plugin)))
+    axes = axes_of(asked, settings_of(asked, plugins))
+    point, defaulted = _machine(machine_file(asked), axes, plugins)
     missed: list[str] = []
-    with flags.run.built_for(point) as (workload, built, job):
+    with built_for(asked, point) as (workload, built, job):
 
         def check(output: Output) -> None:
             checks.check(workload, built.program, output)

@@ -1,25 +1,19 @@
-"""The functions that run programs."""
+"""The functions that measure programs and give DataFrames. The commands do without pandas."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Unpack
+from dataclasses import asdict, dataclass, field, fields
+from typing import TYPE_CHECKING
 
 import pandas
 from rich.console import Console
 
+from pkbench.api.calls import public, public_with, warn
 from pkbench.api.frames import frame_of, table_frame, warnings_of
-from pkbench.api.keywords import (
-    File,
-    ProgramKeywords,
-    RunKeywords,
-    SweepKeywords,
-    flags_from,
-    texts,
-)
-from pkbench.api.leaking import LeakFlags, checked
-from pkbench.api.profiling import Measured, ProfileFlags, measured
-from pkbench.api.reporting import own_errors, warn
-from pkbench.api.sweeping import SweepFlags, planned
+from pkbench.api.leaking import checked
+from pkbench.api.options import LeakOptions, ProfileOptions, SweepOptions
+from pkbench.api.profiling import Measured, measured
+from pkbench.api.sweeping import planned
+from pkbench.api.values import File
 from pkbench.errors import RunError
 from pkbench.leaks.model import FIELDS
 from pkbench.profile import tables
@@ -31,26 +25,32 @@ if TYPE_CHECKING:
     from pkbench_analysis.render.figure import StyledFigure
 
 
-def sweep(
-    experiment: File | None = None, *, quiet: bool = False, **flags: Unpack[SweepKeywords]
-) -> pandas.DataFrame:
-    """`pkbench sweep`, with its flags as keywords. Gives the rows that it made or reused.
+@dataclass(frozen=True, kw_only=True)
+class _SweepCall(SweepOptions):
+    quiet: bool = False
+
+    def __str__(self) -> str:
+        """The call, as the database records it."""
+        given = [f.name for f in fields(SweepOptions) if getattr(self, f.name) != f.default]
+        return f"api.sweep({', '.join(f'{name}={getattr(self, name)!r}' for name in given)})"
+
+
+@public_with(_SweepCall)
+def sweep(asked: _SweepCall) -> pandas.DataFrame:
+    """Times workloads on many machines, and gives the rows that it made or reused.
 
     If a run fails, the others are stored, and RunError says why.
     """
-    given = {"experiment": texts(experiment)[0], **flags} if experiment else {**flags}
-    command = f"api.sweep({', '.join(f'{key}={value!r}' for key, value in given.items())})"
-    with own_errors():
-        plan = planned(flags_from(SweepFlags, given))
-        warn(plan.notes)
-        report = plan.run(Console(stderr=True, force_jupyter=False, quiet=quiet), command)
-        if report.failures:
-            with (said := Console(force_jupyter=False, color_system=None)).capture() as reasons:
-                summary.show_failures(report.failures, said)
-            stored = f"{plan.db} has the other {counted(len(report.run_ids), 'point')}."
-            raise RunError((reasons.get() + stored * bool(report.run_ids)).strip())
-        rows = read_runs(plan.db, report.run_ids)
-    warn(warnings_of(rows) if quiet else ())
+    plan = planned(asked)
+    warn(plan.notes)
+    report = plan.run(Console(stderr=True, force_jupyter=False, quiet=asked.quiet), str(asked))
+    if report.failures:
+        with (said := Console(force_jupyter=False, color_system=None)).capture() as reasons:
+            summary.show_failures(report.failures, said)
+        stored = f"{plan.db} has the other {counted(len(report.run_ids), 'point')}."
+        raise RunError((reasons.get() + stored * bool(report.run_ids)).strip())
+    rows = read_runs(plan.db, report.run_ids)
+    warn(warnings_of(rows) if asked.quiet else ())
     return frame_of(rows)
 
 
@@ -66,6 +66,7 @@ class Profile:
     over_time: pandas.DataFrame = field(repr=False)
     _measured: Measured = field(repr=False)
 
+    @public
     def figure(
         self, *, style: File | None = None, look: File | None = None, notes: bool = True
     ) -> "StyledFigure":
@@ -75,14 +76,14 @@ class Profile:
         from pkbench.profile.figure import misses_over_time
         from pkbench_analysis.render.style import applied
 
-        with own_errors(), applied(look_of(look, style, notes)):
+        with applied(look_of(look, style, notes)):
             return misses_over_time(self._measured.profile, self.notes).editable
 
 
-def profile(workload: str | None = None, **flags: Unpack[RunKeywords]) -> Profile:
-    """`pkbench profile`, with its flags as keywords. It writes no file."""
-    with own_errors():
-        found = measured(flags_from(ProfileFlags, {"workload": workload, **flags}))
+@public_with(ProfileOptions)
+def profile(asked: ProfileOptions) -> Profile:
+    """Finds where one workload misses and stalls on one machine. It writes no file."""
+    found = measured(asked)
     warn(found.warnings)
     frames = [table_frame(table) for table in tables.breakdowns(found.profile)]
     miss_kinds, areas = frames or (pandas.DataFrame(), pandas.DataFrame())
@@ -97,10 +98,10 @@ def profile(workload: str | None = None, **flags: Unpack[RunKeywords]) -> Profil
     )
 
 
-def leaks(workload: str | None = None, **flags: Unpack[ProgramKeywords]) -> pandas.DataFrame:
-    """`pkbench leaks`, with its flags as keywords. A row is a finding, so a pass has none."""
-    with own_errors():
-        _, report = checked(flags_from(LeakFlags, {"workload": workload, **flags}))
+@public_with(LeakOptions)
+def leaks(asked: LeakOptions) -> pandas.DataFrame:
+    """Finds where a program's secrets decide its timing. A row is a finding, so a pass has none."""
+    _, report = checked(asked)
     warn(report.warnings)
     frame = pandas.DataFrame([each.record() for each in report.findings], columns=list(FIELDS))
     return frame.astype({"line": "Int64", "count": "int64", "crosses_line": "boolean"})

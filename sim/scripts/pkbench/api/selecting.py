@@ -1,26 +1,13 @@
-"""Choosing rows by the words that the command line and the API share."""
+"""Choosing stored rows by conditions, such as `l1<=4KB`."""
 
 import re
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Mapping, Sequence
 
-import typer
-
+from pkbench.api.values import Values, Words, listed
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
 from pkbench_analysis.rows.selection import Condition, Selection, canonical_key
 from pkbench_analysis.rows.wording import is_size
-
-DEFAULT_DATABASE = Path("results/pkbench.db")
-
-Database = Annotated[Path, typer.Option("--db", metavar="FILE", help="The results database.")]
-Patterns = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--workload", "-w", metavar="PATTERN", help="Workloads or suites, such as 'ec-dh.*'."
-    ),
-]
 
 
 def selection_of(
@@ -34,10 +21,12 @@ def selection_of(
     return Selection(tuple(patterns or ()), tuple(map(_parsed, [*typed, *(where or ())])))
 
 
-def baseline_of(typed: Sequence[str]) -> Sequence[Condition]:
-    """One text may hold several settings, apart by commas or spaces."""
-    settings = (each for text in typed for each in re.split(r"[,\s]+(?=[\w.-]+\s*=)", text.strip()))
-    return tuple(map(_parsed, settings))
+def baseline_of(given: Mapping[str, Values] | Words) -> list[Condition]:
+    """One text may hold several settings, with commas or spaces between them."""
+    if isinstance(given, Mapping):
+        return [condition(key, values) for key, values in given.items()]
+    texts = (re.split(r"[,\s]+(?=[\w.-]+\s*=)", text.strip()) for text in listed(given))
+    return [_parsed(setting) for settings in texts for setting in settings]
 
 
 def _parsed(text: str) -> Condition:
@@ -47,9 +36,10 @@ def _parsed(text: str) -> Condition:
     return condition(match[1], match[3].split(","), match[2].replace("==", "="))
 
 
-def condition(key: str, typed: Sequence[str], relation: str = "=") -> Condition:
-    """A size may have any spelling, such as `4KB`."""
-    values = [value.strip() for value in typed]
+def condition(key: str, given: object, relation: str = "=") -> Condition:
+    """A size may have any spelling, such as `4KB`. None is what was not measured."""
+    each = [None] if given is None else listed(given)
+    values = ["null" if value is None else str(value).strip() for value in each]
     if is_size(canonical_key(key)):
         values = [value if value.lower() == "null" else str(parse_size(value)) for value in values]
     return Condition(key, tuple(values), relation)

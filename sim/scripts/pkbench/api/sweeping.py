@@ -1,17 +1,16 @@
-"""A sweep's flags, and the plan that they ask for."""
+"""The plan that a sweep's options ask for."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
 from rich.console import Console
 
 from pkbench import catalog
-from pkbench.api import options
-from pkbench.api.options import Texts, flag
-from pkbench.api.selecting import DEFAULT_DATABASE, Database, Patterns
+from pkbench.api.options import SweepOptions
+from pkbench.api.reading import axes_of, limits_of, named_workloads, own_workloads, settings_of
+from pkbench.api.values import listed, names, paths, words
 from pkbench.backends import backend_name
 from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.catalog import Workload
@@ -26,53 +25,14 @@ from pkbench.sweep.experiment import (
     load_experiment,
     read_regions,
     read_seeds,
-    read_words,
 )
 
 MAX_WORKERS = 1024
 
 
 @dataclass(frozen=True)
-class SweepFlags:
-    experiment: Annotated[
-        str | None,
-        typer.Argument(metavar="[EXPERIMENT]", help="A file, or a name from `list --experiments`."),
-    ] = None
-    patterns: Patterns = None
-    l1: Annotated[Texts, flag("--l1", "SIZES", "Both caches' size. Default: 256B..32KB.")] = None
-    icache: Annotated[Texts, flag("--icache", "SIZES", "I-cache sizes, apart from D.")] = None
-    dcache: Annotated[Texts, flag("--dcache", "SIZES", "D-cache sizes, apart from I.")] = None
-    latency: Annotated[Texts, flag("--latency", "CYCLES", "Memory latency. Default: 24,96.")] = None
-    settings: Annotated[
-        Texts, flag("--set", "KEY=VALUES", "Set or sweep a machine key, as in l1.ways=1,2,full.")
-    ] = None
-    machine: options.Machines = None
-    plugin: options.Plugins = None
-    builds: Annotated[Texts, flag("--build", "NAMES", "Build profiles. Default: O2.")] = None
-    regions: Annotated[Texts, flag("--region", "NAMES", "whole (the default) or kernel.")] = None
-    seeds: Annotated[Texts, flag("--seed", "SEEDS", "Such as 7 or 1..5. Default: 1.")] = None
-    backend: Annotated[str | None, flag("--backend", "NAME", "fast (the default) or gem5.")] = None
-    workers: Annotated[
-        int | None, flag("--jobs", "N", "Local processes. Default: one a core.", "-j")
-    ] = None
-    scheduler: Annotated[
-        str | None, flag("--scheduler", "ADDRESS", "Simulate on this Dask scheduler's workers.")
-    ] = None
-    db: Database = DEFAULT_DATABASE
-    manifest: options.Manifests = None
-    curve: options.Curve = None
-    own: options.OwnProgram = options.NO_PROGRAM
-    max_instructions: options.MaxInstructions = None
-    max_memory: options.MaxMemory = None
-    max_output: options.MaxOutput = None
-    timeout: Annotated[
-        str | None, flag("--timeout", "TIME", "For one gem5 process, as in 90m. Default: 24h.")
-    ] = None
-
-
-@dataclass(frozen=True)
 class Plan:
-    """`notes` say which of the flags will have no effect."""
+    """`notes` say which of the options will have no effect."""
 
     requests: Sequence[plan.Request]
     db: Path
@@ -88,44 +48,35 @@ class Plan:
         )
 
 
-def planned(flags: SweepFlags) -> Plan:
+def planned(asked: SweepOptions) -> Plan:
     """Bad input is refused here, before any work."""
-    limits = options.read_limits(
-        flags.max_instructions, flags.max_memory, flags.max_output, flags.timeout
-    )
-    if flags.workers is not None and not 1 <= flags.workers <= MAX_WORKERS:
-        raise PkbenchError(f"-j must be from 1 to {MAX_WORKERS}, not {flags.workers}")
-    plugins = [plugin_path(name) for name in flags.plugin or ()]
-    asked = (
+    limits = limits_of(asked, asked.timeout)
+    if asked.jobs is not None and not 1 <= asked.jobs <= MAX_WORKERS:
+        raise PkbenchError(f"-j must be from 1 to {MAX_WORKERS}, not {asked.jobs}")
+    plugins, manifests = list(map(plugin_path, paths(asked.plugin))), paths(asked.manifest)
+    experiment = (
         _papers_workloads(plugins)
-        if flags.experiment is None
-        else load_experiment(flags.experiment, plugins)
+        if asked.experiment is None
+        else load_experiment(os.fspath(asked.experiment), plugins)
     )
-    axes = options.read_axes(
-        flags.l1, flags.icache, flags.dcache, flags.latency, flags.settings, asked.plugins
+    axes = axes_of(asked, settings_of(asked, experiment.plugins))
+    experiment = replace(
+        experiment,
+        parts=tuple(_overridden(part, axes, asked) for part in experiment.parts),
+        manifests=(*experiment.manifests, *manifests),
+        backend=backend_name(experiment.backend if asked.backend is None else asked.backend),
     )
-    asked = replace(
-        asked,
-        parts=tuple(
-            _overridden(part, axes, flags.machine, flags.builds, flags.regions, flags.seeds)
-            for part in asked.parts
-        ),
-        manifests=(*asked.manifests, *(flags.manifest or ())),
-        backend=backend_name(asked.backend if flags.backend is None else flags.backend),
-    )
-    chosen = (
-        options.named_workloads(flags.patterns or (), asked.manifests, flags.curve)
-        + flags.own.workloads()
-    )
-    if not flags.patterns:
-        chosen += _from_manifests(asked, flags.manifest or (), has_others=bool(chosen))
-    requests = plan.plan(asked, chosen)
-    refuse_unless_ours(flags.db)
-    notes = [*unused.machine_values(requests, asked), *unused.manifests(requests, flags.manifest)]
-    if flags.timeout is not None and asked.backend != "gem5":
+    chosen = named_workloads(listed(asked.workloads), replace(asked, manifest=experiment.manifests))
+    chosen += own_workloads(asked)
+    if asked.workloads is None:
+        chosen += _from_manifests(experiment, manifests, has_others=bool(chosen))
+    requests = plan.plan(experiment, chosen)
+    refuse_unless_ours(asked.database)
+    notes = [*unused.machine_values(requests, experiment), *unused.manifests(requests, manifests)]
+    if asked.timeout is not None and experiment.backend != "gem5":
         notes.append("--timeout bounds only gem5; this backend has a limit on instructions")
-    how = Options(flags.workers, flags.scheduler, limits, asked.name)
-    return Plan(requests, flags.db, asked.backend, how, notes)
+    how = Options(asked.jobs, asked.scheduler, limits, experiment.name)
+    return Plan(requests, asked.database, experiment.backend, how, notes)
 
 
 def _papers_workloads(plugins: Sequence[Path]) -> Experiment:
@@ -133,32 +84,32 @@ def _papers_workloads(plugins: Sequence[Path]) -> Experiment:
     return Experiment(None, (Part(tuple(patterns)),), plugins=load_plugins(plugins))
 
 
-def _from_manifests(asked: Experiment, flagged: Sequence[Path], has_others: bool) -> list[Workload]:
-    """With no -w, a --manifest runs whole, unless the experiment chooses from it."""
-    if asked.manifests and not has_others and not asked.parts[0].workloads:
-        return catalog.select((), asked.manifests)
-    if not flagged:
+def _from_manifests(
+    experiment: Experiment, given: Sequence[Path], has_others: bool
+) -> list[Workload]:
+    """With no workload named, a manifest runs whole, unless the experiment chooses from it."""
+    if experiment.manifests and not has_others and not experiment.parts[0].workloads:
+        return catalog.select((), experiment.manifests)
+    if not given:
         return []
-    offered = catalog.select((), flagged)
-    patterns = [pattern for part in asked.parts for pattern in part.workloads]
-    if asked.name and patterns and not has_others:
-        named = {workload.info.name for workload in catalog.select(patterns, asked.manifests)}
+    offered = catalog.select((), given)
+    patterns = [pattern for part in experiment.parts for pattern in part.workloads]
+    if experiment.name and patterns and not has_others:
+        named = {workload.info.name for workload in catalog.select(patterns, experiment.manifests)}
         if any(workload.info.name in named for workload in offered):
             return []
     return offered
 
 
-def _overridden(
-    part: Part, axes: grid.Axes, machines: Texts, builds: Texts, regions: Texts, seeds: Texts
-) -> Part:
-    for name, texts in (("--build", builds), ("--region", regions)):
-        if texts and not read_words(texts):
+def _overridden(part: Part, axes: grid.Axes, asked: SweepOptions) -> Part:
+    for name, given in (("--build", asked.build), ("--region", asked.region)):
+        if given is not None and not words(given):
             raise PkbenchError(f"{name} has no value")
     return replace(
         part,
         axes=grid.overlay(part.axes, axes),
-        machines=tuple(map(machine_path, machines)) if machines else part.machines,
-        builds=tuple(read_words(builds)) if builds else part.builds,
-        regions=read_regions(regions) if regions else part.regions,
-        seeds=read_seeds(seeds) if seeds else part.seeds,
+        machines=tuple(map(machine_path, names(asked.machine))) or part.machines,
+        builds=tuple(words(asked.build)) or part.builds,
+        regions=read_regions(words(asked.region)) or part.regions,
+        seeds=part.seeds if asked.seed is None else read_seeds(listed(asked.seed)),
     )

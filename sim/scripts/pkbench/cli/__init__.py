@@ -6,11 +6,13 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from pkbench.cli.interrupts import shield_imports
-from pkbench.errors import PkbenchError, RunError
+from pkbench.errors import PkbenchError, PkbenchWarning, RunError
 
 # Name -> (module, one line of help). The module has a Typer-annotated `command`, or else a `run`
 # that reads its own arguments.
@@ -53,7 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         atexit.register(gc.freeze)
     try:
         shield_imports()
-        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        with warnings.catch_warnings(action="always", category=PkbenchWarning):
+            warnings.showwarning = partial(_show_warning, warnings.showwarning)
+            _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)
     except RunError as error:
@@ -71,6 +75,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             raise
         _fail(str(error), EXIT_BAD_INPUT)
     sys.exit(0)
+
+
+def _show_warning(as_usual: Callable[..., None], warning: object, *details: object) -> None:
+    if isinstance(warning, PkbenchWarning):
+        print(f"note: {warning}", file=sys.stderr)
+    else:
+        as_usual(warning, *details)
 
 
 def _fail(message: str, status: int) -> NoReturn:
@@ -104,12 +115,12 @@ def _run(name: str, arguments: list[str]) -> None:
         return
     import typer
 
-    from pkbench.cli.groups import with_groups
+    from pkbench.cli.flags import with_flags
 
     command = module.command
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-    app.command(help=command.__doc__ or summary, context_settings=settings)(with_groups(command))
+    app.command(help=command.__doc__ or summary, context_settings=settings)(with_flags(command))
     parser, arguments = typer.main.get_command(app), _repeat_source(arguments)
     _refuse_repeats(parser.params, arguments)
     parser(arguments, prog_name=f"pkbench {name}")
@@ -146,7 +157,8 @@ def _overview() -> str:
     commands = "\n".join(f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items())
     return (
         "Usage: pkbench COMMAND [OPTIONS]\n\n"
-        "Measure how public-key cryptography uses the caches of an XScale-like core.\n\n"
+        "Time public-key cryptography and other programs, cycle by cycle, on XScale-like and\n"
+        "Cortex-M cores whose caches, flash and plug-ins you can change.\n\n"
         f"Commands:\n{commands}\n\n"
         "`pkbench COMMAND --help` gives a command's options, and `pkbench --version` the version.\n"
         "Exit status: 0 for success, 1 when a run failed, 2 for bad input."

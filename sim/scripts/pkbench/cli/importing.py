@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from pkbench.api import options
-from pkbench.api.options import Texts, flag
+from pkbench.api.options import LimitOptions
+from pkbench.api.reading import limits_of
 from pkbench.catalog.manifest import MANIFEST_NAME
 from pkbench.checks import files
 from pkbench.cli import EXIT_RUN_FAILED
+from pkbench.cli.flags import flag
 from pkbench.errors import PkbenchError
 from pkbench.importing.manifest_text import manifest_text
 from pkbench.importing.rehearsal import Rehearsed
@@ -22,21 +23,20 @@ from pkbench_analysis.rows.wording import counted
 
 def command(
     script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="Such as runme_small.sh.")],
+    asked: LimitOptions,
     out: Annotated[
         Path, flag("--out", "MANIFEST", f"The manifest to write. Default: {MANIFEST_NAME}.")
     ] = Path(MANIFEST_NAME),
     replaces: Annotated[
-        Texts, flag("--replaces", "WORKLOADS", "The stand-in that each line is the original of.")
+        list[str] | None,
+        flag("--replaces", "WORKLOADS", "The stand-in that each line is the original of."),
     ] = None,
-    max_instructions: options.MaxInstructions = None,
-    max_memory: options.MaxMemory = None,
-    max_output: options.MaxOutput = None,
 ) -> None:
     """Make a workload of each command line in a run script, with its arguments, redirects and
     inputs. The script is never run on the host: its programs run on the engine, to find what
     they read.
     """
-    limits = options.read_limits(max_instructions, max_memory, max_output)
+    limits = limits_of(asked)
     out = out / MANIFEST_NAME if out.is_dir() else out
     if out.resolve() == script.resolve():
         raise PkbenchError(f"--out {out} is the script itself")

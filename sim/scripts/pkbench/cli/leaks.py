@@ -6,21 +6,21 @@ from typing import Annotated
 
 import typer
 
-from pkbench.api.leaking import LeakFlags, checked, surveyed
-from pkbench.api.options import flag
-from pkbench.build import toolchain
+from pkbench.api.leaking import checked, save_survey, surveyed
+from pkbench.api.options import LeakOptions
+from pkbench.api.values import refuse_unless_folder
+from pkbench.cli.flags import flag
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError, RunError
-from pkbench.leaks import survey, tables
+from pkbench.leaks import tables
 from pkbench_analysis.output import write_file
-from pkbench_analysis.render.table import save_table
 from pkbench_analysis.rows.wording import counted, one_line
 
 EXIT_LEAK = 1
 
 
 def command(
-    flags: LeakFlags,
+    asked: LeakOptions,
     out: Annotated[Path | None, flag("--out", "FILE.json", "Write every finding here.")] = None,
     folder: Annotated[
         Path | None,
@@ -34,7 +34,7 @@ def command(
     if out and folder:
         raise PkbenchError("--out is for one program, so it cannot go with --survey")
     try:
-        leaks = _survey(flags, folder) if folder else _check_one(flags, out)
+        leaks = _survey(asked, folder) if folder else _check_one(asked, out)
     except RunError as error:
         # Here status 1 means a leak, and nothing else.
         raise PkbenchError(str(error)) from error
@@ -42,13 +42,13 @@ def command(
         raise typer.Exit(EXIT_LEAK)
 
 
-def _check_one(flags: LeakFlags, out: Path | None) -> bool:
+def _check_one(asked: LeakOptions, out: Path | None) -> bool:
     if out and out.is_dir():
         raise PkbenchError(f"{out} is a folder; --out names a JSON file")
     if out and out.suffix == ".json" and out.is_file():
         # An earlier run's empty list must not stand for a run that fails.
         out.resolve().unlink()
-    title, report = checked(flags)
+    title, report = checked(asked)
     if out:
         write_file(out, tables.json_bytes(report))
     if report.findings:
@@ -59,24 +59,15 @@ def _check_one(flags: LeakFlags, out: Path | None) -> bool:
     return bool(report.findings)
 
 
-def _survey(flags: LeakFlags, folder: Path) -> bool:
-    if folder.exists() and not folder.is_dir():
-        raise PkbenchError(f"{folder} is not a folder")
+def _survey(asked: LeakOptions, folder: Path) -> bool:
+    refuse_unless_folder(folder)
     cells = []
-    for cell in surveyed(flags):
+    for cell in surveyed(asked):
         cells.append(cell)
         said = [cell.failure or cell.text, *(cell.report.warnings if cell.report else ())]
         point = f"{cell.name}, {cell.build}, {cell.machine}"
         print(one_line(f"{point}: {'; '.join(said)}"), file=sys.stderr)
-    _, region, seed = flags.run.conditions()
-    conditions = [f"Seed {seed}", "whole program" if region == "whole" else "kernel only"]
-    conditions += flags.settings or ()
-    conditions += [toolchain.compiler()] if any(not cell.workload.elf for cell in cells) else []
-    shown = list(survey.tables(cells, f"{', '.join(conditions)}."))
-    for table in shown:
-        save_table(table, folder, ["md", "csv"])
-    save_table(survey.by_function(cells), folder, ["csv"])
-    print_table(shown[0])
+    print_table(save_survey(cells, asked, folder))
     print(f"\nThe tables are in {folder}")
     if failures := sum(cell.report is None for cell in cells):
         raise PkbenchError(f"{counted(failures, 'point')} could not be checked")

@@ -6,10 +6,9 @@ from typing import Annotated
 
 import typer
 
-from pkbench.api.selecting import DEFAULT_DATABASE as DEFAULT_DATABASE
-from pkbench.api.selecting import Database as Database
-from pkbench.api.selecting import Patterns as Patterns
+from pkbench.api.options import DEFAULT_DATABASE as DEFAULT_DATABASE
 from pkbench.api.selecting import selection_of as selection_of
+from pkbench.cli.flags import FLAGS
 from pkbench.cli.terminal import print_failures, print_warnings
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.selection import resolve_key, select
@@ -17,6 +16,8 @@ from pkbench_analysis.rows.stored import StoredRows
 
 _MOST_ROWS_READ_WHOLE = 30_000
 
+Database = Annotated[Path, FLAGS["db"]]
+Patterns = Annotated[list[str] | None, FLAGS["workloads"]]
 Build = Annotated[str | None, typer.Option("--build", metavar="NAME", help="Only this build.")]
 Backend = Annotated[
     str | None, typer.Option("--backend", metavar="NAME", help="Only this backend: fast or gem5.")

@@ -9,7 +9,8 @@ import typer
 from rich.console import Console
 
 from pkbench import build
-from pkbench.api.sweeping import SweepFlags, planned
+from pkbench.api.options import SweepOptions
+from pkbench.api.sweeping import planned
 from pkbench.backends import gem5
 from pkbench.cli import EXIT_RUN_FAILED
 from pkbench.cli.terminal import print_table
@@ -22,7 +23,7 @@ from pkbench_analysis.rows.wording import counted
 
 
 def command(
-    flags: SweepFlags,
+    asked: SweepOptions,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and stop.")] = False,
 ) -> None:
     """Time workloads on many machines and store the results. Stored points are not run again.
@@ -31,20 +32,20 @@ def command(
     Flags override the experiment. With no experiment or workload, it sweeps the paper's workloads.
     """
     started = time.monotonic()
-    sweep = planned(flags)
+    sweep = planned(asked)
     print("\n".join(summary.describe(sweep.requests)), flush=True)
     console = Console(stderr=True)
     for note in sweep.notes:
         say(console, f"note: {note}", "yellow")
     if dry_run:
-        _preview(sweep.requests, sweep.backend, flags.workers or host.cores())
+        _preview(sweep.requests, sweep.backend, asked.jobs or host.cores())
         return
     try:
         report = sweep.run(console)
     except KeyboardInterrupt:
         say(console, "Interrupted. Finished runs are stored; the same command finishes the rest.")
         raise
-    _conclude(report, sweep.requests, flags.db, console, time.monotonic() - started)
+    _conclude(report, sweep.requests, sweep.db, console, time.monotonic() - started)
 
 
 def _preview(requests: Sequence[plan.Request], backend: str, workers: int) -> None:

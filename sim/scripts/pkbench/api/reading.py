@@ -1,0 +1,148 @@
+"""Turning options into what the layers below take: workloads, axes and limits."""
+
+import math
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from pkbench import catalog
+from pkbench.api.calls import warn
+from pkbench.api.options import (
+    BuildOptions,
+    LimitOptions,
+    MachineSettings,
+    MemoryOptions,
+    OwnProgram,
+)
+from pkbench.api.values import listed, path, paths
+from pkbench.catalog import Workload, own
+from pkbench.errors import PkbenchError
+from pkbench.job import Limits
+from pkbench.machine import grid, machine_key
+from pkbench.machine.plugin import Plugin
+from pkbench.sizes import format_size, parse_count, parse_size
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+def named_workloads(patterns: Sequence[str], asked: BuildOptions) -> list[Workload]:
+    """The workloads that patterns name, or on a curve of the user's, the kernels that they name."""
+    if asked.curve is None:
+        return catalog.select(patterns, paths(asked.manifest)) if patterns else []
+    from pkbench.catalog.curves import for_curve_file
+
+    found = for_curve_file(path(asked.curve), patterns, paths(asked.manifest))
+    warn(found.notes)
+    return list(found.workloads)
+
+
+def own_workloads(asked: OwnProgram) -> list[Workload]:
+    """The user's program, if one was given. An option that would have no effect is an error."""
+    args, cflags, env = _shell_words(asked.args), _shell_words(asked.cflags), _environment(asked)
+    sources, files = paths(asked.source), paths(asked.file)
+    names = [each.name for each in (*files, *paths(asked.elf), *sources)]
+    for word in (args, cflags, *map("=".join, env.items()), *names):
+        # Python keeps the bytes that it could not decode as lone surrogates.
+        if re.search("[\udc80-\udcff]", word):
+            raise PkbenchError(f"{word!r} is not UTF-8 text, so it cannot be stored")
+    run = own.RunOptions(
+        name=asked.name,
+        args=args,
+        files=files,
+        stdin=None if asked.stdin is None else path(asked.stdin),
+        expect_exit=asked.expect_exit or 0,
+        env=env,
+        replaces=asked.replaces,
+    )
+    if asked.elf is not None:
+        if sources or listed(asked.cflags):
+            raise PkbenchError("--elf is already built, so it cannot go with --source or --cflags")
+        return [own.from_elf(path(asked.elf), run)]
+    if sources:
+        return [own.from_sources(sources, cflags, run)]
+    for field in fields(OwnProgram):
+        if listed(getattr(asked, field.name)):
+            raise PkbenchError(f"--{field.name.replace('_', '-')} needs --source or --elf")
+    return []
+
+
+def _shell_words(given: object) -> str:
+    """Text is read as a shell would read it. The items of a list are words, whatever they hold."""
+    return given if isinstance(given, str) else shlex.join(map(str, listed(given)))
+
+
+def _environment(asked: OwnProgram) -> dict[str, str]:
+    if isinstance(asked.env, Mapping):
+        settings = [(name, "=", str(value)) for name, value in asked.env.items()]
+    else:
+        settings = [text.partition("=") for text in listed(asked.env)]
+    env: dict[str, str] = {}
+    for name, equals, value in settings:
+        if not equals or "=" in name or name.split() != [name]:
+            raise PkbenchError(
+                f"--env {name + equals + value!r} must be NAME=VALUE, with no space in the name"
+            )
+        if env.setdefault(name, value) != value:
+            raise PkbenchError(f"--env gives {name} two values")
+    return env
+
+
+def settings_of(asked: MachineSettings, plugins: Sequence[Plugin] = ()) -> grid.Axes:
+    given: Mapping[str, object]
+    if isinstance(asked.set, Mapping):
+        given = {machine_key(key, plugins): listed(value) for key, value in asked.set.items()}
+        if len(given) < len(asked.set):
+            raise PkbenchError("set gives one key twice, in two spellings")
+    else:
+        given = grid.read_settings(listed(asked.set), plugins)
+    return {key: grid.read_values(key, values) for key, values in given.items()}
+
+
+def axes_of(asked: MemoryOptions, settings: grid.Axes) -> grid.Axes:
+    keys = {"l1": grid.SIZES, "icache": grid.ICACHE, "dcache": grid.DCACHE, "latency": grid.LATENCY}
+    given = {key: name for name, key in keys.items() if getattr(asked, name) is not None}
+    for key in settings:
+        if key in given:
+            raise PkbenchError(f"--set {key} and --{given[key]} set the same key; give one")
+    for key, other in ((grid.ICACHE, "dcache"), (grid.DCACHE, "icache")):
+        if grid.SIZES in given and (key in given or key in settings):
+            raise PkbenchError(
+                f"--l1 sets both caches, so it cannot go with --{given.get(key, f'set {key}')}; "
+                f"for two sizes, swap it for --{other}"
+            )
+    axes = {key: grid.read_values(key, listed(getattr(asked, name))) for key, name in given.items()}
+    return {**axes, **settings}
+
+
+def limits_of(asked: LimitOptions, timeout: float | str | None = None) -> Limits:
+    usual, instructions = Limits(), asked.max_instructions
+    return Limits(
+        _limit("--max-instructions", instructions, parse_count, 10**14) or usual.instructions,
+        _limit("--max-memory", asked.max_memory, parse_size, 2 << 30) or usual.memory_bytes,
+        _limit("--max-output", asked.max_output, parse_size, 1 << 30) or usual.output_bytes,
+        _limit("--timeout", timeout, _parse_seconds, 24 * _SECONDS["d"]) or usual.seconds,
+        grows_with_cost=instructions is None,
+    )
+
+
+def _limit(name: str, given: object, parse: Callable[[Any], int], most: int) -> int | None:
+    if given is None:
+        return None
+    try:
+        value = parse(given)
+    except PkbenchError as error:
+        raise PkbenchError(f"{name}: {error}") from error
+    if not 0 < value <= most:
+        highest = format_size(most) if parse is parse_size else f"{most:,}"
+        raise PkbenchError(f"{name} must be from 1 to {highest}, not {given}")
+    return value
+
+
+def _parse_seconds(given: float | str) -> int:
+    units = r"s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?"
+    match = re.fullmatch(rf"([0-9]{{1,9}}(?:\.[0-9]+)?)\s*({units})?", str(given).strip().lower())
+    if not match:
+        raise PkbenchError(f"{given!r} is not a time; write it like 90s, 30m, 12h or 2d")
+    return math.ceil(float(match[1]) * _SECONDS[(match[2] or "s")[0]])
