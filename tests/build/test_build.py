@@ -10,6 +10,7 @@ from pkbench.build import objects, toolchain
 from pkbench.catalog import InputFile, LibraryUse, own
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Output
+from pkbench.targets.arm import NEWLIB
 
 MAIN = """\
 #include <assert.h>
@@ -211,7 +212,7 @@ def test_flags_for_a_newer_core_fail_the_build(tmp_path):
 def test_a_missing_compiler_gets_the_command_that_installs_it(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(PkbenchError, match="apt-get install gcc-arm-none-eabi"):
-        toolchain.compiler.__wrapped__()
+        toolchain.compiler.__wrapped__(NEWLIB)
 
 
 def test_a_manifests_expected_status_and_output_are_checked(tmp_path):

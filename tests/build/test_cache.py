@@ -10,6 +10,7 @@ from support import qemu
 from pkbench import build, catalog
 from pkbench.build import cache, toolchain
 from pkbench.catalog import InputFile, own
+from pkbench.targets.arm import NEWLIB
 
 RETURNS_N = '#include "lib/n.h"\nint main(void) { return N; }'
 RETURNS_SYMBOL = "extern char n[]; int main(void) { return (int)n; }"
@@ -37,9 +38,9 @@ def write(files):
             path.write_text(text)
             continue
         path.with_suffix(".c").write_text(text)
-        toolchain.run([toolchain.CC, "-c", f"{path.stem}.c"], path.parent)
+        toolchain.run([NEWLIB.cc, "-c", f"{path.stem}.c"], path.parent)
         if path.suffix == ".a":
-            toolchain.run([toolchain.AR, "rcs", path, f"{path.stem}.o"], path.parent)
+            toolchain.run([NEWLIB.tool("ar"), "rcs", path, f"{path.stem}.o"], path.parent)
 
 
 def built(cflags="", profile="O2", seed=1, **changes):

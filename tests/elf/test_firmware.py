@@ -9,10 +9,10 @@ from support.cortex_m import firmware, run
 
 from pkbench import elf
 from pkbench.backends import fast
-from pkbench.elf.firmware import raw_image
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job
 from pkbench.program import Program
+from pkbench.targets.cortex_m.firmware import raw_image
 
 # Ten turns of two instructions.
 LOOP = '"movs r2, #10; 1: subs r2, #1; bne 1b;"'

@@ -10,8 +10,7 @@ import pytest
 from support import engine, foreign, guest, raw_elf
 from support.foreign import GLIBC, SEMIHOSTING
 
-from pkbench import elf
-from pkbench.elf import target
+from pkbench import elf, targets
 from pkbench.errors import PkbenchError
 from pkbench.program import Program
 
@@ -56,7 +55,7 @@ def test_the_wrong_flags(source, command, cause):
 
 
 def test_the_advised_flags_work():
-    commands = re.findall("`(.*?)`", target.ADVICE)
+    commands = re.findall("`(.*?)`", targets.of("xscale").advice("xscale"))
     assert len(commands) == 2
     for command in commands:
         assert engine.run(foreign.from_c(MAIN, tuple(command.split()))).output.exit_status == 5

@@ -16,7 +16,8 @@ PACKAGES = {
 # Each may use those before it.
 ENGINE_ORDER = "include base trace isa exec os core memory observers simulation bindings fuzz"
 ORDER = {
-    "pkbench": """errors paths version sizes userfile machine program job _engine crypto elf catalog
+    "pkbench": """errors paths version sizes userfile declaration targets machine program job
+        _engine crypto elf catalog
         inputs checks build backends store sweep importing profile leaks validate cacti looks api
         cli bench __main__""",
     "pkbench_analysis": """errors output parallel energy rows render studies registry exhibits

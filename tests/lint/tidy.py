@@ -11,9 +11,10 @@ from pathlib import Path
 
 import nanobind
 
-from pkbench import build, catalog
+from pkbench import build, catalog, targets
 from pkbench.build import library, link, profiles, runtime, toolchain
 from pkbench.build.sources import obtain
+from pkbench.targets.arm import NEWLIB
 
 ROOT = Path(__file__).resolve().parents[2]
 ENGINE = ROOT / "sim" / "engine"
@@ -34,9 +35,9 @@ def engine_sources(scratch):
 
 def guest_sources():
     """A library's headers are generated when it is built, so this builds each one that is used."""
-    newlib = Path(toolchain.run([toolchain.CC, "-print-file-name=libc.a"], ROOT).strip())
+    newlib = Path(toolchain.run([NEWLIB.cc, "-print-file-name=libc.a"], ROOT).strip())
     base = [*ARM, f"-isystem{(newlib.parents[1] / 'include').resolve()}", f"-I{runtime.RUNTIME}"]
-    posix = [*ARM, "-DPKBENCH_POSIX", *runtime.header_flags("posix"), *base]
+    posix = [*ARM, "-DPKBENCH_POSIX", *runtime.header_flags("posix", targets.of("xscale")), *base]
     found = dict.fromkeys(sorted(runtime.RUNTIME.glob("*.c")), base)
     found |= dict.fromkeys(sorted(runtime.RUNTIME.glob("posix/*.c")), posix)
     for shipped in sorted(catalog.select(["*"]), key=lambda each: each.cost):
@@ -46,7 +47,7 @@ def guest_sources():
             continue
         build.prepare([workload], ["O2"])
         flags = profiles.flags_for(workload, "O2")
-        libraries = library.compile_all(workload.libraries, workload.folder, flags)
+        libraries = library.compile_all(workload.libraries, workload.folder, NEWLIB, flags)
         given = link.compile_flags(workload, flags, libraries)
         wanted = [*base, *(flag for flag in given if flag[:2] in ("-I", "-D"))]
         for used in libraries:
@@ -57,7 +58,7 @@ def guest_sources():
 
 def cxx_guest_sources():
     """These libraries generate no headers, so they are downloaded and not built."""
-    search = [toolchain.CC, "-xc++", "-E", "-Wp,-v", os.devnull]
+    search = [NEWLIB.cc, "-xc++", "-E", "-Wp,-v", os.devnull]
     listed = subprocess.run(search, capture_output=True, text=True, check=True).stderr
     # GCC's own headers, such as stddef.h, are not for clang.
     system = [Path(name).resolve() for name in re.findall(r"^ (/.*)", listed, re.M)]

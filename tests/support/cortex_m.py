@@ -11,6 +11,7 @@ from pkbench.job import Outcome
 from pkbench.machine import Machine, load_machine
 from pkbench.machine.files import machine_path
 from pkbench.program import Program
+from pkbench.targets.arm import NEWLIB
 
 CORES = ("cortex-m3", "cortex-m4")
 
@@ -61,9 +62,9 @@ def firmware(source: str, core="cortex-m3") -> Program:
         (folder / "main.c").write_text(START_UP + source)
         (folder / "chip.ld").write_text(LINKER_SCRIPT)
         flags = [f"-mcpu={core}", "-O1", "-nostdlib", "-Tchip.ld"]
-        toolchain.run([toolchain.CC, *flags, "main.c", "-o", "firmware.elf"], folder)
+        toolchain.run([NEWLIB.cc, *flags, "main.c", "-o", "firmware.elf"], folder)
 
-    key = cache.key_of(toolchain.identity(), START_UP, LINKER_SCRIPT, source, core)
+    key = cache.key_of(toolchain.identity(NEWLIB), START_UP, LINKER_SCRIPT, source, core)
     return Program((cache.entry("snippets", key, make) / "firmware.elf").read_bytes(), ("fw",))
 
 

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from pkbench.backends import fast
-from pkbench.elf.firmware import raw_image
 from pkbench.job import Job
 from pkbench.machine import load_machine, machine_path
 from pkbench.program import Program
+from pkbench.targets.cortex_m.firmware import raw_image
 
 ENTRY, STOP = 0x10, 0x8
 

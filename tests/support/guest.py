@@ -7,6 +7,7 @@ from pkbench import build
 from pkbench.build import cache, toolchain
 from pkbench.catalog import InputFile, LibraryUse, Workload
 from pkbench.program import Program, WorkloadInfo
+from pkbench.targets.arm import NEWLIB
 
 
 def _source(name: str, text: str) -> Path:
@@ -44,11 +45,11 @@ def from_assembly(body: str, *, add_exit=True, flags=()) -> Program:
     source = _source("snippet.s", text + ending)
 
     def make(folder: Path) -> None:
-        command = [toolchain.CC, "-mcpu=xscale", *flags]
+        command = [NEWLIB.cc, "-mcpu=xscale", *flags]
         toolchain.run([*command, "-c", source, "-o", "snippet.o"], folder)
         layout = "-Wl,-Ttext=0x10000,-Tdata=0x100000"
         toolchain.run([*command, "-nostdlib", layout, "snippet.o", "-o", "program.elf"], folder)
 
-    key = cache.key_of(toolchain.identity(), source, flags)
+    key = cache.key_of(toolchain.identity(NEWLIB), source, flags)
     elf = (cache.entry("snippets", key, make) / "program.elf").read_bytes()
     return Program(elf, ("program.elf",))

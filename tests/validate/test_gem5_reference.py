@@ -9,6 +9,7 @@ from pkbench.build import toolchain
 from pkbench.job import Job
 from pkbench.sweep import plan
 from pkbench.sweep.experiment import load_experiment
+from pkbench.targets.arm import NEWLIB
 from pkbench.validate import reference
 from pkbench_analysis.studies.agreement.errors import (
     Pair,
@@ -75,7 +76,7 @@ def test_whole_workloads_agree_as_the_docs_say(experiment):
     measurements = [each for each in reference.read(reference.SHIPPED) if point(each) in wanted]
     replays = reference.replay(measurements)
     stale = sorted({each.measurement.workload for each in replays if each.counters is None})
-    if stale and toolchain.compiler() != measurements[0].compiler:
+    if stale and toolchain.compiler(NEWLIB) != measurements[0].compiler:
         pytest.skip(f"the measurements are of binaries from {measurements[0].compiler}")
     assert not stale, f"the binary or the inputs have changed: {REMEASURE}"
     (kind,) = {kind_of(stored_keys(each.machine.significant)) for each in replays}

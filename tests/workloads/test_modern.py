@@ -15,6 +15,7 @@ from pkbench import build, catalog, checks
 from pkbench.build import secrets, toolchain
 from pkbench.inputs import slh_dsa
 from pkbench.inputs.fields import INPUT_FILE, OUTPUT_FILE, unpack
+from pkbench.targets.arm import NEWLIB
 
 SMALL_NEWER = ("mlkem-native-512.*", "falcon-512.*", "slh-dsa-sha2-128f.*")
 SMALL = ("x25519.mul", "bn254.pairing", "ml-kem-512.*", "ml-dsa-44.*", *SMALL_NEWER)
@@ -76,7 +77,7 @@ def test_slh_dsa_signs_byte_for_byte_as_another_implementation_does():
 def test_mlkem_native_declassifies_only_in_the_build_for_leaks(tmp_path):
     def declassifies(elf):
         (tmp_path / "elf").write_bytes(elf)
-        command = [toolchain.OBJDUMP, "--disassemble=mlkem_indcpa_keypair_derand", "elf"]
+        command = [NEWLIB.tool("objdump"), "--disassemble=mlkem_indcpa_keypair_derand", "elf"]
         return "<pkbench_public>" in toolchain.run(command, tmp_path)
 
     workload, measured = built("mlkem-native-512.keygen")

@@ -8,13 +8,13 @@ from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.order import in_order as in_order
 from pkbench_analysis.rows.order import varied_machine_keys
+from pkbench_analysis.rows.parts import target_of
 from pkbench_analysis.rows.result import (
     BOTH_CACHES,
     SIZE_KEYS,
     Result,
     Value,
     columns_of,
-    family_of,
     machine_values,
     sampled,
 )
@@ -43,15 +43,15 @@ _TITLES = {
 def conditions(rows: Sequence[Result]) -> tuple[list[str], str]:
     """The run and machine keys in which the rows differ, and the others in words.
 
-    An XScale and a Cortex-M have no key in common, so each family is described apart.
+    Two targets' machines may have no key in common, so each target's are described apart.
     """
     rows = sampled(rows)
     runs = set(map(attrgetter(*RUN_KEYS), rows))
     values = {key: {run[index] for run in runs} for index, key in enumerate(RUN_KEYS)}
-    families: dict[str, list[Result]] = {}
+    by_target: dict[str, list[Result]] = {}
     for row in {row.machine_json: row for row in rows}.values():
-        families.setdefault(family_of(row.machine), []).append(row)
-    within = {key for own in families.values() for key in varied_machine_keys(own)}
+        by_target.setdefault(target_of(row.machine).name, []).append(row)
+    within = {key for own in by_target.values() for key in varied_machine_keys(own)}
     within |= {"machine_name", "core.model"}
     varied = [key for key, seen in values.items() if len(seen) > 1]
     varied += [key for key in varied_machine_keys(rows) if key in within]
@@ -59,12 +59,12 @@ def conditions(rows: Sequence[Result]) -> tuple[list[str], str]:
     def fixed(values: Mapping[str, set[Value]]) -> dict[str, Value]:
         return {key: next(iter(seen)) for key, seen in values.items() if key not in varied}
 
-    if len(families) == 1:
+    if len(by_target) == 1:
         return varied, describe(fixed(values | machine_values(rows)), rows)
     sentences = [describe(fixed(values), ())]
-    for family, own in sorted(families.items(), reverse=True):
+    for target, own in sorted(by_target.items(), reverse=True):
         if text := describe(fixed(machine_values(own)), own):
-            sentences.append(f"On {family}: {text}")
+            sentences.append(f"On {target}: {text}")
     return varied, " ".join(sentences)
 
 

@@ -15,12 +15,12 @@ from pkbench_analysis.render.layouts.pages import arranged, group_title, own_col
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.style import COLOURS
 from pkbench_analysis.rows.declarations import DECLARATIONS, MACHINE_KEYS
+from pkbench_analysis.rows.parts import applies
 from pkbench_analysis.rows.result import (
     DERIVED,
     Result,
     Value,
     columns_of,
-    family_of,
     plugin_counter_keys,
 )
 from pkbench_analysis.rows.slices import (
@@ -150,6 +150,6 @@ def _text(key: str, fixed: Mapping[str, Value]) -> str:
     if key not in MACHINE_KEYS:
         return "unused"
     declared = MACHINE_KEYS[key]
-    if declared.family not in (None, family_of(fixed)):
+    if not applies(key, fixed):
         return "does not apply"
     return f"as {declared.follows}" if declared.follows else value_text(key, declared.usual)

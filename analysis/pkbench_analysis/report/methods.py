@@ -13,7 +13,8 @@ from pkbench_analysis.render.browse import conditions
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.database import read_sweeps
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import PREBUILT, Result, family_of, machine_values, sampled
+from pkbench_analysis.rows.parts import reference_of, target_of
+from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
 from pkbench_analysis.rows.slices import RUN_KEYS, value_order
 from pkbench_analysis.rows.wording import (
     counted,
@@ -28,7 +29,6 @@ from pkbench_analysis.studies.sweeps.curves import in_sentence
 # The quantity with its unit in brackets, the number of points, and the mean and worst error.
 _Error = tuple[str, int, float, float]
 _MOST_VALUES = 4
-_FAMILIES = {"xscale": "XScale-like", "cortex-m": "Cortex-M"}
 
 
 @dataclass(frozen=True)
@@ -71,16 +71,14 @@ def _programs(rows: Sequence[Result], database: Path) -> Iterator[str]:
 
 
 def _machines(rows: Sequence[Result]) -> Iterator[str]:
-    """The two families of core have no key in common, so each is described by itself."""
-    families: dict[str, list[Result]] = {}
+    """Two targets' machines may have no key in common, so each target's are described apart."""
+    by_target: dict[str, list[Result]] = {}
     for row in rows:
-        families.setdefault(family_of(row.machine), []).append(row)
-    for family, own in families.items():
+        by_target.setdefault(target_of(row.machine).title, []).append(row)
+    for title, own in by_target.items():
         for sentence in _conditions(own):
             yield (
-                f"On {_FAMILIES[family]} machines, {in_sentence(sentence)}"
-                if len(families) > 1
-                else sentence
+                f"On {title} machines, {in_sentence(sentence)}" if len(by_target) > 1 else sentence
             )
 
 
@@ -104,10 +102,15 @@ def _conditions(rows: Sequence[Result]) -> Iterator[str]:
 
 def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[str]:
     engine = [row for row in sampled(rows) if row.backend == "fast"]
-    if like_gem5 := [row for row in engine if family_of(row.machine) == "xscale"]:
+    if like_gem5 := [row for row in engine if reference_of(row.machine) == "gem5"]:
         yield from _against_gem5(rows, like_gem5, installed)
-    if len(like_gem5) < len(engine):
+    if any(reference_of(row.machine) == "silicon" for row in engine):
         yield from _against_silicon(installed)
+    if unchecked := {target_of(r.machine).title for r in engine if not reference_of(r.machine)}:
+        yield (
+            f"Some {listing(sorted(unchecked))} machines have a combination of parts that has been "
+            "held to no reference."
+        )
     if installed and any(row.backend_version != installed.engine_version for row in engine):
         yield "Some results come from another version of the engine than the validated one."
 

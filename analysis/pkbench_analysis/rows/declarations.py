@@ -20,7 +20,7 @@ class Declaration(NamedTuple):
 
     A stored machine leaves out an `optional` key that changes nothing. That key then has the value
     of the one that it `follows`, or else its usual one. A key has no effect while all that it
-    `needs` are left out. Only cores of its `family` have it, if it has one.
+    `needs` are left out. Only a machine that has its `part` has it.
     """
 
     title: str
@@ -28,7 +28,7 @@ class Declaration(NamedTuple):
     optional: bool = False
     follows: str | None = None
     needs: tuple[str, ...] = ()
-    family: str | None = None
+    part: str | None = None
 
 
 _DECLARED = json.loads((files(__package__) / "declarations.json").read_bytes())

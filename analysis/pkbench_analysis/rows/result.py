@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
+from pkbench_analysis.rows.parts import applies
 
 Value = str | int | float | None
 
@@ -223,16 +224,12 @@ def machine_values(rows: Iterable[Result]) -> dict[str, set[Value]]:
     return {key: {machine_value(machine, key) for machine in machines} for key in keys}
 
 
-def family_of(machine: Mapping[str, Value]) -> str:
-    return "cortex-m" if "core.model" in machine else "xscale"
-
-
 def machine_value(machine: Mapping[str, Value], key: str) -> Value:
     """The value in effect, also of a key that the stored machine leaves out."""
     key = COLUMN_OF_KEY.get(key, key)
     if key in machine or key not in MACHINE_KEYS:
         return machine.get(key)
-    if MACHINE_KEYS[key].family not in (None, family_of(machine)):
+    if not applies(key, machine):
         return None
     leader = MACHINE_KEYS[key].follows
     return machine_value(machine, leader) if leader else MACHINE_KEYS[key].usual

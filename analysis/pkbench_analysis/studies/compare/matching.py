@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, family_of, machine_values
+from pkbench_analysis.rows.parts import target_of
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_values
 from pkbench_analysis.rows.selection import Condition, resolve_key
 from pkbench_analysis.rows.slices import RUN_KEYS, Slice, one_slice, value_order
 from pkbench_analysis.rows.wording import listing, value_text
@@ -41,8 +42,8 @@ def match(rows: Sequence[Result], baseline: Sequence[Condition]) -> Matched:
     for key, value in wanted.items():
         fitting = _having(fitting, key, value)
     if not wanted.keys() & _OF_THE_CORE:
-        families = {family_of(row.machine) for row in fitting}
-        rows = [row for row in rows if family_of(row.machine) in families]
+        targets = {target_of(row.machine) for row in fitting}
+        rows = [row for row in rows if target_of(row.machine) in targets]
     fits = set(map(_point, fitting))
     run_keys = [key for key in (*RUN_KEYS, "machine_name") if key in wanted]
     held = [k for k, seen in machine_values(fitting).items() if len(seen) > 1 and _is_basic(k)]

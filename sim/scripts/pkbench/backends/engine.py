@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pkbench import _engine
-from pkbench.backends import cortex_m_notes, scratchpad
+from pkbench.backends import notes, scratchpad
 from pkbench.backends.settings import settings_of
 from pkbench.build.isolation import isolated
 from pkbench.elf import Image
@@ -39,7 +39,7 @@ def call(
     leaks: LeakQuery | None = None,
 ) -> "_engine.Result":
     """`plain` turns the memory system's fast paths off, which changes no count."""
-    if others := {machine.core.model for machine in job.machines} - {image.core}:
+    if others := {machine.core_name for machine in job.machines} - {image.core}:
         raise RunError(f"a program loaded for {image.core} cannot be timed on {min(others)}")
     if leaks:
         return _noted(image, job, _engine.find_leaks(image, job, markers, leaks))
@@ -63,8 +63,7 @@ def call(
 
 
 def _noted(image: Image, job: Job, result: "_engine.Result") -> "_engine.Result":
-    is_cortex_m = job.machines[0].family == "cortex-m"
-    result["notes"] = list(cortex_m_notes.notes(image, job, result)) if is_cortex_m else []
+    result["notes"] = list(notes.notes(image, job, result))
     return result
 
 

@@ -8,8 +8,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from pkbench import _engine, elf
-from pkbench.backends import cortex_m_notes, engine, scratchpad, settings
+from pkbench import _engine, elf, targets
+from pkbench.backends import engine, notes, scratchpad, settings
 from pkbench.catalog import markers
 from pkbench.errors import RunError
 from pkbench.job import REGION_START, REGION_STOP, FileUse, GuestFault, Job, Outcome, Output
@@ -20,8 +20,9 @@ from pkbench.machine.counters import Counters, cycles_of
 def version() -> str:
     """A hash of the engine's sources, and of the Python that loads and reads it."""
     digest = hashlib.sha256(_engine.SOURCE_HASH.encode())
-    modules = (engine, scratchpad, settings, cortex_m_notes)
-    loader = sorted(map(str, Path(elf.__file__).parent.glob("*.py")))
+    modules = (engine, scratchpad, settings, notes)
+    folders = (Path(package.__file__ or "").parent for package in (elf, targets))
+    loader = sorted(str(path) for folder in folders for path in folder.rglob("*.py"))
     for source in (*loader, *(str(module.__file__) for module in modules), __file__):
         digest.update(Path(source).read_bytes())
     return digest.hexdigest()[:12]
@@ -32,7 +33,7 @@ def run(job: Job) -> Outcome:
 
 
 def image_of(job: Job) -> elf.Image:
-    return elf.load(job.program.elf, job.machines[0].core.model)
+    return elf.load(job.program.elf, job.machines[0].core_name)
 
 
 def execute(
@@ -59,7 +60,7 @@ def execute(
         cause, address, left = fault.args
         function = image.function_at(address)
         cause += f", at 0x{address:08x}" + (f" in {function.name}" if function else "")
-        cause += cortex_m_notes.hint(image, cause)
+        cause += notes.hint(job.machines[0].target, image, cause)
         output = _output(left) if left else Output(0, b"", b"", {})
         raise GuestFault(output.explain(cause, job.program), cause, output) from None
     except MemoryError:
@@ -72,10 +73,8 @@ def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
     if output.exit_status == job.program.expect_exit:
         if result["ended_in_region"]:
             raise RunError(f"the program ended without calling {REGION_STOP}()")
-        if result["regions"] == 0 and job.machines[0].family == "cortex-m":
-            raise RunError(cortex_m_notes.UNMARKED)
         if result["regions"] == 0:
-            raise RunError(f"the program never called {REGION_START}()")
+            raise RunError(notes.no_region(job.machines[0].target))
     counters = tuple(_counters(counts, result) for counts in result["counters"])
     regions = result["regions"] if job.region == "kernel" else None
     return Outcome(output, counters, {}, (*result["output"]["remarks"], *result["notes"]), regions)
@@ -103,4 +102,5 @@ def _marker_functions(image: elf.Image) -> tuple[int, int] | None:
         raise RunError(markers.UNMARKED)
     if not markers.has_functions(image):
         return None
-    return image.symbols[REGION_START] & ~1, image.symbols[REGION_STOP] & ~1
+    address = targets.of(image.core).code_address
+    return address(image.symbols[REGION_START]), address(image.symbols[REGION_STOP])

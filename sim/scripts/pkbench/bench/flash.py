@@ -27,7 +27,7 @@ def beside_qemu() -> Iterator[Table | Measurement]:
         outcome = fast.run(job)
         checks.check(workload, program, outcome.output)
         # The later -cpu wins.
-        on_qemu = partial(qemu.run, program, options=("-cpu", "max"))
+        on_qemu = partial(qemu.run, program, core=workload.core)
         checks.check(workload, program, on_qemu())
         seconds = least_cpu_seconds(on_qemu, partial(fast.run, job))
         rows.append([outcome.counters[0].instructions / 1e6, *seconds])

@@ -1,10 +1,11 @@
-"""Running a program on qemu-arm, the yardstick of speed and the judge of a guest's output."""
+"""Running a program on QEMU, the yardstick of speed and the judge of a guest's output."""
 
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pkbench import targets
 from pkbench.catalog import shell
 from pkbench.job import Output
 from pkbench.program import Program, read_tree, write_tree
@@ -13,6 +14,7 @@ from pkbench.program import Program, read_tree, write_tree
 def run(
     program: Program,
     *,
+    core: str = targets.DEFAULT_CORE,
     options: Sequence[str] = (),
     env: Mapping[str, str] | None = None,
     timeout: float = 300,
@@ -26,7 +28,7 @@ def run(
         (start / program.argv[0]).chmod(0o755)
         given = read_tree(folder)
         variables = [word for pair in program.env.items() for word in ("-E", "=".join(pair))]
-        command = ["qemu-arm", "-cpu", "pxa255", *options, *variables, *program.argv]
+        command = [*targets.of(core).qemu, *options, *variables, *program.argv]
         if program.redirects:
             redirects = " ".join(map(shell.spell, program.redirects))
             command = ["/bin/sh", "-c", f'exec "$@" {redirects}', "sh", *command]

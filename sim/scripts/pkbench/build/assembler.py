@@ -14,8 +14,8 @@ from pkbench.paths import DATA
 
 def install(folder: Path) -> None:
     # No version is in both distributions, and a mirror has only its own.
-    family = "ubuntu" if "UBUNTU_CODENAME" in platform.freedesktop_os_release() else "debian"
-    tree = sources.obtain(load_pin(LibraryUse(f"xbyak-{family}"), DATA / "requirements"))
+    distribution = "ubuntu" if "UBUNTU_CODENAME" in platform.freedesktop_os_release() else "debian"
+    tree = sources.obtain(load_pin(LibraryUse(f"xbyak-{distribution}"), DATA / "requirements"))
     # The copies are newer than what was compiled from any others.
     shutil.copytree(tree.folder / "xbyak", folder, copy_function=shutil.copyfile)
 

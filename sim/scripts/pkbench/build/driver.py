@@ -6,50 +6,42 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pkbench.build import markers, runtime, toolchain
-from pkbench.build.targets import XSCALE, core_of, target_flags
+from pkbench import targets
+from pkbench.build import arguments, markers, runtime, toolchain
 from pkbench.errors import PkbenchError
 
-# These mean nothing in a static program with one thread. -s would remove the symbols by which the
-# markers, the stack and the heap are found. Our runtime does what rdimon would.
-_DROPPED = frozenset(("-rdynamic", "-pthread", "-pie", "-no-pie", "-static-pie", "-s", "-Wl,-s"))
-_DROPPED |= {"-specs=rdimon.specs", "--specs=rdimon.specs"}
-_PASSES_ON = ("-Xlinker", "-Xassembler", "-Xpreprocessor")
 _OUTPUT_FLAGS = ("-o", "-MF", "-MT", "-MQ")
 _HAS_OWN_GETLINE = re.compile(rb"conflicting types for 'getline'|stdio\.h:.*error.*\n.*getline")
 _WANTS_MORE_OF_POSIX = re.compile(rb"undefined reference|fatal error: \S+\.h: No such file")
 
 
-def compile_and_link(arguments: Sequence[str], *, glibc: bool) -> int:
+def compile_and_link(typed: Sequence[str], *, machine_core: str | None, glibc: bool) -> int:
     """Runs GCC on the user's streams, and gives its exit status."""
-    if "-shared" in arguments:
+    given = arguments.needed(arguments.expanded(typed, Path.cwd()))
+    if "-shared" in given:
         raise PkbenchError(
             "a guest is linked statically; build a static library, not a -shared one"
         )
+    core = arguments.core_asked(given, machine_core)
+    arguments.refuse_unusable(given, core)
+    if not glibc:
+        arguments.refuse_own_layout(given)
     kind: runtime.Kind = "glibc" if glibc else "posix"
-    driver = toolchain.GLIBC_CC if glibc else toolchain.CC
-    core = core_of(arguments)
-    if glibc and core != XSCALE:
-        raise PkbenchError(f"glibc is not built for a {core}; drop --glibc")
-    target = target_flags(core, arguments)
-    support = runtime.compiled(kind, target)
-    if cxx := toolchain.is_cxx(arguments):
-        toolchain.require_cxx(driver)
+    target, tools = targets.of(core), toolchain_for(core, glibc=glibc)
+    core_flags = target.flags(core, given)
+    support = runtime.compiled(kind, target, tools, core_flags)
+    if cxx := toolchain.is_cxx(given):
+        toolchain.require_cxx(tools)
     command = [
-        driver,
-        *target,
+        *tools.driver,
+        *core_flags,
         *support.flags,
         *(("-static", "-fno-pie") if glibc else toolchain.SECTION_FLAGS),
-        *(() if cxx else _old_c_flags(driver)),
+        *(() if cxx else _old_c_flags(tools.cc)),
         f"-isystem{runtime.RUNTIME}",
-        *runtime.header_flags(kind),
+        *runtime.header_flags(kind, target),
     ]
-    given = [
-        word
-        for before, word in zip(["", *arguments], arguments, strict=False)
-        if word not in _DROPPED or before in _PASSES_ON
-    ]
-    if cxx or any(word.endswith((".c", ".i")) or word.startswith("@") for word in given):
+    if cxx or any(word.endswith((".c", ".i")) for word in given):
         preprocessed = toolchain.attempt([*command, *_writing_nothing(given), "-E"], Path.cwd())
         command += markers.flags_for(preprocessed.stdout)
     done = _run([*command, *given])
@@ -64,6 +56,13 @@ def compile_and_link(arguments: Sequence[str], *, glibc: bool) -> int:
     return done.returncode if done.returncode >= 0 else 128 - done.returncode
 
 
+def toolchain_for(core: str, *, glibc: bool) -> targets.Toolchain:
+    target = targets.of(core)
+    if not (tools := target.glibc_toolchain if glibc else target.toolchain):
+        raise PkbenchError(f"glibc is not built for a {core}; drop --glibc")
+    return tools
+
+
 def _run(command: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run(command, env=toolchain.environment(), stderr=subprocess.PIPE, check=False)
 
@@ -75,9 +74,9 @@ def _old_c_flags(driver: str) -> list[str]:
     return [flag for flag, since in changes.items() if version >= since]
 
 
-def _writing_nothing(arguments: Sequence[str]) -> Iterator[str]:
+def _writing_nothing(given: Sequence[str]) -> Iterator[str]:
     """The arguments without those that name or ask for an output file."""
-    words = iter(arguments)
+    words = iter(given)
     for word in words:
         if word in _OUTPUT_FLAGS:
             next(words, None)

@@ -16,6 +16,7 @@ from pkbench.catalog.manifest import library_use
 from pkbench.catalog.workload import LibraryUse
 from pkbench.errors import PkbenchError, RunError
 from pkbench.paths import cache_dir
+from pkbench.targets import Toolchain
 
 _RECIPES = "pkbench.build.recipes"
 
@@ -61,7 +62,7 @@ def pins_of(
     return [pin for index, pin in enumerate(pins) if pin not in pins[index + 1 :]]
 
 
-def prepare(pin: Pin) -> None:
+def prepare(pin: Pin, tools: Toolchain) -> None:
     """Check that the library can be built, and download it."""
     if missing := [tool for tool in pin.file.tools if not shutil.which(tool)]:
         raise PkbenchError(
@@ -69,17 +70,17 @@ def prepare(pin: Pin) -> None:
             f"run: sudo apt-get install {' '.join(missing)}"
         )
     if toolchain.is_cxx(pin.file.sources):
-        toolchain.require_cxx()
+        toolchain.require_cxx(tools)
     if pin.file.recipe:
         resolve(_RECIPES, pin.file.recipe)
     sources.obtain(pin)
 
 
 def compile_all(
-    uses: Iterable[LibraryUse], suite_folder: Path, flags: tuple[str, ...]
+    uses: Iterable[LibraryUse], suite_folder: Path, tools: Toolchain, flags: tuple[str, ...]
 ) -> list[Library]:
     """The libraries, in link order."""
-    return [_compile(pin, suite_folder, flags) for pin in pins_of(uses, suite_folder)]
+    return [_compile(pin, suite_folder, tools, flags) for pin in pins_of(uses, suite_folder)]
 
 
 def usage_flags(libraries: Sequence[Library]) -> list[str]:
@@ -92,8 +93,8 @@ def usage_flags(libraries: Sequence[Library]) -> list[str]:
     ]
 
 
-def _compile(pin: Pin, suite_folder: Path, flags: tuple[str, ...]) -> Library:
-    required = compile_all(map(library_use, pin.file.requires), suite_folder, flags)
+def _compile(pin: Pin, suite_folder: Path, tools: Toolchain, flags: tuple[str, ...]) -> Library:
+    required = compile_all(map(library_use, pin.file.requires), suite_folder, tools, flags)
     source = sources.obtain(pin)
     recipe = resolve(_RECIPES, pin.file.recipe) if pin.file.recipe else None
 
@@ -102,18 +103,18 @@ def _compile(pin: Pin, suite_folder: Path, flags: tuple[str, ...]) -> Library:
         for layer in (source.folder, *pin.overlays):
             shutil.copytree(layer, tree, dirs_exist_ok=True)
         if recipe:
-            recipe(RecipeContext(tree, (*flags, *toolchain.SECTION_FLAGS), pin.params))
+            recipe(RecipeContext(tree, (*flags, *toolchain.SECTION_FLAGS), pin.params, tools))
         table = {}
         if pin.file.sources:
-            table["library.a"] = _archive(pin, tree, [*flags, *usage_flags(required)])
+            table["library.a"] = _archive(pin, tree, tools, [*flags, *usage_flags(required)])
         for name in pin.file.archives:
-            counts = static_sizes.instructions_by_object([tree / name])
+            counts = static_sizes.instructions_by_object([tree / name], tools)
             table[f"tree/{name}"] = {member: (count, None) for member, count in counts.items()}
         (folder / "members.json").write_text(json.dumps(table))
 
     overlaid = cache.folder_hashes(pin.overlays)
     key = cache.key_of(
-        toolchain.identity(),
+        toolchain.identity(tools),
         flags,
         source.folder.name,
         pin.file.model_dump(exclude={"licence", "download"}),
@@ -144,7 +145,9 @@ def _entry(pin: Pin, key: str, make: Callable[[Path], None]) -> Path:
     raise RunError(_failed[place])
 
 
-def _archive(pin: Pin, tree: Path, flags: Sequence[str]) -> dict[str, tuple[int, int | None]]:
+def _archive(
+    pin: Pin, tree: Path, tools: Toolchain, flags: Sequence[str]
+) -> dict[str, tuple[int, int | None]]:
     """Make library.a beside the tree. Returns each member's instructions and source lines."""
     files: dict[str, Path] = {}
     for pattern in pin.file.sources:
@@ -155,7 +158,7 @@ def _archive(pin: Pin, tree: Path, flags: Sequence[str]) -> dict[str, tuple[int,
     objects = tree.parent / "objects"
     objects.mkdir()
     command = [
-        toolchain.CC,
+        *tools.driver,
         *(f"-I{name}" for name in pin.file.include),
         *flags,
         *toolchain.SECTION_FLAGS,
@@ -173,9 +176,9 @@ def _archive(pin: Pin, tree: Path, flags: Sequence[str]) -> dict[str, tuple[int,
     toolchain.in_parallel(
         compile_one, sorted(files, key=lambda name: -(tree / files[name]).stat().st_size)
     )
-    toolchain.run([toolchain.AR, "rcsD", "../library.a", *files], objects)
+    toolchain.run([tools.tool("ar"), "rcsD", "../library.a", *files], objects)
     shutil.rmtree(objects)
-    counts = static_sizes.instructions_by_object([tree.parent / "library.a"])
+    counts = static_sizes.instructions_by_object([tree.parent / "library.a"], tools)
     return {
         name: (counts[name], static_sizes.source_lines([tree / path]))
         for name, path in files.items()

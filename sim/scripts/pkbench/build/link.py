@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from pkbench import inputs
+from pkbench import inputs, targets
 from pkbench.build import (
     cache,
     inquiry,
@@ -22,7 +22,6 @@ from pkbench.build import (
 from pkbench.build.library import Library
 from pkbench.build.objects import Object, compile_source
 from pkbench.build.runtime import RUNTIME
-from pkbench.build.targets import target_flags
 from pkbench.catalog import own
 from pkbench.catalog.workload import Workload
 from pkbench.paths import BENCHMARKS
@@ -40,12 +39,15 @@ class Executable:
 
 def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     """The workload's ELF. Workloads whose object files are equal share one."""
+    tools = toolchain.of(workload)
     library_flags = (*flags, *secrets.library_flags(workload))
-    libraries = library.compile_all(workload.libraries, workload.folder, library_flags)
+    libraries = library.compile_all(workload.libraries, workload.folder, tools, library_flags)
     generated = _generated_headers(workload)
     own_flags = compile_flags(workload, flags, libraries)
     listing = _listing(workload)
-    objects = [compile_source(p, own_flags, workload.folder, listing) for p in workload.sources]
+    objects = [
+        compile_source(p, tools, own_flags, workload.folder, listing) for p in workload.sources
+    ]
     elf, sizes, linked = _linked(workload, flags, objects, libraries)
 
     ours = tuple(f"{folder}/" for folder in (RUNTIME, *generated, *(u.folder for u in libraries)))
@@ -56,7 +58,7 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
         files.update(
             paths
             if listing
-            else version.read_by_any_build(source, paths, own_flags, workload.folder)
+            else version.read_by_any_build(source, paths, tools, own_flags, workload.folder)
         )
     code_sha256 = version.of_code(
         workload,
@@ -65,7 +67,7 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
     )
     versions = {used.name: used.version for used in libraries}
     sizes = replace(sizes, app_source_lines=lines)
-    return Executable(elf, sizes, versions, toolchain.compiler(), code_sha256)
+    return Executable(elf, sizes, versions, toolchain.compiler(tools), code_sha256)
 
 
 def compile_flags(
@@ -81,7 +83,7 @@ def compile_flags(
         *(f"-D{define}" for define in workload.defines),
         *(f"-I{folder}" for folder in (*workload.include, *generated, RUNTIME)),
         *library.usage_flags(libraries),
-        *runtime.header_flags(_runtime_kind(workload)),
+        *runtime.header_flags(_runtime_kind(workload), targets.of(workload.core)),
         *secrets.own_flags(workload, shipped=_runtime_kind(workload) == "sealed"),
         *workload.cflags,
     ]
@@ -117,11 +119,13 @@ def _linked(
     libraries: Sequence[Library],
 ) -> tuple[bytes, StaticSizes, list[Path]]:
     """Also gives the files that the workload's own flags made the linker read."""
-    kind = _runtime_kind(workload)
+    kind, tools = _runtime_kind(workload), toolchain.of(workload)
     is_cxx = toolchain.is_cxx(workload.sources) or any(used.is_cxx for used in libraries)
     support = runtime.compiled(
         "sealed-c++" if kind == "sealed" and is_cxx else kind,
-        target_flags(workload.core, workload.cflags),
+        targets.of(workload.core),
+        tools,
+        targets.of(workload.core).flags(workload.core, workload.cflags),
     )
     link_flags = [
         *flags,
@@ -140,14 +144,14 @@ def _linked(
             path.write_bytes(made.content)
         archives = {path: rows for used in libraries for path, rows in used.members().items()}
         elf, link_map = folder / "program.elf", folder / "program.map"
-        command: list[str | Path] = [toolchain.CC, *link_flags, "-T", RUNTIME / "guest.ld"]
+        command: list[str | Path] = [*tools.driver, *link_flags, "-T", support.folder / "guest.ld"]
         command += [*support.objects, *paths]
         command += ["-Wl,--start-group", *archives, "-Wl,--end-group", *workload.cflags, "-lm"]
         toolchain.run(
             [*command, *reporting, "-Xlinker", f"-Map={link_map}", "-o", elf], workload.folder
         )
         placed = os.fsdecode(link_map.read_bytes())
-        sizes = static_sizes.of_link(elf.read_bytes(), placed, paths, archives)
+        sizes = static_sizes.of_link(elf.read_bytes(), placed, paths, archives, tools)
         (folder / "sizes.json").write_text(json.dumps(asdict(sizes)))
         for path in (*paths, link_map):
             path.unlink()
@@ -161,7 +165,7 @@ def _linked(
         with tempfile.TemporaryDirectory() as scratch:
             rule = Path(scratch) / "program.d"
             make(Path(scratch), "-Xlinker", f"--dependency-file={rule}")
-            found = inquiry.link_inputs(os.fsdecode(rule.read_bytes()), workload.folder)
+            found = inquiry.link_inputs(os.fsdecode(rule.read_bytes()), tools, workload.folder)
             theirs = [path for path in found if not path.is_relative_to(support.folder)]
             return *read(Path(scratch)), theirs
     key = cache.key_of(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pkbench.build import cache, inquiry, markers, toolchain
 from pkbench.errors import RunError
+from pkbench.targets import Toolchain
 
 _ATTEMPTS = 3
 _READS_FILES = re.compile(r"\.(incbin|include)\b", re.IGNORECASE)
@@ -26,13 +27,15 @@ class Object:
     other: tuple[Path, ...]
 
 
-def compile_source(source: Path, flags: Sequence[str], cwd: Path, listing: str | None) -> Object:
+def compile_source(
+    source: Path, tools: Toolchain, flags: Sequence[str], cwd: Path, listing: str | None
+) -> Object:
     """`listing` may stand for the names of all the files that the source could include.
 
     Without one, the compiler is asked each time what it would read.
     """
-    outlook = None if listing else inquiry.outlook(source, flags, cwd)
-    state = outlook.digest if outlook else listing
+    dry_run = None if listing else inquiry.dry_run(source, tools, flags, cwd)
+    state = dry_run.digest if dry_run else listing
     found: list[Object] = []
 
     def is_current(folder: Path) -> bool:
@@ -46,8 +49,8 @@ def compile_source(source: Path, flags: Sequence[str], cwd: Path, listing: str |
     def make(folder: Path) -> None:
         for _ in range(_ATTEMPTS):
             (started := folder / "started").touch()
-            now = outlook and inquiry.outlook(source, flags, cwd)
-            made, searched = _compile(source, flags, cwd, folder, now)
+            now = dry_run and inquiry.dry_run(source, tools, flags, cwd)
+            made, searched = _compile(source, tools, flags, cwd, folder, now)
             # The assembler searches folders too, and only running it shows what it would find.
             record = _record(made, None if searched else now.digest if now else listing)
             # A file saved during the compilation would get its new hash recorded beside old code.
@@ -61,7 +64,7 @@ def compile_source(source: Path, flags: Sequence[str], cwd: Path, listing: str |
                 return
         raise RunError(f"{source} or one of its headers keeps changing while it is compiled")
 
-    key = cache.key_of(toolchain.identity(), source, flags, cwd)
+    key = cache.key_of(toolchain.identity(tools), source, flags, cwd)
     cache.entry("objects", key, make, is_current)
     return found[-1]
 
@@ -76,31 +79,38 @@ def _record(made: Object, state: str | None) -> dict[str, object]:
 
 
 def _compile(
-    source: Path, flags: Sequence[str], cwd: Path, folder: Path, outlook: inquiry.Outlook | None
+    source: Path,
+    tools: Toolchain,
+    flags: Sequence[str],
+    cwd: Path,
+    folder: Path,
+    dry_run: inquiry.DryRun | None,
 ) -> tuple[Object, bool]:
     """Also says whether the assembler read a file, by `.include` or `.incbin`."""
     output, rule, assembler_rule = (folder / name for name in ("object.o", "object.d", "as.d"))
-    guards = markers.flags_for(outlook.preprocessed) if outlook else ()
-    command = [toolchain.CC, *guards, *flags, "-pipe", "-MD", "-MT", "object", "-MF", str(rule)]
+    guards = markers.flags_for(dry_run.preprocessed) if dry_run else ()
+    command = [*tools.driver, *guards, *flags, "-pipe", "-MD", "-MT", "object", "-MF", str(rule)]
     command += ["-c", str(source), "-o", str(output)]
     listing_reads = ["-Xassembler", f"--MD={assembler_rule}"]
-    if outlook and outlook.defers_assembly:
+    if dry_run and dry_run.defers_assembly:
         # With -flto the assembler runs inside the link, where it cannot be asked.
-        if _READS_FILES.search(outlook.preprocessed) or source.suffix in (".s", ".S"):
+        if _READS_FILES.search(dry_run.preprocessed) or source.suffix in (".s", ".S"):
             toolchain.attempt([*command, *listing_reads, "-fno-lto"], cwd)
         listing_reads = []
     toolchain.run([*command, *listing_reads], cwd)
     if not output.is_file():
         raise RunError(f"compiling {source.name} gave no object file; check the cflags")
-    read = dict.fromkeys([source, *_listed(rule, cwd)])
+    read = dict.fromkeys([source, *_listed(rule, tools, cwd)])
     # The assembler also lists the bare name by which the compiler tells it of the source.
     assembled = [
-        p for p in _listed(assembler_rule, cwd) if p not in read and p != cwd / source.name
+        p for p in _listed(assembler_rule, tools, cwd) if p not in read and p != cwd / source.name
     ]
-    other = dict.fromkeys([*assembled, *(outlook.named if outlook else ())])
+    other = dict.fromkeys([*assembled, *(dry_run.named if dry_run else ())])
     return Object(output.read_bytes(), tuple(read), tuple(other)), bool(assembled)
 
 
-def _listed(rule: Path, cwd: Path) -> list[Path]:
+def _listed(rule: Path, tools: Toolchain, cwd: Path) -> list[Path]:
     # Assembly that is not preprocessed leaves no rule.
-    return inquiry.prerequisites(os.fsdecode(rule.read_bytes()), cwd) if rule.is_file() else []
+    return (
+        inquiry.prerequisites(os.fsdecode(rule.read_bytes()), tools, cwd) if rule.is_file() else []
+    )

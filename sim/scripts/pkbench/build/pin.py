@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from pkbench import targets
 from pkbench.catalog.template import fill
 from pkbench.catalog.workload import LibraryUse
+from pkbench.declaration import Choice
 from pkbench.errors import PkbenchError
 from pkbench.paths import BENCHMARKS
 from pkbench.userfile import load_toml, read_text, suggestion
@@ -58,7 +60,7 @@ class PinFile(BaseModel):
     recipe: str | None = None
     params: dict[str, Any] = {}
     tools: tuple[str, ...] = ()
-    cores: tuple[Literal["xscale", "cortex-m3", "cortex-m4"], ...] = ()
+    cores: tuple[Annotated[str, Choice(tuple(targets.cores()))], ...] = ()
     sources: tuple[str, ...] = ()
     archives: tuple[str, ...] = ()
     include: tuple[str, ...] = (".",)

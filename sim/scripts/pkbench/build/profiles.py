@@ -5,10 +5,11 @@ from functools import cache
 
 from pydantic import BaseModel
 
-from pkbench.build.targets import XSCALE, cores, for_core, target_flags
+from pkbench import targets
 from pkbench.catalog.workload import Workload
 from pkbench.errors import PkbenchError
 from pkbench.paths import CONFIGS
+from pkbench.targets import Target, Toolchain
 from pkbench.userfile import fold, load_toml, suggestion
 
 PREBUILT = "prebuilt"
@@ -17,12 +18,11 @@ PREBUILT = "prebuilt"
 class _Profile(BaseModel):
     name: str
     cflags: tuple[str, ...] = ()
+    instruction_set: str = "usual"
     same_as: str | None = None
 
 
 class _Builds(BaseModel):
-    target: tuple[str, ...]
-    targets: dict[str, tuple[str, ...]]
     profile: tuple[_Profile, ...]
 
 
@@ -52,13 +52,22 @@ def builds_for(workload: Workload, builds: Iterable[str]) -> list[str]:
 def flags_for(workload: Workload, build_name: str) -> tuple[str, ...]:
     """The target and optimisation flags of a build."""
     profile = _profile_flags(workload, _asked(workload, build_name))
-    return (*target_flags(workload.core, workload.cflags), *for_core(profile, workload.core))
+    return (*targets.of(workload.core).flags(workload.core, workload.cflags), *profile)
 
 
-def every_build() -> list[tuple[str, ...]]:
-    """The flags of each build that a workload can have."""
-    profiles = [each.cflags for each in _builds().profile if each.cflags]
-    return [(*target_flags(core), *for_core(each, core)) for core in cores() for each in profiles]
+def every_build(tools: Toolchain) -> list[tuple[str, ...]]:
+    """The flags of each build that a workload can have with these tools, on any core."""
+    return [
+        (*target.flags(core), *target.instruction_sets[profile.instruction_set], *profile.cflags)
+        for core, target in targets.cores().items()
+        if target.toolchain.prefix == tools.prefix
+        for profile in _profiles_of(target)
+        if profile.cflags
+    ]
+
+
+def _profiles_of(target: Target) -> list[_Profile]:
+    return [each for each in _builds().profile if each.instruction_set in target.instruction_sets]
 
 
 def _asked(workload: Workload, build_name: str) -> _Profile:
@@ -71,29 +80,38 @@ def _asked(workload: Workload, build_name: str) -> _Profile:
 def _profile_flags(workload: Workload, profile: _Profile) -> tuple[str, ...]:
     renamed = {_find(name).name: _find(other) for name, other in workload.profiles.items()}
     profile = renamed.get(profile.name, profile)
-    return (_find(profile.same_as) if profile.same_as else profile).cflags
+    profile = _find(profile.same_as) if profile.same_as else profile
+    if profile not in _profiles_of(targets.of(workload.core)):
+        raise PkbenchError(f"a {workload.core} has no {profile.name} build")
+    return (*targets.of(workload.core).instruction_sets[profile.instruction_set], *profile.cflags)
 
 
 def _label(workload: Workload, build_name: str) -> str:
     """The profile's name, unless the workload's own flags undo it: no O3 row may pass for O2."""
     profile = _asked(workload, build_name)
-    chosen = _choices(_profile_flags(workload, profile))
+    chosen = _choices(workload, _profile_flags(workload, profile))
     own = _own_choices(workload)
     overrides = [flag for kind, flag in own.items() if flag != chosen.get(kind)]
     # Libraries keep the profile's flags, so with one the mixture is no profile's.
     if overrides and not workload.libraries:
-        for other in _builds().profile:
-            if _choices(_profile_flags(workload, other)) == chosen | own:
+        for other in _profiles_of(targets.of(workload.core)):
+            if _choices(workload, _profile_flags(workload, other)) == chosen | own:
                 return other.name
     return "+".join([profile.name, *(flag[1:] for flag in overrides)])
 
 
 def _own_choices(workload: Workload) -> dict[str, str]:
-    """On a Cortex-M, -mthumb chooses nothing."""
-    return _choices(tuple(f for f in workload.cflags if f != "-mthumb" or workload.core == XSCALE))
+    """A flag that the core always has chooses nothing."""
+    always = targets.of(workload.core).flags(workload.core)
+    return _choices(workload, tuple(flag for flag in workload.cflags if flag not in always))
 
 
-def _choices(flags: tuple[str, ...]) -> dict[str, str]:
+def _choices(workload: Workload, flags: tuple[str, ...]) -> dict[str, str]:
     """The instruction set and the level that some flags choose. The last flag of a kind wins."""
-    kinds = {"set": ("-marm", "-mthumb"), "level": [flag for flag in flags if flag[:2] == "-O"]}
+    kinds = {
+        "set": [
+            flag for each in targets.of(workload.core).instruction_sets.values() for flag in each
+        ],
+        "level": [flag for flag in flags if flag[:2] == "-O"],
+    }
     return {kind: flag for kind, members in kinds.items() for flag in flags if flag in members}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pkbench.build import toolchain
+from pkbench.targets import Toolchain
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,11 @@ class RecipeContext:
     tree: Path
     cflags: tuple[str, ...]
     params: Mapping[str, Any]
-    cc: str = toolchain.CC
+    tools: Toolchain
+
+    @property
+    def cc(self) -> str:
+        return " ".join(self.tools.driver)
 
     def run(
         self,

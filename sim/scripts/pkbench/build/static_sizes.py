@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pkbench.build import secrets, toolchain
 from pkbench.program import StaticSizes
+from pkbench.targets import Toolchain
 
 _OBJECT_HEADER = re.compile(r"^(.+):\s+file format .*$", re.MULTILINE)
 # Literal pools disassemble as .word, .short and .byte.
@@ -31,9 +32,9 @@ def source_lines(paths: Iterable[Path]) -> int:
     return sum(len(secrets.as_measured(path).splitlines()) for path in paths)
 
 
-def instructions_by_object(paths: Sequence[Path]) -> dict[str, int]:
+def instructions_by_object(paths: Sequence[Path], tools: Toolchain) -> dict[str, int]:
     """The number of instructions in each object file, or in each member of an archive."""
-    command = [toolchain.OBJDUMP, "-d", "--no-show-raw-insn", *map(str, paths)]
+    command = [tools.tool("objdump"), "-d", "--no-show-raw-insn", *map(str, paths)]
     _, *pieces = _OBJECT_HEADER.split(toolchain.run(command, paths[0].parent))
     counts: dict[str, int] = {}
     for name, listing in zip(pieces[::2], pieces[1::2], strict=True):
@@ -69,6 +70,7 @@ def of_link(
     link_map: str,
     app_objects: Sequence[Path],
     archives: Mapping[Path, Mapping[str, Member]],
+    tools: Toolchain,
 ) -> StaticSizes:
     """All but the application's source lines. A library file counts whole if any of it is kept."""
     linked: dict[tuple[str, str], Member] = {}
@@ -86,6 +88,6 @@ def of_link(
         library_code_bytes=code_bytes,
         library_source_lines=None if None in lines else sum(filter(None, lines)),
         # With -flto, object files hold no instructions yet.
-        app_static_instructions=sum(instructions_by_object(app_objects).values()) or None,
+        app_static_instructions=sum(instructions_by_object(app_objects, tools).values()) or None,
         library_static_instructions=sum(member.instructions for member in linked.values()),
     )

@@ -1,4 +1,4 @@
-"""Running the ARM cross tools so that their output depends on their inputs alone."""
+"""Running the cross tools so that their output depends on their inputs alone."""
 
 import os
 import re
@@ -8,61 +8,64 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from pkbench import targets
 from pkbench.errors import PkbenchError, RunError
+from pkbench.targets import Toolchain
 
-CC = "arm-none-eabi-gcc"
-AR = "arm-none-eabi-ar"
-OBJDUMP = "arm-none-eabi-objdump"
+if TYPE_CHECKING:
+    from pkbench.catalog.workload import Workload
+
 # With --gc-sections, a program holds only the functions and tables that it can reach.
 SECTION_FLAGS = ("-ffunction-sections", "-fdata-sections")
 CXX_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
-GLIBC_CC = "arm-linux-gnueabi-gcc"
 
-_INSTALL = "sudo apt-get install gcc-arm-none-eabi libnewlib-arm-none-eabi"
+_ROOT = Path("/")
 _MESSAGE_LINES = 12
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
+def of(workload: "Workload") -> Toolchain:
+    """Every step of a workload's build takes its tools from here."""
+    return targets.of(workload.core).toolchain
+
+
 @cache
-def compiler() -> str:
+def compiler(tools: Toolchain = targets.every()[0].toolchain) -> str:
     """The versions of the compiler and its C library, as stored with each result."""
-    for tool in (CC, AR, OBJDUMP):
-        if not shutil.which(tool):
-            raise PkbenchError(f"{tool} is not installed; run: {_INSTALL}")
+    for tool in (tools.cc, tools.tool("ar"), tools.tool("objdump")):
+        require(tool, tools)
+    command = [*tools.driver, "-E", "-dM", "-include", tools.version_header, "-xc", os.devnull]
     try:
-        macros = run([CC, "-E", "-dM", "-include", "newlib.h", "-xc", os.devnull], Path("/"))
+        macros = dict(re.findall(r'^#define (\w+) "?(.*?)"?$', run(command, _ROOT), re.MULTILINE))
     except RunError as error:
-        raise PkbenchError(f"{CC} cannot find newlib; run: {_INSTALL}") from error
-    strings = dict(re.findall(r'^#define (\w+) "(.*)"$', macros, re.MULTILINE))
-    return f"{CC} {strings.get('__VERSION__')}, newlib {strings.get('_NEWLIB_VERSION')}"
+        raise _missing(f"{tools.cc} cannot find {tools.libc}", tools.packages) from error
+    return f"{tools.cc} {macros.get('__VERSION__')}, {tools.libc} {macros.get(tools.version_macro)}"
 
 
 @cache
-def identity() -> str:
+def identity(tools: Toolchain) -> str:
     """For cache keys: also tells apart two installations that report the same versions."""
-    version = compiler()
-    if not (libc := _library_file(CC, "libc.a")):
-        raise PkbenchError(f"{CC} cannot find newlib's libc.a; run: {_INSTALL}")
-    return f"{version} {_stamps(CC, libc)}"
+    version = compiler(tools)
+    if not (libc := _library_file(tools, "libc.a")):
+        raise _missing(f"{tools.cc} cannot find {tools.libc}'s libc.a", tools.packages)
+    return f"{version} {_stamps(tools.cc, libc)}"
 
 
-@cache
-def glibc_identity() -> str:
-    """The same for the compiler that links with glibc."""
-    if shutil.which(GLIBC_CC) and (libc := _library_file(GLIBC_CC, "libc.a")):
-        return _stamps(GLIBC_CC, libc)
-    raise PkbenchError(
-        f"{GLIBC_CC} or its glibc is not installed; "
-        "run: sudo apt-get install gcc-arm-linux-gnueabi libc6-dev-armel-cross"
-    )
+def require(tool: str, tools: Toolchain) -> None:
+    if not shutil.which(tool):
+        raise _missing(f"{tool} is not installed", tools.packages)
 
 
-def _library_file(driver: str, name: str) -> Path | None:
-    path = Path(run([driver, f"-print-file-name={name}"], Path("/")).strip())
+def _missing(cause: str, packages: str) -> PkbenchError:
+    return PkbenchError(f"{cause}; run: sudo apt-get install {packages}")
+
+
+def _library_file(tools: Toolchain, name: str) -> Path | None:
+    path = Path(run([*tools.driver, f"-print-file-name={name}"], _ROOT).strip())
     return path if path.is_absolute() and path.is_file() else None
 
 
@@ -71,22 +74,22 @@ def is_cxx(sources: Iterable[str | Path]) -> bool:
 
 
 @cache
-def has_cxx(driver: str) -> bool:
-    return bool(_library_file(driver, "libstdc++.a"))
+def has_cxx(tools: Toolchain) -> bool:
+    return bool(_library_file(tools, "libstdc++.a"))
 
 
-def require_cxx(driver: str = CC) -> None:
-    if not has_cxx(driver):
-        package = "libstdc++-arm-none-eabi-newlib" if driver == CC else "g++-arm-linux-gnueabi"
-        raise PkbenchError(f"{driver} has no C++ library; run: sudo apt-get install {package}")
+def require_cxx(tools: Toolchain) -> None:
+    if not has_cxx(tools):
+        raise _missing(f"{tools.cc} has no C++ library", tools.cxx_packages)
 
 
 @cache
-def own_folders() -> tuple[str, ...]:
+def own_folders(tools: Toolchain) -> tuple[str, ...]:
     """The folders of the toolchain's headers, libraries and programs, each ending in a slash."""
-    said = attempt([CC, "-E", "-v", "-xc", os.devnull], Path("/")).stderr.partition("<...>")[2]
-    files = [run([CC, f"-print-file-name={name}"], Path("/")) for name in ("libc.a", "libgcc.a")]
-    files.append(run([CC, "-print-prog-name=cc1"], Path("/")))
+    said = attempt([*tools.driver, "-E", "-v", "-xc", os.devnull], _ROOT).stderr
+    said = said.partition("<...>")[2]
+    questions = ("-print-file-name=libc.a", "-print-file-name=libgcc.a", "-print-prog-name=cc1")
+    files = [run([*tools.driver, question], _ROOT) for question in questions]
     folders = [*re.findall(r"^ (/.*)$", said, re.MULTILINE), *(Path(f).parent for f in files)]
     return tuple(f"{os.path.realpath(name)}/" for name in folders if Path(name).is_absolute())
 

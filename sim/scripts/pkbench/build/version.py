@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from pkbench import targets
 from pkbench.build import inquiry, profiles, secrets, toolchain
 from pkbench.catalog.workload import InputFile, Workload
 from pkbench.inputs.program import tree_name
@@ -15,10 +16,12 @@ from pkbench.program import Program
 # In the `params` of an input that another workload wrote. Its bytes may follow the seed.
 PRODUCER_VERSION = "producer's version"
 
-_BUILD_FLAG = re.compile(r"-O.*|-marm|-mthumb|-m(cpu|arch|tune|fpu|float-abi)=.*")
+_BUILD_FLAG = re.compile("|".join(["-O.*", *(each.build_flags for each in targets.every())]))
 # What these lead to counts by its contents, so that a project can move.
 _SEARCH_FLAG = re.compile(r"-[IL].+")
-_BUILD_MACRO = re.compile(rb"__(OPTIMIZE|NO_INLINE|thumb|THUMB|ARM_|XSCALE|SOFTFP|VFP)")
+_BUILD_MACRO = re.compile(
+    "|".join(["__(OPTIMIZE|NO_INLINE)", *(t.build_macros for t in targets.every())]).encode()
+)
 
 
 def of_code(workload: Workload, files: Iterable[Path], others: object) -> str:
@@ -55,16 +58,16 @@ def of_run(code_sha256: str, workload: Workload, program: Program) -> str:
 
 
 def read_by_any_build(
-    source: Path, read: Sequence[Path], flags: Sequence[str], cwd: Path
+    source: Path, read: Sequence[Path], tools: targets.Toolchain, flags: Sequence[str], cwd: Path
 ) -> set[Path]:
-    """`read`, and the headers that only another build includes, as under `#ifdef __thumb__`."""
+    """`read`, and the headers that only another build includes, as under `#ifdef __OPTIMIZE__`."""
     found = set(read)
     if any(_BUILD_MACRO.search(path.read_bytes()) for path in read):
-        for build in profiles.every_build():
-            command = [toolchain.CC, *build, *_without_build(flags), "-MD", "-MF", "-", "-E"]
+        for build in profiles.every_build(tools):
+            command = [*tools.driver, *build, *_without_build(flags), "-MD", "-MF", "-", "-E"]
             # A build that the source refuses with #error adds nothing.
             rule = toolchain.attempt([*command, source, "-o", os.devnull], cwd).stdout
-            found.update(inquiry.prerequisites(rule, cwd))
+            found.update(inquiry.prerequisites(rule, tools, cwd))
     return found
 
 

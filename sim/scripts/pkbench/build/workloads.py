@@ -7,8 +7,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pkbench import checks, inputs
-from pkbench.build import cache, library, link, profiles, static_sizes, toolchain, version
+from pkbench import checks, inputs, targets
+from pkbench.build import (
+    arguments,
+    cache,
+    library,
+    link,
+    profiles,
+    static_sizes,
+    toolchain,
+    version,
+)
 from pkbench.build.pin import Pin
 from pkbench.build.profiles import builds_for
 from pkbench.catalog.workload import MAX_INPUT_BYTES, Workload
@@ -16,20 +25,10 @@ from pkbench.errors import PkbenchError, RunError
 from pkbench.inputs.program import program_of
 from pkbench.program import Built
 from pkbench.sizes import format_size
+from pkbench.targets import Toolchain
 from pkbench.userfile import read_bytes
 
-_UNUSABLE_FLAGS = {
-    "-mbig-endian": "the core is little-endian",
-    **dict.fromkeys(("-c", "-S", "-E"), "the flags go to the linker too"),
-}
-_UNUSABLE_ON = {
-    "xscale": {"-mfloat-abi=hard": "the core has no floating-point unit"},
-    "cortex-m3": {
-        "-mfloat-abi=hard": "the core has no floating-point unit",
-        "-marm": "the core runs only Thumb code",
-    },
-    "cortex-m4": {"-marm": "the core runs only Thumb code"},
-}
+_STOPS_BEFORE_LINKING = ("-c", "-S", "-E")
 
 
 def prepare(workloads: Iterable[Workload], builds: Sequence[str] = ()) -> None:
@@ -38,33 +37,42 @@ def prepare(workloads: Iterable[Workload], builds: Sequence[str] = ()) -> None:
     for workload in workloads:
         builds_for(workload, builds)
     pins = check(workloads)
-    if not all(workload.elf for workload in workloads):
-        toolchain.identity()
-    if any(toolchain.is_cxx(workload.sources) for workload in workloads):
-        toolchain.require_cxx()
-    for pin in pins:
-        library.prepare(pin)
+    for workload in workloads:
+        if not workload.elf:
+            toolchain.identity(toolchain.of(workload))
+        if toolchain.is_cxx(workload.sources):
+            toolchain.require_cxx(toolchain.of(workload))
+    for pin, tools in pins:
+        library.prepare(pin, tools)
 
 
-def check(workloads: Iterable[Workload]) -> list[Pin]:
-    """Refuse bad files and names, which needs no tool. Gives the libraries that are used."""
+def check(workloads: Iterable[Workload]) -> list[tuple[Pin, Toolchain]]:
+    """Refuse bad files and names, which needs no tool. Gives the libraries that must be built."""
     pins: dict[str, list[Pin]] = {}
+    used: dict[tuple[str, Toolchain], Pin] = {}
     for workload in workloads:
         try:
             _check_files(workload)
             if workload.elf:
                 _finished_binary(workload.elf, workload.core)
                 continue
-            unusable = _UNUSABLE_FLAGS | _UNUSABLE_ON[workload.core]
-            if flag := next(filter(unusable.get, workload.cflags), None):
-                raise PkbenchError(f"{unusable[flag]}; drop {flag}")
+            _check_flags(workload)
             if (key := repr((workload.libraries, workload.folder))) not in pins:
                 pins[key] = library.pins_of(workload.libraries, workload.folder)
             if reason := _wrong_core(pins[key], workload.core):
                 raise PkbenchError(reason)
+            used |= {(pin.name, toolchain.of(workload)): pin for pin in pins[key]}
         except PkbenchError as error:
             raise PkbenchError(f"{workload.info.name}: {error}") from error
-    return list({pin.name: pin for group in pins.values() for pin in group}.values())
+    return [(pin, tools) for (_, tools), pin in used.items()]
+
+
+def _check_flags(workload: Workload) -> None:
+    given = arguments.expanded(workload.cflags, workload.folder)
+    for flag in filter(_STOPS_BEFORE_LINKING.__contains__, given):
+        raise PkbenchError(f"the flags go to the linker too; drop {flag}")
+    arguments.refuse_unusable(given, workload.core)
+    arguments.refuse_own_layout(given)
 
 
 def not_for_their_cores(workloads: Iterable[Workload]) -> dict[tuple[str, str], str]:
@@ -84,7 +92,7 @@ def not_for_their_cores(workloads: Iterable[Workload]) -> dict[tuple[str, str], 
 
 def _wrong_core(pins: Sequence[Pin], core: str) -> str | None:
     for pin in pins:
-        if pin.file.cores and core not in pin.file.cores:
+        if pin.file.cores and core.partition("+")[0] not in pin.file.cores:
             return f"the library {pin.name} is for {' or '.join(pin.file.cores)}, not {core}"
     return None
 
@@ -160,12 +168,10 @@ def _check_runnable(content: bytes, core: str) -> None:
 
 def _check_own_flags(content: bytes, core: str) -> None:
     """The usual advice is to let us build it, which has just been done."""
-    from pkbench.elf.target import advice
-
     try:
         _check_runnable(content, core)
     except PkbenchError as error:
-        cause = str(error).removesuffix(advice(core))
+        cause = str(error).removesuffix(targets.of(core).advice(core))
         raise PkbenchError(f"{cause}drop the -m flag that asks for it") from None
 
 

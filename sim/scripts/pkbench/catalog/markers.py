@@ -2,6 +2,7 @@
 
 import re
 
+from pkbench import targets
 from pkbench.elf import EXECUTE, Image
 from pkbench.job import REGION_START, REGION_STOP
 
@@ -10,9 +11,6 @@ UNMARKED = (
     "its symbols, or use gem5's m5ops, or use --region whole"
 )
 
-# reset_stats, dump_reset_stats and work_begin.
-_M5_START = re.compile(rb"\x10\x01[\x40\x42\x5a]\xee")
-
 
 def has_functions(image: Image) -> bool:
     return REGION_START in image.symbols and REGION_STOP in image.symbols
@@ -20,14 +18,15 @@ def has_functions(image: Image) -> bool:
 
 def has_m5ops(image: Image) -> bool:
     """Whether its code has one of gem5's pseudo-instructions that start a region."""
-    return any(
+    pattern = targets.of(image.core).m5_region_start
+    return pattern is not None and any(
         (segment.address + match.start()) % 4 == 0
         for segment in image.segments
         if segment.permissions & EXECUTE
-        for match in _M5_START.finditer(segment.data)
+        for match in re.finditer(pattern, segment.data)
     )
 
 
 def marks_region(image: Image) -> bool:
-    """Only a run can tell whether a Cortex-M's program reads the cycle counter."""
-    return has_functions(image) or has_m5ops(image) or image.core != "xscale"
+    """Only a run can tell whether a program reads its core's cycle counter."""
+    return has_functions(image) or has_m5ops(image) or bool(targets.of(image.core).cycle_counter)

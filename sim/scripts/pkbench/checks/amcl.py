@@ -87,6 +87,6 @@ def pairing(program: Program, output: Output, params: Mapping[str, Any]) -> None
     curve = PAIRING_CURVES[params["curve"]]
     px, py, *q = map(int.from_bytes, operands(program))
     value = curve.pair(((px, 0), (py, 0)), ((q[0], q[1]), (q[2], q[3])))
-    value = curve.power(value, _PAIRING_POWER[curve.family])
+    value = curve.power(value, _PAIRING_POWER[curve.construction])
     parts = [part for degree in _TOWER_ORDER for part in curve.coefficient(value, degree)]
     expect(output, {"pairing": b"".join(part.to_bytes(curve.field_bytes) for part in parts)})

@@ -3,7 +3,7 @@
 import os
 import platform
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
@@ -11,6 +11,7 @@ from pathlib import Path
 
 import typer
 
+from pkbench import targets
 from pkbench.backends import load_backend
 from pkbench.build import toolchain
 from pkbench.build.pin import load_pin
@@ -56,16 +57,13 @@ def _needs() -> list[_Need]:
     other_libraries = "libraries other than MIRACL"
     return [
         _Need("engine", partial(_backend, "fast")),
-        _Need("ARM compiler", _compiler),
+        *_tools_of_targets(),
         _Need("workloads", _data),
         _Need("cache", _cache),
         _Need("MIRACL", _miracl),
         _Need("host code", _host_code, "full speed"),
-        _Need("ARM C++", _cxx, "programs in C++"),
-        _Need("ARM glibc", _glibc, "pkbench cc --glibc"),
         _Need("gem5", partial(_backend, "gem5"), "--backend gem5"),
         _Need("Dask", _dask, "--scheduler"),
-        _Need("qemu-arm", partial(_tool, "qemu-arm", "qemu-user"), "the tests and the benchmark"),
         _Need("cargo", partial(_tool, "cargo", "cargo"), other_libraries),
         _Need("host cc", partial(_tool, "cc", "gcc"), other_libraries),
         _Need("make", partial(_tool, "make", "make"), "GMP"),
@@ -86,19 +84,33 @@ def _host_code() -> str:
     return "hot blocks run as x86-64 code"
 
 
-def _compiler() -> str:
-    toolchain.identity()
-    return toolchain.compiler()
+def _tools_of_targets() -> Iterator[_Need]:
+    """Targets may share their tools. Only the default core's compiler is needed by every user."""
+    by_compiler = {target.toolchain: target for target in reversed(targets.every())}
+    for tools, target in reversed(by_compiler.items()):
+        name, is_default = target.processor.split()[-1], targets.DEFAULT_CORE in target.cores
+        only_for = () if is_default else (f"{target.title} machines",)
+        yield _Need(f"{name} compiler", partial(_compiler, tools), *only_for)
+        yield _Need(f"{name} C++", partial(_cxx, tools), "programs in C++")
+        if glibc := target.glibc_toolchain:
+            yield _Need(f"{name} glibc", partial(_glibc, glibc), "pkbench cc --glibc")
+        qemu = target.qemu[0]
+        yield _Need(qemu, partial(_tool, qemu, "qemu-user"), "the tests and the benchmark")
 
 
-def _cxx() -> str:
-    toolchain.require_cxx()
+def _compiler(tools: targets.Toolchain) -> str:
+    toolchain.identity(tools)
+    return toolchain.compiler(tools)
+
+
+def _cxx(tools: targets.Toolchain) -> str:
+    toolchain.require_cxx(tools)
     return "libstdc++"
 
 
-def _glibc() -> str:
-    toolchain.glibc_identity()
-    return toolchain.GLIBC_CC
+def _glibc(tools: targets.Toolchain) -> str:
+    toolchain.identity(tools)
+    return tools.cc
 
 
 def _data() -> str:

@@ -1,99 +1,83 @@
-"""Reads an ARM ELF file into what the engine loads, or says why it cannot run.
-
-Every job comes this way, so the few tables needed are unpacked directly: a general reader takes
-longer over a program's symbols than the engine takes to run a small kernel.
-"""
+"""Reads an ELF file into what the engine loads, or says why it cannot run."""
 
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any
 
-from pkbench.elf import firmware, target
-from pkbench.elf.image import EXECUTE, READ, WRITE, Function, Image, Segment
-from pkbench.elf.target import UnfitError
+from elftools.common.exceptions import ELFError
+from elftools.construct import ConstructError
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
+
+from pkbench import targets
+from pkbench.elf import header
+from pkbench.elf.header import UnfitError
 from pkbench.errors import PkbenchError
+from pkbench.targets import Target
+from pkbench.targets.image import EXECUTE, READ, WRITE, Executable, Function, Image, Segment
 
 __all__ = ["EXECUTE", "READ", "WRITE", "Function", "Image", "Segment", "load"]
 
-_HEADER = struct.Struct("<24xIII4x2xHHHH2x")
-_LOAD, _DYNAMIC_LOADER = 1, 3
-_CONTENT, _SYMBOL_TABLE, _ARM_ATTRIBUTES = 1, 2, 0x70000003
-_LOADED, _HOLDS_CODE = 2, 4
 _LABEL, _FUNCTION = 0, 2
 _MAX_NAME_BYTES = 1024
 _HIGHEST_ADDRESS = 0xC0000000
+# pyelftools does not turn all that it meets in a damaged file into an error of its own.
+_READING_ERRORS = (ELFError, ConstructError, AssertionError, AttributeError, ValueError, TypeError)
 
 
-class _ProgramHeader(NamedTuple):
-    type: int
-    offset: int
-    address: int
-    physical_address: int
-    file_size: int
-    size: int
-    flags: int
-    alignment: int
-
-
-class _Section(NamedTuple):
-    name: int
-    type: int
-    flags: int
-    address: int
-    offset: int
-    size: int
-    link: int
-    info: int
-    alignment: int
-    entry_size: int
-
-
-def load(elf: bytes, core: str = target.XSCALE) -> Image:
+def load(elf: bytes, core: str = targets.DEFAULT_CORE) -> Image:
     """Raises PkbenchError, with the cause and the flags that would work, for an unfit file."""
+    target = targets.of(core)
     try:
-        return _load(elf, core)
+        return _load(elf, target, core)
     except UnfitError as cause:
         raise PkbenchError(f"{cause}; {target.advice(core)}") from None
 
 
-def _load(elf: bytes, core: str) -> Image:
-    target.check_identity(elf)
-    entry, headers_at, sections_at, *shapes = _HEADER.unpack(_part(elf, 0, _HEADER.size))
-    headers = [_ProgramHeader(*row) for row in _table(elf, headers_at, *shapes[:2], words=8)]
-    sections = [_Section(*row) for row in _table(elf, sections_at, *shapes[2:], words=10)]
-    attributes = next((each for each in sections if each.type == _ARM_ATTRIBUTES), None)
-    target.check_build(
-        elf,
-        _part(elf, attributes.offset, attributes.size) if attributes else b"",
-        core,
-        dynamic=any(each.type == _DYNAMIC_LOADER for each in headers),
+def _load(elf: bytes, target: Target, core: str) -> Image:
+    try:
+        file = header.opened(elf, target)
+        faults = list(header.linking_faults(file))
+        loads = [each.header for each in file.iter_segments("PT_LOAD")]
+        sections = list(file.iter_sections())
+        attributes = header.attributes(sections)
+    except (*_READING_ERRORS, RecursionError) as error:
+        raise _damaged(f"its headers cannot be read ({error!s:.100})") from None
+    contents = [each for each in sections if each["sh_type"] == "SHT_PROGBITS" and each["sh_size"]]
+    program = Executable(
+        entry=file["e_entry"],
+        flags=file["e_flags"],
+        attributes=attributes,
+        section_starts=tuple(s["sh_addr"] for s in contents if s["sh_flags"] & SH_FLAGS.SHF_ALLOC),
+        segments=_segments(elf, loads, "p_vaddr", "p_memsz"),
+        stored=lambda: _segments(elf, loads, "p_paddr", "p_filesz"),
     )
-    segments = _segments(elf, headers)
-    symbols, functions = _symbols(elf, sections)
-    starts = [s.address for s in sections if s.type == _CONTENT and s.flags & _LOADED and s.size]
-    if core != target.XSCALE and (vectors := firmware.vector_table(segments, starts, entry)):
-        # Each segment's bytes go at its load address, and the firmware copies those it must.
-        stored = [h._replace(address=h.physical_address, size=h.file_size) for h in headers]
-        image = firmware.image(_segments(elf, stored), segments, *vectors, core)
-        return replace(image, symbols=symbols, functions=functions)
-    if not any(entry & ~1 in each and each.permissions & EXECUTE for each in segments):
+    # One wrong compiler usually brings several faults, so all are named at once.
+    if faults := [*faults, *target.faults(program)]:
+        raise UnfitError("the program " + "; it ".join(faults))
+    symbols, functions = _symbols(elf, sections, target)
+    if firmware := target.firmware(program, core):
+        return replace(firmware, symbols=symbols, functions=functions)
+    entry, segments = program.entry, program.segments
+    if not any(target.code_address(entry) in s and s.permissions & EXECUTE for s in segments):
         raise UnfitError(f"the program starts at 0x{entry:08x}, where it has no code")
     _check_start_up(symbols, segments)
-    loaded_headers = next(
-        (
-            range(start := each.address + headers_at - each.offset, start + 32 * len(headers))
-            for each in headers
-            if each.type == _LOAD and 0 < headers_at - each.offset + 1 <= each.file_size
-        ),
-        range(0),
-    )
     stack, heap = _areas(symbols, segments)
     flash = sum(len(each.data) for each in segments)
     ram = sum(each.size for each in segments if each.permissions & WRITE) - len(stack) - len(heap)
-    return Image(segments, entry, loaded_headers, symbols, functions, stack, heap, core, flash, ram)
+    headers = _loaded_headers(file, loads)
+    return Image(segments, entry, headers, symbols, functions, stack, heap, core, flash, ram)
+
+
+def _loaded_headers(file: Any, loads: Sequence[Any]) -> range:
+    """The addresses of the program headers, which glibc reads, if a segment holds them."""
+    for each in loads:
+        if 0 <= (offset := file["e_phoff"] - each.p_offset) < each.p_filesz:
+            start = each.p_vaddr + offset
+            return range(start, start + file["e_phentsize"] * file["e_phnum"])
+    return range(0)
 
 
 def _damaged(what: str) -> UnfitError:
@@ -101,34 +85,31 @@ def _damaged(what: str) -> UnfitError:
 
 
 def _part(elf: bytes, offset: int, size: int) -> bytes:
-    if size and offset + size > len(elf):
-        raise target.truncated(elf, offset + size)
+    header.require_bytes(elf, offset + size if size else 0)
     return elf[offset : offset + size]
 
 
-def _table(elf: bytes, at: int, size: int, count: int, *, words: int) -> Iterator[tuple[int, ...]]:
-    if count and size != 4 * words:
-        raise _damaged(f"it has headers of {size} bytes, not {4 * words}")
-    return struct.iter_unpack(f"<{words}I", _part(elf, at, size * count))
-
-
-def _segments(elf: bytes, headers: Sequence[_ProgramHeader]) -> tuple[Segment, ...]:
+def _segments(
+    elf: bytes, loads: Sequence[Any], address_field: str, size_field: str
+) -> tuple[Segment, ...]:
     segments = []
     data_bytes = 0
-    for each in headers:
-        if each.type != _LOAD or each.size == each.file_size == 0:
+    for each in loads:
+        address, size = each[address_field], each[size_field]
+        if size == each.p_filesz == 0:
             continue
-        data = _part(elf, each.offset, each.file_size)
+        data = _part(elf, each.p_offset, each.p_filesz)
         data_bytes += len(data)
-        if each.file_size > each.size or data_bytes > 2 * len(elf):
-            raise _damaged(f"the segment at 0x{each.address:08x} has too many bytes")
-        if each.address + each.size > _HIGHEST_ADDRESS:
+        if len(data) > size or data_bytes > 2 * len(elf):
+            raise _damaged(f"the segment at 0x{address:08x} has too many bytes")
+        if address + size > _HIGHEST_ADDRESS:
             raise UnfitError(
-                f"the program reaches 0x{each.address + each.size:08x}, and user memory ends at "
+                f"the program reaches 0x{address + size:08x}, and user memory ends at "
                 f"0x{_HIGHEST_ADDRESS:08x}"
             )
-        permissions = READ | (WRITE if each.flags & 2 else 0) | (EXECUTE if each.flags & 1 else 0)
-        segments.append(Segment(each.address, each.size, data, permissions))
+        permissions = READ | (WRITE if each.p_flags & P_FLAGS.PF_W else 0)
+        permissions |= EXECUTE if each.p_flags & P_FLAGS.PF_X else 0
+        segments.append(Segment(address, size, data, permissions))
     segments.sort(key=lambda each: each.address)
     for lower, upper in pairwise(segments):
         if upper.address in lower:
@@ -137,32 +118,38 @@ def _segments(elf: bytes, headers: Sequence[_ProgramHeader]) -> tuple[Segment, .
 
 
 def _symbols(
-    elf: bytes, sections: Sequence[_Section]
+    elf: bytes, sections: Sequence[Any], target: Target
 ) -> tuple[dict[str, int], tuple[Function, ...]]:
-    table = next((each for each in sections if each.type == _SYMBOL_TABLE), None)
+    """The table is unpacked directly, as every job comes this way.
+
+    pyelftools takes 19 ms over the 559 symbols of rsae.1024, whose whole job takes 10 ms.
+    """
+    table = next((each for each in sections if each["sh_type"] == "SHT_SYMTAB"), None)
     if table is None:
         return {}, ()
-    if table.link >= len(sections) or table.size % 16:
+    if table["sh_size"] % 16:
         raise _damaged("its symbol table is malformed")
-    names = _part(elf, sections[table.link].offset, sections[table.link].size)
+    names = _part(elf, table.stringtable["sh_offset"], table.stringtable["sh_size"])
     code_ends = {
-        index: each.address + each.size
+        index: each["sh_addr"] + each["sh_size"]
         for index, each in enumerate(sections)
-        if each.flags & _HOLDS_CODE
+        if each["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
     }
     symbols = {}
     code = []
     # Global symbols come last, and so hide local ones of the same name.
-    rows = struct.iter_unpack("<IIIBxH", _part(elf, table.offset, table.size))
+    rows = struct.iter_unpack("<IIIBxH", _part(elf, table["sh_offset"], table["sh_size"]))
     for at, value, size, info, section in rows:
-        if section == 0 or names[at : at + 1] in (b"", b"\0", b"$"):  # $a, $t and $d mark code
+        # A name that starts with a dollar sign only tells code from data, for a disassembler.
+        if section == 0 or names[at : at + 1] in (b"", b"\0", b"$"):
             continue
         end = names.find(b"\0", at, at + _MAX_NAME_BYTES)
         name = names[at : end if end >= 0 else at + _MAX_NAME_BYTES].decode(errors="replace")
         symbols[name] = value
         kind, is_global = info & 15, info >> 4 != 0
         if section in code_ends and (kind == _FUNCTION or (kind == _LABEL and is_global)):
-            code.append((value & ~1, -size, name.startswith("_"), name, code_ends[section]))
+            address = target.code_address(value)
+            code.append((address, -size, name.startswith("_"), name, code_ends[section]))
     return symbols, _functions(sorted(code))
 
 

@@ -1,17 +1,14 @@
 """From addresses to functions and source lines, through any calls that were inlined."""
 
 import re
-import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from pkbench import targets
 from pkbench.build import toolchain
 from pkbench.elf import Image
-from pkbench.errors import PkbenchError
 from pkbench.leaks.model import Frame
-
-ADDR2LINE = "arm-none-eabi-addr2line"
 
 _ADDRESS = re.compile(r"^0x([0-9a-f]{8})\n", re.MULTILINE)
 _LINE = re.compile(r"(.+):([1-9][0-9]*)(?: \(discriminator [0-9]+\))?")
@@ -22,7 +19,8 @@ Frames = dict[int, tuple[Frame, ...]]
 def frames_at(addresses: Iterable[int], image: Image, elf: bytes | None) -> Frames:
     """Each address's frames, innermost first. With no `elf`, they have only its symbol's name."""
     wanted = sorted(set(addresses))
-    lines = _source_lines(wanted, elf) if wanted and elf and b".debug_line\0" in elf else {}
+    tools = targets.of(image.core).toolchain
+    lines = _source_lines(wanted, elf, tools) if wanted and elf and b".debug_line\0" in elf else {}
     frames = {}
     for address in wanted:
         function = image.function_at(address)
@@ -35,17 +33,15 @@ def frames_at(addresses: Iterable[int], image: Image, elf: bytes | None) -> Fram
     return frames
 
 
-def _source_lines(addresses: Iterable[int], elf: bytes) -> Frames:
-    if not shutil.which(ADDR2LINE):
-        raise PkbenchError(
-            f"{ADDR2LINE} is not installed; run: sudo apt-get install binutils-arm-none-eabi"
-        )
+def _source_lines(addresses: Iterable[int], elf: bytes, tools: targets.Toolchain) -> Frames:
+    addr2line = tools.tool("addr2line")
+    toolchain.require(addr2line, tools)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "program").write_bytes(elf)
         (folder / "addresses").write_text("\n".join(map(hex, addresses)))
         # The build keeps folders out of a binary, so only a file's own name can be trusted.
-        said = toolchain.run([ADDR2LINE, "-afiCs", "-e", "program", "@addresses"], folder)
+        said = toolchain.run([addr2line, "-afiCs", "-e", "program", "@addresses"], folder)
     parts = _ADDRESS.split(said)[1:]
     return {
         int(address, 16): tuple(map(_frame, text.split("\n")[::2], text.split("\n")[1::2]))

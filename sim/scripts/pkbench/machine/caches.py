@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from pkbench.machine.declaration import Value
+from pkbench.declaration import Value
 from pkbench.sizes import format_size
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated as Is
 from typing import Literal
 
-from pkbench.machine.declaration import About
+from pkbench.declaration import About
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,12 +5,15 @@ The analysis package never imports pkbench, so it reads them from a file that is
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
+from pkbench import targets
 from pkbench.machine import grid, load_machine
 from pkbench.machine.counters import COUNTERS
-from pkbench.machine.model import KEYS, family_of
+from pkbench.machine.model import KEYS
+from pkbench.machine.parts import part_of, parts_of
 from pkbench.paths import DATA
 
 _FOR_ANALYSIS = DATA / "analysis" / "pkbench_analysis" / "rows" / "declarations.json"
@@ -19,6 +22,7 @@ _FOR_ANALYSIS = DATA / "analysis" / "pkbench_analysis" / "rows" / "declarations.
 def derived_files() -> Iterator[tuple[Path, str]]:
     """Each file of a checkout that holds something derived, and the text that it should have."""
     yield _FOR_ANALYSIS, _declarations()
+    yield _FOR_ANALYSIS.with_name("targets.json"), _targets()
     tables = {"keys": _keys_table(), "counters": _counters_table()}
     for page in sorted((DATA / "docs").rglob("*.md")):
         text = page.read_text(encoding="utf-8")
@@ -37,12 +41,31 @@ def _declarations() -> str:
             "optional": key.optional,
             "follows": key.about.follows,
             "needs": key.about.needs,
-            "family": family_of(name),
+            "part": part_of(name),
         }
         for name, key in KEYS.items()
     }
     counters = {name: {"title": about.title} for name, about in COUNTERS.items()}
-    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in (keys | counters).items())
+    return _json_lines(keys | counters)
+
+
+def _targets() -> str:
+    return _json_lines(
+        {
+            target.name: {
+                "title": target.title,
+                "cores": list(target.cores),
+                "parts": sorted(parts_of(target)),
+                "options": [asdict(option) for option in target.options],
+                "reference": target.reference,
+            }
+            for target in targets.every()
+        }
+    )
+
+
+def _json_lines(table: Mapping[str, object]) -> str:
+    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in table.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 

@@ -9,12 +9,14 @@ from pkbench.errors import PkbenchError
 from pkbench.machine.model import Machine, by_machine_key
 from pkbench.machine.plugin import Plugin
 from pkbench.paths import CONFIGS
+from pkbench.targets import DEFAULT_CORE
 
-XSCALE = CONFIGS / "xscale.toml"
+# It has a value for every key of format 1, so every other machine starts from it.
+_BASE = CONFIGS / f"{DEFAULT_CORE}.toml"
 
 
 def shipped_machines() -> dict[str, Path]:
-    return {path.stem: path for path in (XSCALE, *sorted(CONFIGS.glob("machines/*.toml")))}
+    return {path.stem: path for path in (_BASE, *sorted(CONFIGS.glob("machines/*.toml")))}
 
 
 def machine_path(name_or_path: str | Path, folder: Path = Path()) -> Path:
@@ -36,7 +38,7 @@ def load_machine(
 
     A user's file may give only the keys that it changes. Its name defaults to its file's.
     """
-    machine = _relabelled(_xscale(), plugins=tuple(plugins)) if plugins else _xscale()
+    machine = _relabelled(_base(), plugins=tuple(plugins)) if plugins else _base()
     if path is not None:
         name, table = read_machine_file(path, plugins)
         try:
@@ -68,5 +70,5 @@ def _relabelled(machine: Machine, **fields: object) -> Machine:
 
 
 @cache
-def _xscale() -> Machine:
-    return userfile.load_toml(XSCALE, Machine)
+def _base() -> Machine:
+    return userfile.load_toml(_BASE, Machine)

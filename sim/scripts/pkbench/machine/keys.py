@@ -1,13 +1,16 @@
-"""Every machine key, declared once. `make declarations` writes the tables that derive from these.
+"""The machine keys, declared once. `make declarations` writes the tables that derive from these.
 
 The engine reads a key by its dotted name, in the configuration of the part that uses it.
 """
 
+from typing import TYPE_CHECKING, Literal
 from typing import Annotated as Is
-from typing import Literal
 
-from pkbench.machine.cortex_m import Switch
-from pkbench.machine.declaration import About, Choice, Number, Section, Symbols
+from pydantic import create_model
+
+from pkbench import targets
+from pkbench.declaration import About, Choice, Number, Symbols, Value
+from pkbench.machine.section import Section
 
 MAX_CACHE_BYTES = 16 << 20
 MAX_MISS_PENALTY_CYCLES = 10_000
@@ -26,7 +29,7 @@ _DEGREE = Number(1, 16)
 _VICTIM_LINES = Number(0, 256)
 
 
-class Core(Section):
+class _CommonCore(Section):
     fetch_ahead: Is[
         int,
         Number(0, 16),
@@ -38,14 +41,25 @@ class Core(Section):
     int_multipliers: Is[int, _ONE, About("Integer multipliers", _FIXED)]
     model: Is[
         str,
-        Choice(("xscale", "cortex-m3", "cortex-m4")),
+        Choice(tuple(targets.cores())),
         About("Core", "Chooses the pipeline, the instruction set and the compiler's target"),
-    ] = "xscale"
-    write_buffer: Is[
-        str,
-        Switch(),
-        About("Core write buffer", "Lets a Cortex-M's store with an immediate offset take a cycle"),
-    ] = "on"
+    ] = targets.DEFAULT_CORE
+
+
+# A type checker sees the keys above. `Machine.value` gives those that the targets add.
+if TYPE_CHECKING:
+    Core = _CommonCore
+else:
+    Core = create_model(
+        "Core",
+        __base__=_CommonCore,
+        __module__=__name__,
+        **{
+            key.name.removeprefix("core."): (Is[Value, key.values, key.about], key.default)
+            for target in targets.every()
+            for key in target.keys
+        },
+    )
 
 
 class Pipeline(Section):

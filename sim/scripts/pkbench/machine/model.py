@@ -2,25 +2,27 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, SkipValidation, model_validator
 
-from pkbench import userfile
+from pkbench import targets, userfile
+from pkbench.declaration import Choice, Key, Value
 from pkbench.errors import PkbenchError
-from pkbench.machine import cortex_m, keys
+from pkbench.machine import keys
 from pkbench.machine.caches import Cache
-from pkbench.machine.declaration import Choice, Key, Section, Value, keys_of
+from pkbench.machine.flash import Flash, Ram
+from pkbench.machine.parts import part_of, parts_of, why_absent
 from pkbench.machine.plugin import Plugin
+from pkbench.machine.section import Section, keys_of
 from pkbench.sizes import format_size
+from pkbench.targets import Target
 
 __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
 
 SIDES = ("icache", "dcache")
-
-Family = Literal["xscale", "cortex-m"]
 
 
 class Machine(Section):
@@ -35,9 +37,11 @@ class Machine(Section):
     l2: keys.L2 = keys.L2()
     scratchpad: keys.Scratchpad = keys.Scratchpad()
     memory: keys.Memory
-    flash: cortex_m.Flash = cortex_m.Flash()
-    ram: cortex_m.Ram = cortex_m.Ram()
+    flash: Flash = Flash()
+    ram: Ram = Ram()
     plugins: SkipValidation[tuple[Plugin, ...]] = ()
+    # Every machine holds a value for every key, so only this tells that the user asked for a part.
+    part_adding_keys: SkipValidation[tuple[str, ...]] = ()
 
     @cached_property
     def values(self) -> Mapping[str, Value]:
@@ -56,14 +60,37 @@ class Machine(Section):
         return self.values[key]
 
     @property
-    def family(self) -> Family:
-        return "xscale" if self.core.model == "xscale" else "cortex-m"
+    def target(self) -> Target:
+        return targets.of(self.core.model)
+
+    @cached_property
+    def core_name(self) -> str:
+        """What its programs are built for. Machines with the same one can share an execution."""
+        return self.target.core_name(self.values)
+
+    @cached_property
+    def parts(self) -> frozenset[str]:
+        return parts_of(self.target, self.part_adding_keys)
+
+    @property
+    def family(self) -> str:
+        return self.target.name
+
+    def has(self, part: str) -> bool:
+        return part in self.parts
+
+    @property
+    def reference(self) -> str | None:
+        """What a machine of these parts has been compared with: `gem5`, `silicon` or nothing."""
+        return self.target.reference if self.parts == parts_of(self.target) else None
 
     @cached_property
     def caches(self) -> Mapping[str, Cache]:
-        """`icache`, `dcache`, and `l2` if there is one; or else a Cortex-M's flash caches."""
-        if self.family == "cortex-m":
-            return self.flash.caches
+        """Those that it has of `icache`, `dcache`, `l2`, `flash.cache` and `flash.data_cache`."""
+        in_flash = self.flash.caches if self.has("flash") else {}
+        return in_flash | (self._l1s_and_l2() if self.has("l1") else {})
+
+    def _l1s_and_l2(self) -> dict[str, Cache]:
         values: Mapping[str, Any] = self.values
         shapes = {
             side: (
@@ -72,7 +99,7 @@ class Machine(Section):
             )
             for side in SIDES
         }
-        if self.l2.bytes:
+        if self.has("l2") and self.l2.bytes:
             longest_line = max(shape[1] for shape in shapes.values())
             shapes["l2"] = (self.l2.bytes, longest_line, self.l2.ways, self.l2.replacement)
         caches = {}
@@ -94,8 +121,8 @@ class Machine(Section):
 
     @property
     def miss_penalty_cycles(self) -> int:
-        if self.family == "cortex-m":
-            return self.flash.wait_states
+        if not self.has("l1"):
+            return self.memory.latency if self.has("memory") else self.flash.wait_states
         return self.penalty_cycles(self.longest_line_bytes)
 
     @property
@@ -135,7 +162,7 @@ class Machine(Section):
         """Whether the key has any effect: `l2.ways` has none without an L2."""
         if key not in KEYS:
             return any(key in plugin.keys for plugin in self.plugins_in_use)
-        if family_of(key) not in (None, self.family):
+        if not self.has(_PART_OF[key]):
             return False
         needs = KEYS[key].about.needs
         return not needs or any(self.values[other] != KEYS[other].default for other in needs)
@@ -162,21 +189,12 @@ class Machine(Section):
                 table[section] = dict(table[section]) | {field: value}
             else:
                 table["plugins"] = tuple(each.with_value(key, value) for each in table["plugins"])
-        machine = userfile.validate(table, Machine)
-        machine._refuse_foreign(given)
+        adding = {*self.part_adding_keys, *(given.keys() & _PART_ADDING_KEYS)}
+        machine = userfile.validate(table | {"part_adding_keys": tuple(sorted(adding))}, Machine)
+        for key in (KEYS[name] for name in given if name in KEYS):
+            if not machine.has(part_of(key.name)) and not machine._is_neutral(key):
+                raise PkbenchError(why_absent(key.name, machine.core.model))
         return machine
-
-    def _refuse_foreign(self, given: Iterable[str]) -> None:
-        for key in given:
-            if family_of(key) == "xscale" != self.family:
-                raise PkbenchError(
-                    f"{key} does not apply to a {self.core.model}, which has flash and RAM in "
-                    "place of L1s; its keys include flash.cache_bytes and flash.wait_states"
-                )
-            if family_of(key) == "cortex-m" != self.family and not self._is_neutral(KEYS[key]):
-                raise PkbenchError(
-                    f"{key} applies only to a Cortex-M; choose one, as with --machine cortex-m4"
-                )
 
     @model_validator(mode="after")
     def _names_what_exists(self) -> Self:
@@ -192,11 +210,11 @@ class Machine(Section):
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
-        if self.family == "cortex-m":
-            return self
         entries, ways = self.predictor.btb_entries, self.predictor.btb_ways
         if ways > entries:
             raise ValueError(f"predictor: a BTB of {entries} entries cannot be {ways}-way")
+        if not self.has("l1"):
+            return self
         for side in SIDES:
             if self.memory.bus_bytes > (line_bytes := self.caches[side].line_bytes):
                 section = side if getattr(self, side).line_bytes else "l1"
@@ -223,20 +241,16 @@ _SECTIONS = {
     if isinstance(field.annotation, type) and issubclass(field.annotation, Section)
 }
 KEYS = {key.name: key for name, section in _SECTIONS.items() for key in keys_of(name, section)}
+_PART_OF = {name: part_of(name) for name in KEYS}
+_PART_ADDING_KEYS = {
+    key for target in targets.every() for option in target.options for key in option.added_by
+}
 _LEADERS = {name: key.about.follows for name, key in KEYS.items() if key.about.follows}
 _PLUGGABLE = {
     name: key.values
     for name, key in KEYS.items()
     if isinstance(key.values, Choice) and key.values.plugin
 }
-
-
-def family_of(key: str) -> Family | None:
-    """The cores that have this key, or None if all do."""
-    if key == "core.model":
-        return None
-    is_cortex_m = key == "core.write_buffer" or key.startswith(("flash.", "ram."))
-    return "cortex-m" if is_cortex_m else "xscale"
 
 
 def machine_keys() -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import dataclass, replace
 from typing import Self
 
+from pkbench.declaration import Number, Value
 from pkbench.errors import PkbenchError
-from pkbench.machine.declaration import Number, Value
 
 
 @dataclass(frozen=True)

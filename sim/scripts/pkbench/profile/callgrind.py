@@ -11,10 +11,13 @@ def callgrind_bytes(profile: Profile, workload: str, notes: Sequence[str]) -> by
 
 
 def _lines(profile: Profile, workload: str, notes: Sequence[str]) -> Iterator[str]:
-    counts = dict(counts_on(profile.machine))
-    if profile.machine.family == "cortex-m":
-        # It is -1 for a folded IT, and the format has no negative costs.
-        del counts["stall_core"]
+    # The format has no negative costs, and an instruction that the core folds away stalls by -1.
+    costs = [site.cost for function in profile.functions for site in function.sites]
+    counts = {
+        key: names
+        for key, names in counts_on(profile.machine).items()
+        if all(cost[key] >= 0 for cost in costs)
+    }
 
     def listed(cost: Cost) -> str:
         return " ".join(str(cost[key]) for key in counts)

@@ -1,5 +1,6 @@
 """What a profile was measured on, in words, to go wherever its numbers go."""
 
+from pkbench import targets
 from pkbench.job import Region
 from pkbench.machine import Machine, grid, load_machine
 from pkbench.profile.model import Profile
@@ -31,8 +32,13 @@ def conditions(built: Built, region: Region, profile: Profile) -> list[str]:
 def _described(machine: Machine) -> str:
     l1, changed = machine.l1, grid.spread([machine], load_machine())
     others = [f"{key}={value}" for key, (value,) in changed.items() if key not in _ALWAYS_STATED]
-    usual = (
-        f"{size_text(l1.icache_bytes)} I-cache, {size_text(l1.dcache_bytes)} D-cache, "
-        f"{l1.replacement.upper()}, {machine.memory.latency}-cycle memory"
-    )
-    return ", ".join([usual if machine.family == "xscale" else machine.core.model, *others]) + "."
+    core = machine.core.model
+    stated = [] if core == targets.DEFAULT_CORE else [core]
+    if machine.has("l1"):
+        stated.append(
+            f"{size_text(l1.icache_bytes)} I-cache, {size_text(l1.dcache_bytes)} D-cache, "
+            f"{l1.replacement.upper()}"
+        )
+    if machine.has("memory"):
+        stated.append(f"{machine.memory.latency}-cycle memory")
+    return ", ".join([*stated, *others]) + "."

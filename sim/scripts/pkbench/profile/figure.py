@@ -15,7 +15,8 @@ def misses_over_time(profile: Profile, notes: Sequence[str]) -> Plot:
     edges = [each / divisor for each in (*(each.start for each in intervals), instructions)]
     figure = new_figure(COLUMN_WIDTH, 2.6)
     panels = figure.subplots(len(CACHES), sharex=True)
-    has_l1s = profile.machine.family == "xscale"
+    has_l1s = profile.machine.has("l1")
+    counted_events = "Flash reads" if profile.machine.has("flash") and not has_l1s else "Misses"
     titles = CACHES if has_l1s else {"icache": "Code", "dcache": "Data"}
     for axes, (cache, title), colour in zip(panels, titles.items(), COLOURS, strict=False):
         key = f"{cache}_misses"
@@ -30,7 +31,7 @@ def misses_over_time(profile: Profile, notes: Sequence[str]) -> Plot:
         plain_numbers(axes.xaxis)
         plain_numbers(axes.yaxis)
     panels[-1].set_xlabel("Instructions" + (f" ({unit})" if divisor > 1 else ""))
-    figure.supylabel(f"{'Misses' if has_l1s else 'Flash reads'} per 1000 instructions")
+    figure.supylabel(f"{counted_events} per 1000 instructions")
     return Plot(
         "misses-over-time",
         "Misses over time",

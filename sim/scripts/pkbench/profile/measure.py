@@ -69,7 +69,7 @@ def verify(profile: Profile, counters: Counters) -> None:
     total, expected = profile.total, asdict(counters)
     counts = counts_on(profile.machine)
     sums = [("function", key, total[key]) for key in counts if key in expected]
-    if profile.machine.family == "xscale":
+    if profile.machine.has("l1"):
         sums += [
             ("kind", f"{cache}_misses", sum(total[f"{cache}_{kind}"] for kind in MISS_KINDS))
             for cache in CACHES

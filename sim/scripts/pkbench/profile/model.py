@@ -35,24 +35,34 @@ COUNTS = {
     "dcache_constants": ("D-misses on constants", "D1constants"),
 }
 
-# Those that a Cortex-M has. Its misses are the reads that reach the flash array.
-_CORTEX_M_TITLES = {
-    "cycles": "Cycles",
-    "instructions": "Instructions",
+# The counts that only a machine with this part has.
+_OF_PART = {
+    "tlb": ("stall_tlb", "tlb_misses"),
+    "predictor": ("mispredicts",),
+    "l1": (
+        "writebacks",
+        *(f"{cache}_{kind}" for cache in CACHES for kind in MISS_KINDS),
+        *(f"dcache_{area}" for area in AREAS),
+    ),
+}
+# With flash and no L1s, the misses are the reads that reach the flash array.
+_FLASH_TITLES = {
     "icache_misses": "Code reads of flash",
     "dcache_misses": "Data reads of flash",
     "stall_icache": "Fetch stalls",
     "stall_dcache": "Flash data stalls",
-    "stall_branch": "Branch stalls",
-    "stall_core": "Core stalls",
 }
 
 
 def counts_on(machine: Machine) -> Mapping[str, tuple[str, str]]:
     """Those of COUNTS that mean something on this machine."""
-    if machine.family == "xscale":
-        return COUNTS
-    return {key: (title, COUNTS[key][1]) for key, title in _CORTEX_M_TITLES.items()}
+    absent = {key for part, keys in _OF_PART.items() if not machine.has(part) for key in keys}
+    titles = _FLASH_TITLES if machine.has("flash") and not machine.has("l1") else {}
+    return {
+        key: (titles.get(key, title), event)
+        for key, (title, event) in COUNTS.items()
+        if key not in absent
+    }
 
 
 # A value for each key of COUNTS.

@@ -67,8 +67,8 @@ def top_functions(profile: Profile, key: str, count: int) -> Table:
 
 
 def breakdowns(profile: Profile) -> tuple[Table, ...]:
-    """They are of the L1s' misses, so a Cortex-M has none."""
-    return (_miss_kinds(profile), _areas(profile)) if profile.machine.family == "xscale" else ()
+    """They are of the L1s' misses, so a machine without L1s has none."""
+    return (_miss_kinds(profile), _areas(profile)) if profile.machine.has("l1") else ()
 
 
 def _miss_kinds(profile: Profile) -> Table:

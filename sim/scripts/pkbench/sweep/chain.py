@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgpack
 
-from pkbench import build, checks
+from pkbench import build, checks, targets
 from pkbench.backends import load_backend
 from pkbench.build import cache
 from pkbench.build.version import PRODUCER_VERSION
@@ -16,7 +16,6 @@ from pkbench.checks.files import from_start
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import Machine, load_machine
-from pkbench.machine.files import shipped_machines
 from pkbench.program import Built, Program
 
 # Each workload's version, and its files by the names that its working folder gives them.
@@ -66,7 +65,7 @@ def _files_made(workload: Workload, program: Program, limits: Limits) -> dict[st
     """A checked run's files. They are cached, since each later workload would run it again."""
 
     def make(folder: Path) -> None:
-        machine = load_machine(shipped_machines()[workload.core])
+        machine = load_machine(None, targets.of(workload.core).core_settings(workload.core))
         output = run_once(program, limits.for_cost(workload.cost), machine).output
         checks.check(workload, program, output)
         left = {name: program.files[name] for name in program.files.keys() - output.use.removed}

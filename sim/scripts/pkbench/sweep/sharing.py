@@ -36,7 +36,7 @@ def guest_bytes(subject: Subject, limits: Limits) -> int:
 
 def share_executions(machines: Sequence[Machine], guest: int) -> list[tuple[Machine, ...]]:
     """As few groups as fit the budget, for a guest that touches at most `guest` bytes."""
-    if machines and machines[0].family == "cortex-m":
+    if machines and machines[0].has("flash"):
         return list(_cortex_m_groups(machines))
     fates: dict[object, dict[object, list[Machine]]] = {}
     for machine in machines:

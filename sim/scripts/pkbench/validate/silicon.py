@@ -9,11 +9,11 @@ from functools import cache, partial
 
 from pkbench import userfile
 from pkbench.backends import fast
-from pkbench.elf.firmware import raw_image
 from pkbench.errors import PkbenchError
 from pkbench.job import Job, Limits
 from pkbench.paths import CONFIGS
 from pkbench.program import Program
+from pkbench.targets.cortex_m.firmware import raw_image
 from pkbench.validate.silicon_runs import Archive, Run, runs_in
 
 # All the runs come to 520 G cycles, of which those under this limit are 2%.

@@ -35,7 +35,7 @@ def options(job: Job, folder: Path, start: Path) -> list[str]:
         f"--stderr={stderr}",
         *("--mount", HOME, f"{up}/guest"),
         *(f"--env={name}={value}" for name, value in job.program.env.items()),
-        *(["--region", *map(hex, _markers(job.program))] if job.region == "kernel" else []),
+        *(["--region", *map(hex, _markers(job))] if job.region == "kernel" else []),
         "--",
         *job.program.argv,
     ]
@@ -60,16 +60,16 @@ def _streams(program: Program, folder: Path, start: Path) -> tuple[str, str]:
     return streams[1], streams[2]
 
 
-def _markers(program: Program) -> list[int]:
-    symbols = elf.load(program.elf).symbols
+def _markers(job: Job) -> list[int]:
+    machine = job.machines[0]
+    symbols = elf.load(job.program.elf, machine.core_name).symbols
     for name in (REGION_START, REGION_STOP):
         if name not in symbols:
             raise RunError(
                 f"on gem5, --region kernel needs the program to have a function {name}; "
                 "m5ops mark a region on the fast backend only"
             )
-    # A Thumb function's symbol has its low bit set.
-    return [symbols[name] & ~1 for name in (REGION_START, REGION_STOP)]
+    return [machine.target.code_address(symbols[name]) for name in (REGION_START, REGION_STOP)]
 
 
 def check_output_size(job: Job, folder: Path) -> None:

@@ -8,7 +8,6 @@ _TABLES = ("fac_table.h", "fib_table.h", "mp_bases.h", "sieve_table.h")
 
 def configure(context: RecipeContext) -> None:
     """Leave in chosen/ one C or assembly file for each routine in `params.mpn`."""
-    tools = context.cc.removesuffix("gcc")
     context.run(
         [
             "sh",
@@ -18,8 +17,8 @@ def configure(context: RecipeContext) -> None:
             # Its test programs must link, and nosys.specs lets them without our runtime.
             f"CC={context.cc} --specs=nosys.specs",
             f"CFLAGS={' '.join(context.cflags)}",
-            f"AR={tools}ar",
-            f"NM={tools}nm",
+            f"AR={context.tools.tool('ar')}",
+            f"NM={context.tools.tool('nm')}",
             "CC_FOR_BUILD=cc",
             "CPPFLAGS=",
             "LDFLAGS=",

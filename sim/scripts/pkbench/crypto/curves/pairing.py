@@ -23,7 +23,7 @@ _XI: Fp2 = (1, 1)
 class PairingCurve:
     """y² = x³ + b, with G2 on the twist whose b is divided ("D") or multiplied ("M") by 1 + i."""
 
-    family: Literal["BN", "BLS12"]
+    construction: Literal["BN", "BLS12"]
     u: int
     b: int
     twist: Literal["D", "M"]
@@ -31,13 +31,13 @@ class PairingCurve:
     @cached_property
     def order(self) -> int:
         u = self.u
-        if self.family == "BN":
+        if self.construction == "BN":
             return 36 * u**4 + 36 * u**3 + 18 * u**2 + 6 * u + 1
         return u**4 - u**2 + 1
 
     @cached_property
     def p(self) -> int:
-        if self.family == "BN":
+        if self.construction == "BN":
             return self.order + 6 * self.u**2
         return (self.u - 1) ** 2 * self.order // 3 + self.u
 
@@ -50,7 +50,7 @@ class PairingCurve:
         x = start % self.p
         while (y := self._root(x**3 + self.b)) is None:
             x += 1
-        cofactor = 1 if self.family == "BN" else (self.u - 1) ** 2 // 3
+        cofactor = 1 if self.construction == "BN" else (self.u - 1) ** 2 // 3
         return self.multiply(((x, 0), (y, 0)), cofactor)
 
     def g2_point(self, start: Fp2) -> Point:
@@ -60,7 +60,7 @@ class PairingCurve:
         while (y := self._root2(self._add(self._power2(x, 3), b))) is None:
             x = (x[0] + 1, x[1])
         u = self.u
-        if self.family == "BN":
+        if self.construction == "BN":
             cofactor = 2 * self.p - self.order
         else:
             cofactor = (
@@ -79,7 +79,7 @@ class PairingCurve:
 
     def pair(self, g1: Point, g2: Point) -> Fp12:
         """The Miller function of `g2` at `g1`, to the power (p¹² − 1) / r."""
-        loop = 6 * self.u + 2 if self.family == "BN" else self.u
+        loop = 6 * self.u + 2 if self.construction == "BN" else self.u
         value, total = ONE, g2
         for bit in f"{abs(loop):b}"[1:]:
             value, total = self._step(self._mul12(value, value), total, total, g1)
@@ -89,7 +89,7 @@ class PairingCurve:
             # w -> −w is the p⁶th power, which the final exponentiation turns into the inverse.
             value = tuple(-c % self.p if k % 2 else c for k, c in enumerate(value))
             total = self._negate(total)
-        if self.family == "BN":
+        if self.construction == "BN":
             image = self._frobenius(g2)
             value, total = self._step(value, total, image, g1)
             value, _ = self._step(value, total, self._negate(self._frobenius(image)), g1)

@@ -1,13 +1,13 @@
-"""The keys that only a Cortex-M has, and the rules between them."""
+"""The keys of a microcontroller's flash and RAM, and the rules between them."""
 
-from dataclasses import dataclass
 from typing import Annotated as Is
 from typing import Literal, Self
 
 from pydantic import model_validator
 
+from pkbench.declaration import About, Choice, Number, Switch
 from pkbench.machine.caches import Cache
-from pkbench.machine.declaration import About, Choice, Number, Section, Value
+from pkbench.machine.section import Section
 from pkbench.sizes import format_size
 
 _MAX_CACHE_BYTES = 256 << 10
@@ -16,15 +16,6 @@ _MIN_LINE_BYTES = 8
 _CACHE_BYTES = Number(0, _MAX_CACHE_BYTES, size=True)
 _CAPACITY = Number(0, 512 << 20, size=True)
 _CACHES = ("flash.cache_bytes", "flash.data_cache_bytes")
-
-
-@dataclass(frozen=True)
-class Switch(Choice):
-    words: tuple[str, ...] = ("on", "off")
-
-    def read(self, typed: object) -> Value:
-        spellings = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
-        return super().read(spellings.get(str(typed).strip().lower(), typed))
 
 
 class Flash(Section):

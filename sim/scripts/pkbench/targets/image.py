@@ -1,7 +1,7 @@
-"""A program as the engine loads it."""
+"""A program as its file describes it, and as the engine loads it."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 READ, WRITE, EXECUTE = 1, 2, 4
@@ -22,11 +22,27 @@ class Segment:
 
 @dataclass(frozen=True)
 class Function:
-    """`address` has no Thumb bit. One of unstated size runs up to the next."""
+    """`address` is that of its first instruction. One of unstated size runs up to the next."""
 
     name: str
     address: int
     size: int
+
+
+@dataclass(frozen=True)
+class Executable:
+    """What a target is told of an ELF file, to judge it or to lay it out as firmware.
+
+    `flags` are its header's. `attributes` has its build attributes, by pyelftools' names for them.
+    `segments` are where the program runs, and `stored` gives them at their load addresses.
+    """
+
+    entry: int
+    flags: int
+    attributes: Mapping[str, int | str]
+    section_starts: tuple[int, ...]
+    segments: tuple[Segment, ...]
+    stored: Callable[[], tuple[Segment, ...]]
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,14 @@
 """The vocabulary in which a machine key is declared: its values, and what it means."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
-from pydantic_core import CoreSchema, core_schema
 
 from pkbench.errors import PkbenchError
 from pkbench.sizes import format_size, parse_count, parse_size
 from pkbench.userfile import fold
 
 Value = int | str
-
-
-class Section(BaseModel):
-    """A table of a machine file. Each field is annotated with its `Values` and its `About`.
-
-    A field's default is the value that changes nothing, and is left out of `machine_id`. The keys
-    of format 1 have no default here, because they are always part of the id.
-    """
-
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
 
 class Values:
@@ -32,7 +18,10 @@ class Values:
         """The value that was typed, in its one spelling. Raises ValueError."""
         raise NotImplementedError
 
-    def __get_pydantic_core_schema__(self, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
+    def __get_pydantic_core_schema__(self, _: Any, __: Any) -> Any:
+        # Imported here because `pkbench cc` loads the targets' keys, and never needs pydantic.
+        from pydantic_core import core_schema
+
         return core_schema.no_info_plain_validator_function(
             lambda typed: None if typed is None else self.read(typed)
         )
@@ -93,6 +82,15 @@ class Choice(Values):
 
 
 @dataclass(frozen=True)
+class Switch(Choice):
+    words: tuple[str, ...] = ("on", "off")
+
+    def read(self, typed: object) -> Value:
+        spellings = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
+        return super().read(spellings.get(str(typed).strip().lower(), typed))
+
+
+@dataclass(frozen=True)
 class Symbols(Values):
     """Names from a program's symbol table, kept as one sorted text so that order is immaterial."""
 
@@ -132,10 +130,3 @@ class Key:
     about: About
     optional: bool
     default: Value | None
-
-
-def keys_of(name: str, section: type[Section]) -> Iterator[Key]:
-    for field, info in section.model_fields.items():
-        values, about = info.metadata
-        optional = not info.is_required()
-        yield Key(f"{name}.{field}", values, about, optional, info.default if optional else None)

@@ -1,31 +1,33 @@
-"""What a user must know of a run on a Cortex-M, which its counts would not show."""
+"""What a user must know of a run, which its counts would not show."""
 
 from collections.abc import Iterator
 
 from pkbench import _engine
 from pkbench.catalog import markers
 from pkbench.elf import WRITE, Image
-from pkbench.elf.firmware import SRAM
 from pkbench.job import REGION_START, REGION_STOP, Job
 from pkbench.sizes import format_size
-
-UNMARKED = (
-    f"the program marks no kernel: call {REGION_START}() and {REGION_STOP}() round it, or read "
-    "DWT_CYCCNT before and after it, or use --region whole"
-)
+from pkbench.targets import Target
 
 
-def hint(image: Image, cause: str) -> str:
-    """What to add to the cause of a fault, if that was running for too long."""
-    if image.firmware_sp is None or not ("endless" in cause or "--max-instructions" in cause):
-        return ""
+def no_region(target: Target) -> str:
+    if not target.cycle_counter:
+        return f"the program never called {REGION_START}()"
     return (
-        "; DWT_CYCCNT and peripheral registers read as 0 and no interrupt comes, so a wait for "
-        "any of them never ends"
+        f"the program marks no kernel: call {REGION_START}() and {REGION_STOP}() round it, or read "
+        f"{target.cycle_counter} before and after it, or use --region whole"
     )
 
 
+def hint(target: Target, image: Image, cause: str) -> str:
+    """What to add to the cause of a fault, if that was running for too long."""
+    ran_too_long = "endless" in cause or "--max-instructions" in cause
+    likely = target.endless_run_hint(image) if ran_too_long else None
+    return f"; {likely}" if likely else ""
+
+
 def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
+    target = job.machines[0].target
     yield from _does_not_fit(image, job, result)
     if (address := result["halted_at"]) is not None:
         function = image.function_at(address)
@@ -34,12 +36,16 @@ def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
     reads = result["cycle_counter_reads"]
     if job.region == "kernel" and reads > 2 and not markers.has_functions(image):
         yield (
-            f"the program reads DWT_CYCCNT {reads:,} times, and the region runs from the first "
-            "read to the last"
+            f"the program reads {target.cycle_counter} {reads:,} times, and the region runs from "
+            "the first read to the last"
         )
-    low = any(each.permissions & WRITE and each.address < SRAM for each in image.segments)
+    flash = target.flash_addresses
+    low = any(each.permissions & WRITE and each.address in flash for each in image.segments)
     if low and any(machine.flash.wait_states for machine in job.machines):
-        yield f"the program has RAM below 0x{SRAM:08x}, and all that lies there is timed as flash"
+        yield (
+            f"the program has RAM below 0x{flash.stop:08x}, and all that lies there is timed as "
+            "flash"
+        )
 
 
 def _does_not_fit(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:

@@ -1,0 +1,85 @@
+"""The Cortex-M3 and Cortex-M4, which run Thumb-2 code from flash."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from pkbench.declaration import About, Key, Switch
+from pkbench.targets import arm
+from pkbench.targets.cortex_m import firmware
+from pkbench.targets.image import Executable, Image
+from pkbench.targets.target import Core
+
+_UNUSABLE = arm.BIG_ENDIAN | {"-marm": "the core runs only Thumb code"}
+_FLOAT_FLAGS = ("-mfloat-abi=", "-mfpu=", "-msoft-float", "-mhard-float")
+
+
+class CortexM(arm.Arm):
+    name = "cortex-m"
+    title = "Cortex-M"
+    cores = {
+        "cortex-m3": Core(
+            flags=("-mcpu=cortex-m3", "-mthumb", "-mfloat-abi=soft"),
+            chosen_by=r"-mcpu=cortex-m3|-march=armv7-m",
+            unusable=_UNUSABLE | arm.HARD_FLOAT,
+        ),
+        # GCC infers the FPU from the core, but does not tell the assembler unless it is named.
+        "cortex-m4": Core(
+            flags=("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"),
+            chosen_by=r"(-mcpu=cortex-m4|-march=armv7e-m)(\+(no)?fp)?",
+            unusable=_UNUSABLE
+            | {r"-mfpu=(?!auto$|fpv4-sp-d16$).*": "the core's floating-point unit is fpv4-sp-d16"},
+        ),
+    }
+    parts = ("flash", "ram")
+    keys = (
+        Key(
+            "core.write_buffer",
+            Switch(),
+            About(
+                "Core write buffer", "Lets a Cortex-M's store with an immediate offset take a cycle"
+            ),
+            optional=True,
+            default="on",
+        ),
+    )
+    reference = "silicon"
+    # This tells the linker script to put the code in flash, and all else in RAM.
+    runtime = replace(arm.RUNTIME, layout=("--defsym=__flash=0x8000000",))
+    instruction_sets = {"usual": (), "thumb": ("-mthumb",)}
+    qemu = ("qemu-arm", "-cpu", "max")
+    cycle_counter = "DWT_CYCCNT"
+    flash_addresses = range(firmware.SRAM)
+
+    def flags(self, core: str, given: Sequence[str] = ()) -> tuple[str, ...]:
+        """The runtime must pass floats as the program does."""
+        without_fpu = any(flag.startswith("-m") and flag.endswith("+nofp") for flag in given)
+        floats = [flag for flag in given if flag.startswith(_FLOAT_FLAGS)]
+        return (*self.core(core).flags, *["-mfloat-abi=soft"] * without_fpu, *floats)
+
+    def faults(self, program: Executable) -> Iterator[str]:
+        """As on a chip, an M4's program runs on an M3 until it meets an instruction it lacks."""
+        yield from arm.abi_faults(program)
+        built_for = arm.Architecture.of(program)
+        if built_for.number is not None and not built_for.is_v7m_or_earlier_m:
+            yield f"is built for {built_for}, and the core is ARMv7-M"
+
+    def advice(self, core: str) -> str:
+        return (
+            f"build it with `{self.toolchain.cc} -mcpu={core} -mthumb --specs=rdimon.specs`, or as "
+            "firmware that starts with a vector table, or give its C files to --source"
+        )
+
+    def firmware(self, program: Executable, core: str) -> Image | None:
+        vectors = firmware.vector_table(program.segments, program.section_starts, program.entry)
+        return vectors and firmware.image(program.stored(), program.segments, *vectors, core)
+
+    def endless_run_hint(self, image: Image) -> str | None:
+        if image.firmware_sp is None:
+            return None
+        return (
+            "DWT_CYCCNT and peripheral registers read as 0 and no interrupt comes, so a wait for "
+            "any of them never ends"
+        )
+
+
+TARGET = CortexM()

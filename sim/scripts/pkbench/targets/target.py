@@ -1,0 +1,152 @@
+"""What a target must say about its cores. docs/architecture.md has the recipe for a new one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pkbench.declaration import Key, Value
+from pkbench.targets.image import Executable, Image
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """A cross compiler and its C library.
+
+    `prefix` starts the name of each of its binutils. `flags` go to every call of `cc`, to choose
+    a C library for example. `version_macro`, of the header `version_header`, is that library's
+    version. The `packages` are Debian's, for the message that says how to install what is missing.
+    """
+
+    cc: str
+    prefix: str
+    libc: str
+    version_header: str
+    version_macro: str
+    packages: str
+    cxx_packages: str
+    flags: tuple[str, ...] = ()
+
+    @property
+    def driver(self) -> tuple[str, ...]:
+        """The start of a command that compiles or links."""
+        return (self.cc, *self.flags)
+
+    def tool(self, name: str) -> str:
+        return self.prefix + name
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """The sources that stand between a guest's C library and the simulator.
+
+    All names are paths from `folder`. Every program links `start_up`. Users' programs also get the
+    C files and the `include` folder of `posix`, and those built with glibc get only `for_glibc`.
+    `layout` is what the linker needs beside `linker_script`.
+    """
+
+    folder: Path
+    start_up: tuple[str, ...]
+    linker_script: str
+    posix: str
+    for_glibc: tuple[str, ...] = ()
+    layout: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Core:
+    """One value of `core.model`, as the compiler knows it.
+
+    `flags` build for it. `chosen_by` is a pattern for each -mcpu or -march flag whose code it runs.
+    `unusable` has a pattern for each flag whose code it cannot run, with the reason.
+    """
+
+    flags: tuple[str, ...]
+    chosen_by: str
+    unusable: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Option:
+    """Parts that a machine has only if it gives a value to one of the keys `added_by`."""
+
+    parts: tuple[str, ...]
+    added_by: tuple[str, ...]
+
+
+class Target(ABC):
+    """A family of cores. Where an attribute has a value here, that means "none"."""
+
+    name: str
+    # As in "on Cortex-M machines".
+    title: str
+    cores: Mapping[str, Core]
+
+    # The parts of machine/parts.py that its machines always have, and those that they can take.
+    parts: tuple[str, ...]
+    options: tuple[Option, ...] = ()
+    # The keys of its own cores. Each is optional, and in the section `core`.
+    keys: tuple[Key, ...] = ()
+    # The values that a sweep gives to keys, or to `sizes`, when the user names no experiment.
+    default_grid: Mapping[str, tuple[int, ...]] = {}
+    # What its machines have been compared with, as they are without options: `gem5` or `silicon`.
+    reference: str | None = None
+
+    toolchain: Toolchain
+    # The one for `pkbench cc --glibc`.
+    glibc_toolchain: Toolchain | None = None
+    runtime: Runtime
+    # The flags for each `instruction_set` that a build profile may name, and for "usual".
+    instruction_sets: Mapping[str, tuple[str, ...]] = {"usual": ()}
+    # Patterns for the flags that choose a build, and for the macros by which a source tells one.
+    build_flags: str
+    build_macros: str
+    # The other prefixes by which Makefiles call its tools.
+    tool_aliases: tuple[str, ...] = ()
+    # The command that runs its programs in QEMU's user mode.
+    qemu: tuple[str, ...]
+
+    # The processor in its programs' ELF header, as pyelftools names it and as people do.
+    elf_machine: str
+    processor: str
+    # A pattern for each of gem5's pseudo-instructions that starts a region.
+    m5_region_start: bytes | None = None
+    # The counter whose reads mark a region.
+    cycle_counter: str | None = None
+    # The addresses that are timed as flash.
+    flash_addresses: range = range(0)
+
+    def core_name(self, values: Mapping[str, Value]) -> str:
+        """What a machine's programs are built for: its model, then `+NAME` for any extension."""
+        return str(values["core.model"])
+
+    def core_settings(self, name: str) -> dict[str, Value]:
+        """The inverse: the keys that give a machine this `core_name`."""
+        return {"core.model": name}
+
+    def core(self, name: str) -> Core:
+        return self.cores[name.partition("+")[0]]
+
+    def flags(self, core: str, given: Sequence[str] = ()) -> tuple[str, ...]:
+        """The flags for a core, with those of the user's `given` that the runtime must share."""
+        return self.core(core).flags
+
+    def code_address(self, symbol_value: int) -> int:
+        """Where a function's first instruction lies."""
+        return symbol_value
+
+    @abstractmethod
+    def faults(self, program: Executable) -> Iterator[str]:
+        """Each reason that its cores cannot run the file, in words that follow "the program"."""
+
+    @abstractmethod
+    def advice(self, core: str) -> str:
+        """How to build a program that the core can run."""
+
+    def firmware(self, program: Executable, core: str) -> Image | None:
+        """The image of a program that starts as a chip does from reset, or None for any other."""
+        return None
+
+    def endless_run_hint(self, image: Image) -> str | None:
+        """A likely cause, if the program ran for too long."""
+        return None
