@@ -11,3 +11,11 @@ class RunError(PkbenchError):
 
 class PkbenchWarning(UserWarning):
     """What the API raises where the command line prints a note."""
+
+
+class FailedRunsWarning(PkbenchWarning):
+    """The database records runs that failed, and so have no row."""
+
+
+class VersionsWarning(PkbenchWarning):
+    """The chosen rows come from more than one version of a program or of the engine."""

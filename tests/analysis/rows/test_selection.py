@@ -1,7 +1,7 @@
 import pytest
 from support.results import result, write_database
 
-from pkbench.cli.selecting import selection_of
+from pkbench.api.selecting import selection_of
 from pkbench.errors import PkbenchError
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.rows import caveats

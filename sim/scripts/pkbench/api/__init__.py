@@ -6,35 +6,46 @@ from typing import TYPE_CHECKING
 from pkbench.errors import PkbenchError, PkbenchWarning, RunError
 
 if TYPE_CHECKING:
+    from pkbench.api.answers import Advice, Ranking, Validation, advise, rank, validate
     from pkbench.api.comparing import Comparison, compare
     from pkbench.api.drawing import figure
     from pkbench.api.frames import results
     from pkbench.api.point import Run, run
+    from pkbench.api.publishing import report
     from pkbench.api.running import Profile, leaks, profile, sweep
     from pkbench.api.technology import energy
 
 __all__ = [
+    "Advice",
     "Comparison",
     "PkbenchError",
     "PkbenchWarning",
     "Profile",
+    "Ranking",
     "Run",
     "RunError",
+    "Validation",
+    "advise",
     "compare",
     "energy",
     "figure",
     "leaks",
     "profile",
+    "rank",
+    "report",
     "results",
     "run",
     "sweep",
+    "validate",
 ]
 
 # The commands import this package too, and must not wait for pandas or matplotlib.
 _MODULES = {
     "energy": "technology",
     "figure": "drawing",
+    "report": "publishing",
     "results": "frames",
+    **dict.fromkeys(("Advice", "Ranking", "Validation", "advise", "rank", "validate"), "answers"),
     **dict.fromkeys(("Run", "run"), "point"),
     **dict.fromkeys(("Comparison", "compare"), "comparing"),
     **dict.fromkeys(("Profile", "leaks", "profile", "sweep"), "running"),

@@ -77,12 +77,12 @@ def public_with(
     return decorate
 
 
-def warn(texts: Iterable[str]) -> None:
+def warn(texts: Iterable[str], category: type[PkbenchWarning] = PkbenchWarning) -> None:
     """Each warning names the line that called the API. A command prints it as a note."""
     frames = enumerate(traceback.walk_stack(inspect.currentframe()), start=1)
     depth = max(n for n, (frame, _) in frames if frame.f_globals.get("__package__") == __package__)
     for text in filter(None, texts):
-        warnings.warn(text, PkbenchWarning, stacklevel=depth + 1)
+        warnings.warn(text, category, stacklevel=depth + 1)
 
 
 def _checked(name: str, given: object, parameter: inspect.Parameter) -> object:

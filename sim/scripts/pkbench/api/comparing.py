@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 import pandas
 
 from pkbench.api.calls import public, warn
-from pkbench.api.drawing import look_of
 from pkbench.api.frames import rows_in, table_frame
-from pkbench.api.selecting import baseline_of
+from pkbench.api.studying import compared
+from pkbench.api.styling import Styling
 from pkbench.api.values import File, Values, Words
 from pkbench.errors import PkbenchError
-from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.style import applied
 from pkbench_analysis.studies.compare import comparison
@@ -43,7 +42,7 @@ class Comparison:
         kind = name.rstrip("0123456789").removesuffix("-")
         if kind not in _PLOTS:
             raise PkbenchError(f"a comparison has the figures {' and '.join(_PLOTS)}, not {name!r}")
-        with applied(look_of(look, style, notes).of(kind)):
+        with applied(Styling(style=style, look=look, notes=notes).design.look.of(kind)):
             plots = {plot.name: plot for plot in _PLOTS[kind](self._found)}
             if name not in plots:
                 raise PkbenchError(f"there is no figure {name!r}, only {', '.join(plots)}")
@@ -58,10 +57,7 @@ def compare(
     metric: str = "cycles",
 ) -> Comparison:
     """`pkbench compare` on these rows: `compare(rows, {"l2.bytes": 0})`."""
-    try:
-        found = comparison.compare(rows_in(rows), baseline_of(baseline), metric)
-    except Unsupported as reason:
-        raise PkbenchError(f"compare {reason}") from None
+    found = compared(rows_in(rows), baseline, metric)
     warn(f"compare {note}" for note in found.found.left_out)
     return Comparison(
         ratios=pandas.DataFrame(list(found.records()), columns=list(comparison.COLUMNS)),

@@ -1,16 +1,13 @@
 """Figures of a frame's rows."""
 
-import os
-
 import pandas
 
 from pkbench.api.calls import public, warn
 from pkbench.api.frames import rows_in
+from pkbench.api.styling import Styling
 from pkbench.api.values import File, Words, listed
-from pkbench.looks import load_design
 from pkbench_analysis import choosing
 from pkbench_analysis.render.figure import StyledFigure
-from pkbench_analysis.render.look import Look
 
 
 @public
@@ -28,12 +25,7 @@ def figure(
 
     `name` is as for `pkbench figures --only`, or `sweep` with `against`, or `heat-map`.
     """
-    drawn_in = look_of(look, style, notes)
+    drawn_in = Styling(style=style, look=look, notes=notes).design.look
     made = choosing.figure(name, rows_in(rows), drawn_in, against=against, metrics=listed(metric))
     warn(f"{name} {note}" for note in made.left_out)
     return made
-
-
-def look_of(look: File | None, style: File | None, notes: bool) -> Look:
-    look_file, style_file = (os.fspath(each) if each else None for each in (look, style))
-    return load_design(look_file, style_file, notes).look

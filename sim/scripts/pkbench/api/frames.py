@@ -9,7 +9,7 @@ import pyarrow
 from pkbench.api.calls import public, warn
 from pkbench.api.options import DEFAULT_DATABASE
 from pkbench.api.selecting import condition, selection_of
-from pkbench.api.values import File, Words, listed, path
+from pkbench.api.values import File, Words, path
 from pkbench.errors import PkbenchError
 from pkbench_analysis.render import arrow, export
 from pkbench_analysis.render.table import Table
@@ -43,7 +43,7 @@ def results(
 
     Each other keyword is a column or machine key, with its value or a list of values.
     """
-    chosen = selection_of(listed(workloads), None, None, listed(where))
+    chosen = selection_of(workloads, None, None, where)
     conditions = [condition(_DOTTED.get(key, key), values) for key, values in equal.items()]
     selection = Selection(chosen.patterns, (*conditions, *chosen.conditions))
     rows = load(path(db), selection, superseded=superseded)

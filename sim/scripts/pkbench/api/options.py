@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pkbench.api.styling import Styling
 from pkbench.api.values import File, Files, Values, Words, path
 
 DEFAULT_DATABASE = Path("results/pkbench.db")
@@ -107,3 +108,50 @@ class LeakOptions(MeasuredRun, MachineSettings):
 @dataclass(frozen=True, kw_only=True)
 class ProfileOptions(MeasuredRun, MachineSettings, MemoryOptions):
     pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowFilter(DatabaseOption):
+    workloads: Words | None = None
+    build: str | None = None
+    where: Words | None = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowOptions(RowFilter):
+    """Those of everything that reads stored rows."""
+
+    backend: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListOptions(RowOptions):
+    columns: Words | None = ()
+    superseded: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawOptions(Styling, RowOptions):
+    """Those that the report and the folder of figures share."""
+
+    db: File | None = field(default=None, kw_only=False)
+    out: File | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FigureOptions(DrawOptions):
+    only: Words | None = ()
+    against: str | None = None
+    metric: Words | None = ()
+    heat_map: bool = False
+    format: Words | None = ()
+    report: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidateOptions(RowFilter):
+    db: File | None = field(default=None, kw_only=False)
+    against: File | None = None
+    save: File | None = None
+    silicon: File | None = None
+    all_runs: bool = False

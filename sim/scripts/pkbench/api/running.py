@@ -12,6 +12,7 @@ from pkbench.api.frames import frame_of, table_frame, warnings_of
 from pkbench.api.leaking import checked
 from pkbench.api.options import LeakOptions, ProfileOptions, SweepOptions
 from pkbench.api.profiling import Measured, measured
+from pkbench.api.styling import Styling
 from pkbench.api.sweeping import planned
 from pkbench.api.values import File
 from pkbench.errors import RunError
@@ -72,11 +73,9 @@ class Profile:
     ) -> "StyledFigure":
         """Misses over time, as a matplotlib Figure that has not been saved."""
         # matplotlib is slow to import, and a sweep does not need it.
-        from pkbench.api.drawing import look_of
         from pkbench.profile.figure import misses_over_time
-        from pkbench_analysis.render.style import applied
 
-        with applied(look_of(look, style, notes)):
+        with Styling(style=style, look=look, notes=notes).applied():
             return misses_over_time(self._measured.profile, self.notes).editable
 
 

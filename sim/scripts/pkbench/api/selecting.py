@@ -3,22 +3,48 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pkbench.api.values import Values, Words, listed
-from pkbench.errors import PkbenchError
+from pkbench.api.calls import warn
+from pkbench.api.options import RowOptions
+from pkbench.api.values import Values, Words, listed, words
+from pkbench.errors import FailedRunsWarning, PkbenchError, VersionsWarning
 from pkbench.sizes import parse_size
-from pkbench_analysis.rows.selection import Condition, Selection, canonical_key
+from pkbench_analysis.rows.caveats import stale_warnings
+from pkbench_analysis.rows.database import failures_text
+from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.selection import Condition, Selection, canonical_key, resolve_key, select
+from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import is_size
+
+_MOST_ROWS_READ_WHOLE = 30_000
+
+
+def stored_rows(asked: RowOptions, *, superseded: bool = False) -> StoredRows:
+    """The chosen rows, which are read only as they are needed."""
+    selection = selection_of(asked.workloads, asked.build, asked.backend, asked.where)
+    warn([failures_text(asked.database)], FailedRunsWarning)
+    return select(asked.database, selection, superseded=superseded)
+
+
+def rows_of(asked: RowOptions, *, lazily: bool = False) -> Sequence[Result]:
+    """Ask for them `lazily` to draw one figure, which then reads only its part of a large table."""
+    warn_of_versions(rows := stored_rows(asked))
+    return rows if lazily and len(rows) > _MOST_ROWS_READ_WHOLE else rows.loaded
+
+
+def warn_of_versions(rows: Sequence[Result]) -> None:
+    warn(stale_warnings(rows), VersionsWarning)
+
+
+def keys_of(columns: Words | None, rows: Sequence[Result]) -> list[str]:
+    return list(dict.fromkeys(resolve_key(name, rows) for name in words(columns)))
 
 
 def selection_of(
-    patterns: Sequence[str] | None,
-    build: str | None,
-    backend: str | None,
-    where: Sequence[str] | None,
+    patterns: Words | None, build: str | None, backend: str | None, where: Words | None
 ) -> Selection:
     named = {"build": build, "backend": backend}
     typed = [f"{key}={value}" for key, value in named.items() if value is not None]
-    return Selection(tuple(patterns or ()), tuple(map(_parsed, [*typed, *(where or ())])))
+    return Selection(tuple(listed(patterns)), tuple(map(_parsed, [*typed, *listed(where)])))
 
 
 def baseline_of(given: Mapping[str, Values] | Words) -> list[Condition]:

@@ -1,5 +1,6 @@
 """The table of energy and area that a user names: a shipped one, or their own file."""
 
+import os
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Annotated, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from pkbench import userfile
+from pkbench.api.calls import public
+from pkbench.api.values import File
 from pkbench.errors import PkbenchError
 from pkbench.sizes import parse_size
 from pkbench_analysis.energy.technology import (
@@ -82,9 +85,10 @@ class _File(_Table):
     cam: tuple[_Cam, ...] = ()
 
 
-def energy(table: str | Path) -> AbstractContextManager[None]:
+@public
+def energy(table: File) -> AbstractContextManager[None]:
     """`with api.energy("45nm-hp"):` prices energy and area as `--energy` does."""
-    return applied(load_technology(table))
+    return applied(load_technology(os.fspath(table)))
 
 
 def load_technology(name_or_path: str | Path) -> Technology:

@@ -43,7 +43,7 @@ def paths(given: Files | None) -> list[Path]:
 
 def names(given: Files | None) -> list[str]:
     """For an option that takes a shipped name or a file. As a Path, `./name` would be `name`."""
-    return list(map(os.fspath, listed(given)))
+    return [os.fspath(each) for each in listed(given)]
 
 
 def only(name: str, values: Sequence[T]) -> T:

@@ -12,7 +12,13 @@ from functools import partial
 from typing import Any, NoReturn
 
 from pkbench.cli.interrupts import shield_imports
-from pkbench.errors import PkbenchError, PkbenchWarning, RunError
+from pkbench.errors import (
+    FailedRunsWarning,
+    PkbenchError,
+    PkbenchWarning,
+    RunError,
+    VersionsWarning,
+)
 
 # Name -> (module, one line of help). The module has a Typer-annotated `command`, or else a `run`
 # that reads its own arguments.
@@ -79,7 +85,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 def _show_warning(as_usual: Callable[..., None], warning: object, *details: object) -> None:
     if isinstance(warning, PkbenchWarning):
-        print(f"note: {warning}", file=sys.stderr)
+        from pkbench_analysis.rows.wording import one_line
+
+        labels = {FailedRunsWarning: "pkbench: note", VersionsWarning: "pkbench: warning"}
+        print(f"{labels.get(type(warning), 'note')}: {one_line(str(warning))}", file=sys.stderr)
     else:
         as_usual(warning, *details)
 
@@ -120,7 +129,8 @@ def _run(name: str, arguments: list[str]) -> None:
     command = module.command
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
-    app.command(help=command.__doc__ or summary, context_settings=settings)(with_flags(command))
+    text, epilog = command.__doc__ or summary, getattr(module, "EPILOG", None)
+    app.command(help=text, epilog=epilog, context_settings=settings)(with_flags(command))
     parser, arguments = typer.main.get_command(app), _repeat_source(arguments)
     _refuse_repeats(parser.params, arguments)
     parser(arguments, prog_name=f"pkbench {name}")

@@ -1,4 +1,4 @@
-"""The flag of each option in api/options.py, and how a command is given those options."""
+"""The flag of each of the API's options, and how a command is given those options."""
 
 import inspect
 from collections.abc import Callable, Iterable, Iterator
@@ -16,6 +16,7 @@ def flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
 
 
 def switch(name: str, text: str) -> Any:
+    """It turns its option to the opposite of the default."""
     return typer.Option(name, help=text)
 
 
@@ -69,6 +70,33 @@ FLAGS = {
     "max_memory": flag("--max-memory", "SIZE", "A guest's memory. Default: 128MB."),
     "max_output": flag("--max-output", "SIZE", "A guest's output. Default: 16MB."),
     "timeout": flag("--timeout", "TIME", "For one gem5 process, as in 90m. Default: 24h."),
+    "RowFilter.build": flag("--build", "NAME", "Only this build."),
+    "RowOptions.backend": flag("--backend", "NAME", "Only this backend: fast or gem5."),
+    "where": flag(
+        "--where",
+        "COLUMN=VALUE",
+        "Only rows with this value of a column or machine key, such as l1=4KB or l1.ways=1,2. "
+        "Also != < <= > >=.",
+    ),
+    "columns": flag("--columns", "LIST", "These columns or machine keys, with commas."),
+    "superseded": switch("--all", "Include the runs that a later sweep has superseded."),
+    "out": flag("--out", "FILE", "The page. Default: report.html beside the database."),
+    "FigureOptions.out": flag("--out", "DIR", "The folder. Default: figures/ beside the database."),
+    "only": flag("--only", "NAME", "Only these, by a file's name or by a short name from below."),
+    "against": flag("--against", "KEY", "Draw only the metrics against this swept key."),
+    "metric": flag("--metric", "COLUMN", "What --against or --heat-map draws; alone, against l1."),
+    "heat_map": switch("--heat-map", "Draw only the metric over I- and D-cache sizes."),
+    "format": flag("--format", "LIST", "Only these of pdf,svg,png,csv,tex,md."),
+    "report": switch("--report", "Also write report.html, in --out or beside the database."),
+    "ValidateOptions.against": flag(
+        "--against", "FILE", "Run the engine now, against saved gem5 measurements, not --db."
+    ),
+    "save": flag("--save", "FILE", "Save the database's gem5 measurements, as CSV."),
+    "silicon": flag("--silicon", "DIR", "Compare the Cortex-M with chips, from a copy of CMEmu."),
+    "all_runs": switch("--all-runs", "With --silicon, leave out no run for its length."),
+    "style": flag("--style", "FILE", "A .mplstyle file, or a style that matplotlib names."),
+    "look": flag("--look", "FILE", "A TOML file of labels, order, colours, sizes and ranges."),
+    "notes": switch("--no-notes", "Put a figure's notes in NAME.caption.txt, not under it."),
 }
 # Python may give these as a list of words. Their flag takes one text, which is split as by a shell.
 _SHELL_TEXT = ("args", "cflags")
@@ -77,12 +105,20 @@ _SHELL_TEXT = ("args", "cflags")
 def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     """The command as Typer needs it, with a flag for each field of each dataclass parameter."""
     parameters = inspect.signature(command).parameters.values()
-    groups = {each.name: each.annotation for each in parameters if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+    }
 
     def call(**given: Any) -> None:
         for name, group in groups.items():
-            values = {field.name: given.pop(field.name) for field in fields(group)}
-            given[name] = group(**{key: x for key, x in values.items() if x not in (None, [])})
+            values = [(field, given.pop(field.name)) for field in fields(group)]
+            given[name] = group(
+                **{
+                    field.name: not field.default if value is True else value
+                    for field, value in values
+                    if value not in (None, [])
+                }
+            )
         command(**given)
 
     flat = [
@@ -95,17 +131,20 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
     return call
 
 
+def _key_of(group: type, name: str) -> str:
+    own = (f"{each.__name__}.{name}" for each in group.__mro__)
+    return next((key for key in own if key in FLAGS), name)
+
+
 def _flags_of(group: Any) -> Iterator[inspect.Parameter]:
-    if group.__name__ == "Styling":
-        yield from inspect.signature(group).parameters.values()
-        return
-    for field in sorted(fields(group), key=lambda field: list(FLAGS).index(field.name)):
-        keys = [*(f"{each.__name__}.{field.name}" for each in group.__mro__), field.name]
+    keys = {_key_of(group, field.name): field for field in fields(group)}
+    for key in sorted(keys, key=list(FLAGS).index):
+        field = keys[key]
         kinds = alternatives(field.type)
         kind: Any = next(each for each in (str, bool, int) if each in kinds)
         if Iterable in kinds and field.name not in _SHELL_TEXT:
             kind = list[str]
-        annotation = Annotated[kind | None, next(FLAGS[key] for key in keys if key in FLAGS)]
+        annotation = Annotated[kind | None, FLAGS[key]]
         yield inspect.Parameter(
             field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
         )

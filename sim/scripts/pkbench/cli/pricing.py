@@ -3,17 +3,12 @@
 from contextlib import AbstractContextManager
 from typing import Annotated
 
-import typer
-
+from pkbench.cli.flags import flag
 from pkbench_analysis.energy import technology
 
 Energy = Annotated[
     str | None,
-    typer.Option(
-        "--energy",
-        metavar="NAME|FILE",
-        help=f"The table that prices energy and area; {technology.USUAL} unless given.",
-    ),
+    flag("--energy", "NAME|FILE", f"The table of energy and area. Default: {technology.USUAL}."),
 ]
 
 

@@ -8,9 +8,9 @@ import typer
 from pkbench import userfile
 from pkbench.api.options import ProfileOptions
 from pkbench.api.profiling import DEFAULT_SIZE, measured
+from pkbench.api.styling import Styling
 from pkbench.api.values import refuse_unless_folder
 from pkbench.cli.flags import flag
-from pkbench.cli.styling import USUAL_STYLING, Styling
 from pkbench.cli.terminal import print_notes, print_table
 from pkbench.errors import PkbenchError
 from pkbench.profile.model import COUNTS, counts_on
@@ -27,7 +27,8 @@ def command(
     out: Annotated[
         Path | None, flag("--out", "DIR", f"The folder. Default: {FOLDER}/WORKLOAD-BUILD.")
     ] = None,
-    styling: Styling = USUAL_STYLING,
+    *,
+    styling: Styling,
 ) -> None:
     """Show where one workload misses and stalls on one machine: by function, by kind of miss, by
     area of memory and over time. The parts add up to a sweep's totals for that machine.

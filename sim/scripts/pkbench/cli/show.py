@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
-from pkbench.cli import selecting
+from pkbench.api.options import ListOptions
+from pkbench.api.selecting import keys_of, stored_rows, warn_of_versions
 from pkbench.cli.pricing import Energy, priced
-from pkbench.cli.terminal import print_notes, print_warnings, table_texts
+from pkbench.cli.terminal import print_notes, table_texts
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render.browse import results_tables
 from pkbench_analysis.render.table import table_bytes
@@ -20,12 +21,7 @@ _ROWS_PER_PAGE = 5000
 
 
 def command(
-    db: selecting.Database = selecting.DEFAULT_DATABASE,
-    patterns: selecting.Patterns = None,
-    build: selecting.Build = None,
-    backend: selecting.Backend = None,
-    where: selecting.Where = None,
-    columns: selecting.Columns = None,
+    asked: ListOptions,
     sort: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Sort by this column; -COLUMN puts the highest first."),
@@ -38,7 +34,6 @@ def command(
             help=f"At most N rows; 0 is all. On a terminal, {_ROWS_ON_A_TERMINAL} unless given.",
         ),
     ] = None,
-    superseded: selecting.Superseded = False,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the table here: .md, .tex, .csv or plain text."),
@@ -47,8 +42,8 @@ def command(
 ) -> None:
     """Print stored results as a table."""
     with priced(energy):
-        rows = selecting.stored_rows(db, patterns, build, backend, where, superseded=superseded)
-        keys = selecting.keys_of(columns, rows)
+        rows = stored_rows(asked, superseded=asked.superseded)
+        keys = keys_of(asked.columns, rows)
         key = resolve_key(sort.removeprefix("-"), rows) if sort else None
         limited = limit is not None
         if not limited and out is None and sys.stdout.isatty():
@@ -60,11 +55,11 @@ def command(
         listed = pages(
             rows, count if typeset else _ROWS_PER_PAGE, sort=key, descending=descending, limit=count
         )
-        always = [*(["run_id"] if superseded else []), *([key] if key else [])]
+        always = [*(["run_id"] if asked.superseded else []), *([key] if key else [])]
         parts = results_tables(rows, listed, count, keys, always)
         if out is not None or count > _ROWS_ON_A_TERMINAL:
             # The notes under the table say the same, but are then out of sight.
-            print_warnings(rows)
+            warn_of_versions(rows)
         if out is None:
             sys.stdout.writelines(table_texts(parts))
             if count < len(rows) and not limited:

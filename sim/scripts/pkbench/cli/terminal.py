@@ -1,18 +1,13 @@
 """Printing an analysis table on a terminal."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
-from pathlib import Path
 
 from rich.cells import cell_len
 
 from pkbench_analysis.render.table import Column, Table
-from pkbench_analysis.rows.caveats import stale_warnings
-from pkbench_analysis.rows.database import failures_text
-from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.wording import one_line
 
 
@@ -69,16 +64,6 @@ def _padded(text: str, column: Column, width: int) -> str:
 def print_notes(*paragraphs: str, bullet: bool = False) -> None:
     for line in _wrapped(paragraphs, bullet):
         print(line)
-
-
-def print_failures(database: Path) -> None:
-    if failures := failures_text(database):
-        print(f"pkbench: note: {failures}", file=sys.stderr)
-
-
-def print_warnings(rows: Sequence[Result]) -> None:
-    for warning in stale_warnings(rows):
-        print(f"pkbench: warning: {one_line(warning)}", file=sys.stderr)
 
 
 def _wrapped(paragraphs: Sequence[str], bullet: bool = False) -> list[str]:

@@ -7,10 +7,11 @@ from functools import partial
 from pkbench.errors import PkbenchError
 from pkbench.looks.look_file import Choice
 from pkbench_analysis import choosing
-from pkbench_analysis.registry import MAKERS, Exhibit, Maker
+from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.look import names_figure
 from pkbench_analysis.rows.result import Result
+from pkbench_analysis.studies.entry import Exhibit, Maker
 
 Rows = Sequence[Result]
 

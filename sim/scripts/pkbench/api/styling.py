@@ -1,0 +1,39 @@
+"""The options of everything that draws, which set how its figures look."""
+
+import os
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pkbench.api.values import File, path
+
+# matplotlib is slow to import, and --help does not need it.
+if TYPE_CHECKING:
+    from pkbench.looks import Design
+
+
+@dataclass(frozen=True, kw_only=True)
+class Styling:
+    style: File | None = None
+    look: File | None = None
+    notes: bool = True
+
+    @cached_property
+    def design(self) -> "Design":
+        from pkbench.looks import load_design
+
+        style = os.fspath(self.style) if self.style else None
+        return load_design(path(self.look) if self.look else None, style, self.notes)
+
+    def check(self) -> None:
+        """Reports a bad file now, so that it does not spoil long work later."""
+        if self.look or self.style:
+            _ = self.design
+
+    def applied(self) -> AbstractContextManager[None]:
+        """Figures must be made inside this, and tables saved inside it."""
+        from pkbench_analysis.render.look import USUAL
+        from pkbench_analysis.render.style import applied
+
+        return applied(self.design.look if self.look or self.style or not self.notes else USUAL)

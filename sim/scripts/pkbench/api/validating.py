@@ -1,0 +1,81 @@
+"""Holding the built-in engine to gem5, or to measurements of chips."""
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+from pkbench.api.options import DEFAULT_DATABASE, ValidateOptions
+from pkbench.api.selecting import selection_of
+from pkbench.api.studying import Exhibits, explaining
+from pkbench.api.values import listed, path
+from pkbench.errors import PkbenchError
+from pkbench.validate import agreement, reference, silicon, silicon_runs, silicon_tables
+from pkbench_analysis.output import write_file
+from pkbench_analysis.rows.database import read_results
+from pkbench_analysis.rows.selection import load
+from pkbench_analysis.studies.agreement.errors import verdicts
+from pkbench_analysis.studies.agreement.exhibits import compare_rows, exhibits
+
+# It is told how many benchmarks are done, and how many there are.
+Progress = Callable[[int, int], None]
+
+
+def validated(
+    asked: ValidateOptions, tell: Callable[[str], None], progress: Progress
+) -> tuple[Exhibits, bool]:
+    """Also gives whether every target is met. `tell` hears of a choice made for the caller."""
+    db, patterns, where = asked.database, listed(asked.workloads), listed(asked.where)
+    against = None if asked.against is None else path(asked.against)
+    if asked.silicon is not None:
+        if against or asked.save or asked.build or where or db != DEFAULT_DATABASE:
+            raise PkbenchError("--silicon goes only with -w, --all-runs and --out")
+        return _against_silicon(path(asked.silicon), patterns, asked.all_runs, progress)
+    if asked.all_runs:
+        raise PkbenchError("--all-runs needs --silicon")
+    if against is None and asked.save is None and _falls_back(db):
+        against = reference.SHIPPED
+        tell(f"{db} has no gem5 rows, so the engine is run against {against}.")
+    if against is not None:
+        if where or asked.save:
+            raise PkbenchError("--where and --save need a database that has gem5 rows")
+        pairs, notes, left_out = agreement.with_file(against, patterns or ["*"], asked.build)
+    else:
+        rows = load(db, selection_of(patterns, asked.build, None, where))
+        with explaining(f"there is nothing to compare in {db}: validate"):
+            pairs, notes, left_out = compare_rows(rows, agreement.held_out_workloads())
+        if asked.save is not None:
+            measured = [agreement.measurement(row, db) for row in rows if row.backend == "gem5"]
+            write_file(path(asked.save), reference.to_csv(measured))
+    groups = ([pair for pair in pairs if pair.held_out == wanted] for wanted in (False, True))
+    passed = all(verdict.met for group in groups for verdict in verdicts(group))
+    return Exhibits(lambda: exhibits(pairs, notes, left_out)), passed
+
+
+def _falls_back(db: Path) -> bool:
+    if db != DEFAULT_DATABASE or not reference.SHIPPED.is_file():
+        return False
+    return not db.exists() or all(row.backend != "gem5" for row in read_results(db))
+
+
+def _against_silicon(
+    folder: Path, patterns: Sequence[str], all_runs: bool, progress: Progress
+) -> tuple[Exhibits, bool]:
+    archives = silicon_runs.archives(folder)
+    for pattern in patterns:
+        if not any(_matches(each.benchmark, pattern) for each in archives):
+            raise PkbenchError(f"no benchmark in {folder} matches {pattern!r}")
+    chosen = [a for a in archives if any(_matches(a.benchmark, p) for p in patterns or ["*"])]
+    points: list[silicon.Point] = []
+    for done, found in enumerate(silicon.compare(chosen, all_runs=all_runs), start=1):
+        points += found
+        progress(done, len(chosen))
+    long = silicon_tables.every_point(points), silicon_tables.left_out(points)
+    tables = silicon_tables.summary(points), silicon_tables.by_benchmark(points), *long
+    csv_only = [table.name for table in long]
+    return Exhibits(lambda: tables, 1, csv_only), silicon_tables.passes(points)
+
+
+def _matches(benchmark: str, pattern: str) -> bool:
+    """A pattern may match a benchmark's whole name, or any one part of it."""
+    name = benchmark.lower()
+    return any(fnmatch(part, pattern.strip().lower()) for part in (name, *name.split("/")))
