@@ -20,7 +20,7 @@ if(SKBUILD_STATE STREQUAL "wheel")
     DESTINATION pkbench/data/results/reference/gem5
   )
   install(
-    FILES "${reference}/silicon/silicon.csv"
+    FILES "${reference}/silicon/silicon.csv" "${reference}/silicon/silicon-left-out.csv"
     DESTINATION pkbench/data/results/reference/silicon
     OPTIONAL
   )

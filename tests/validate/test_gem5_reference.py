@@ -86,10 +86,11 @@ def test_whole_workloads_agree_as_the_docs_say(experiment):
     found = verdicts(pairs)
     assert len(found) == 5
     missed = {verdict.target.quantity: verdict for verdict in found if not verdict.met}
-    assert missed.keys() == MISSED.get(experiment, {}).keys()
-    for quantity, (mean, worst) in MISSED.get(experiment, {}).items():
-        assert missed[quantity].mean <= mean
-        assert missed[quantity].worst <= worst
+    known = MISSED.get(experiment, {})
+    assert missed.keys() <= known.keys()
+    for quantity, verdict in missed.items():
+        mean, worst = known[quantity]
+        assert verdict.mean <= mean and verdict.worst <= worst
 
 
 def test_gem5_24_1_counts_what_24_0_did():

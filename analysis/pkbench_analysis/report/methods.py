@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,12 +23,19 @@ from pkbench_analysis.rows.wording import (
     listing,
     value_text,
 )
-from pkbench_analysis.studies.agreement.errors import pair_rows, verdicts
+from pkbench_analysis.studies.agreement.errors import kind_of, pair_rows, verdicts
+from pkbench_analysis.studies.agreement.exhibits import KIND_SUFFIXES
 from pkbench_analysis.studies.sweeps.curves import in_sentence
 
 # The quantity with its unit in brackets, the number of points, and the mean and worst error.
 _Error = tuple[str, int, float, float]
 _MOST_VALUES = 4
+_VALIDATED_MACHINES = {
+    "plain": "two plain L1s",
+    "memory": "an L2, prefetchers or other cache mechanisms",
+    "core": "a longer wrong path",
+}
+_SCOPE = "That is agreement with gem5, not with silicon, and it leaves out TLB stalls."
 
 
 @dataclass(frozen=True)
@@ -128,6 +135,9 @@ def _against_silicon(installed: Installed | None) -> Iterator[str]:
                 f"{line['runs']} held-out runs, the mean (worst) absolute error in cycles is "
                 f"{figures_text(mean, 2)}% ({figures_text(worst, 2)}%)."
             )
+    if (left_out := summary.with_name("silicon-left-out.csv")).is_file():
+        runs = len(list(csv.DictReader(left_out.read_text(encoding="utf-8").splitlines())))
+        yield f"Another {runs:,} of the chips' published runs were not compared."
 
 
 def _against_gem5(
@@ -140,30 +150,32 @@ def _against_gem5(
             for each in verdicts(pairs)
         ]
         yield f"On the {counted(len(pairs), 'point')} that we also ran on gem5, {_errors(errors)}"
+        yield _SCOPE
         return
     summary = installed and installed.reference / "gem5" / "gem5-agreement-summary.csv"
     if not (installed and summary and summary.is_file()):
         yield "These results were not compared with gem5."
         return
     lines = list(csv.DictReader(summary.read_text(encoding="utf-8").splitlines()))
-    errors = [
-        (
-            each["quantity"],
-            int(each["points"]),
-            float(each["mean_error"]),
-            float(each["worst_error"]),
-        )
-        for each in lines
-        if each["group"] == "All"
-    ]
     gem5 = re.search(r"gem5 [0-9]\S*(?<!\.)", lines[0]["notes"])
-    yield (
-        f"In the validation of pkbench {installed.version} against {gem5[0] if gem5 else 'gem5'}, "
-        f"on {max(each[1] for each in errors)} runs of XScale-like machines, {_errors(errors)}"
-    )
+    yield f"pkbench {installed.version} was validated against {gem5[0] if gem5 else 'gem5'}."
+    kinds = {kind_of(row.machine) for row in engine}
+    for kind, machines in _VALIDATED_MACHINES.items():
+        # The timing rules were chosen on the calibration runs, so their errors would flatter.
+        held_out = [each for each in lines if each["group"] == f"Held out{KIND_SUFFIXES[kind]}"]
+        if kind in kinds and (errors := list(map(_summary_error, held_out))):
+            runs = max(each[1] for each in errors)
+            yield f"On {runs} held-out runs of XScale-like machines with {machines},"
+            yield _errors(errors)
+    yield _SCOPE
     measured = (installed.reference / "gem5.csv").read_text(encoding="utf-8")
     if others := list(_uncovered(engine, measured)):
         yield f"Those runs do not cover {listing(others, 12)}."
+
+
+def _summary_error(line: Mapping[str, str]) -> _Error:
+    mean, worst = float(line["mean_error"]), float(line["worst_error"])
+    return line["quantity"], int(line["points"]), mean, worst
 
 
 def _uncovered(rows: Sequence[Result], measured: str) -> Iterator[str]:
@@ -186,7 +198,4 @@ def _errors(errors: Sequence[_Error]) -> str:
         unit = {"count": "", "%": "%"}.get(unit, f" {unit}")
         sizes = f"{figures_text(mean, 2)}{unit} ({figures_text(worst, 2)}{unit})"
         parts.append(f"{sizes if worst else 0} in {in_sentence(name)}")
-    return (
-        f"the engine's mean (worst) absolute error is {listing(parts, len(parts))}. That is "
-        "agreement with gem5, not with silicon, and it leaves out TLB stalls."
-    )
+    return f"the engine's mean (worst) absolute error is {listing(parts, len(parts))}."

@@ -32,9 +32,15 @@ def test_markdown_shows_names_as_they_are():
     ]
 
 
-@pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs LaTeX and poppler"
-)
+def can_typeset():
+    """LaTeX's smallest packages have neither booktabs nor Times, in which the proof is set."""
+    if not all(map(shutil.which, ("pdflatex", "kpsewhich", "pdftotext"))):
+        return False
+    files = ["booktabs.sty", "geometry.sty", "mathptmx.sty", "ptmr8t.tfm", "utmr8a.pfb"]
+    return subprocess.run(["kpsewhich", *files], capture_output=True).returncode == 0
+
+
+@pytest.mark.skipif(not can_typeset(), reason="needs LaTeX with booktabs and Times, and poppler")
 def test_tables_compile_within_the_margins_of_a_two_column_page(tmp_path):
     names = ("claims", "table5", "table7", "counts", "cache-needs", "seeds")
     made = exhibits.make(paper_rows() + other_experiments(), {n: MAKERS[n] for n in names})

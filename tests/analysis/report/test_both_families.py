@@ -53,5 +53,7 @@ def test_cortex_rows_get_the_held_out_errors_against_silicon(database, tmp_path)
         "set,chip,flash,runs,mean_error_percent,worst_error_percent\n"
         "calibration,all,all,9,0.1,0.2\nheld out,all,all,40,1.26,-6.04\n"
     )
+    (tmp_path / "silicon" / "silicon-left-out.csv").write_text("chip,reason\na,long\nb,ROM\n")
     text = methods(load(database), database, Installed("7.1", "1", tmp_path))
+    assert "Another 2 of the chips' published runs were not compared." in text
     assert "on 40 held-out runs, the mean (worst) absolute error in cycles is 1.3% (6.0%)." in text

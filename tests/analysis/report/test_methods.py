@@ -5,10 +5,11 @@ from pkbench.paths import DATA
 from pkbench_analysis.report.methods import Installed, methods
 
 SUMMARY = """group,quantity,points,mean_error,worst_error,notes
-Held out,Cycles (%),3,9.0,9.9,"Not silicon. gem5 24.0.0.1+abc. More."
-All,Instructions (count),12,0.0,0,
-All,Cycles (%),12,0.984,2.89,
-All,Memory stall share (points),12,0.43,1.37,
+All,Cycles (%),30,9.0,9.9,"Not silicon. gem5 24.0.0.1+abc. More."
+Held out,Instructions (count),12,0.0,0,
+Held out,Cycles (%),12,0.984,2.89,
+Held out,Memory stall share (points),12,0.43,1.37,
+"Held out, memory mechanisms",Cycles (%),5,4.4,8.3,
 """
 
 
@@ -39,12 +40,18 @@ def test_it_gives_versions_conditions_and_the_published_errors(paragraph):
         "has the flags -O2 -marm.",
         "I-cache size over 1 KB and 2 KB",
         "24-cycle memory",
-        "pkbench 7.1 against gem5 24.0.0.1+abc, on 12 runs",
+        "pkbench 7.1 was validated against gem5 24.0.0.1+abc. On 12 held-out runs",
         "0 in instructions, 0.98% (2.9%) in cycles and 0.43 points (1.4 points) in memory stall",
         "not with silicon",
     ):
         assert words in text
     assert "do not cover" not in text and "another version" not in text
+
+
+def test_it_quotes_the_held_out_errors_of_the_kind_of_machine_that_was_used(paragraph):
+    text = paragraph([result(machine={"l2.bytes": 65536})])
+    assert "On 5 held-out runs" in text and "4.4% (8.3%) in cycles" in text
+    assert "0.98%" not in text and "9.0%" not in text
 
 
 def test_it_says_what_the_validation_does_not_cover(paragraph):
@@ -65,7 +72,7 @@ def test_the_users_own_gem5_runs_come_before_the_published_ones(paragraph):
     gem5 = result(backend="gem5", dcache_misses=16_000)
     text = paragraph([result(dcache_misses=16_800), gem5])
     assert "On the 1 point that we also ran on gem5" in text and "5.0% (5.0%) in D-misses" in text
-    assert "12 runs" not in text
+    assert "held-out" not in text
 
 
 def test_the_shipped_summary_can_be_quoted(paragraph):

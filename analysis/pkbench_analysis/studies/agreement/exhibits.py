@@ -30,7 +30,8 @@ _SIGN = (
 _MARGIN = 1.6
 _SHOWN_KEYS = ("icache_bytes", "dcache_bytes", "mem_latency")
 _CACHES = {"icache": "I", "dcache": "D", "l2": "L2"}
-_KINDS = {"plain": "", "memory": ", memory mechanisms", "core": ", longer wrong path"}
+# What follows "Calibration" or "Held out" in the name of a group of the summary.
+KIND_SUFFIXES = {"plain": "", "memory": ", memory mechanisms", "core": ", longer wrong path"}
 
 # Title, value and whether the axes are logarithmic.
 _PANELS: Mapping[str, tuple[str, Callable[[Counts], float], bool]] = {
@@ -150,10 +151,10 @@ def _summary(
         Column("verdict", "Verdict"),
     ]
     found = [(label, verdict) for label, pairs in groups.items() for verdict in verdicts(pairs)]
-    found.sort(key=lambda each: list(_KINDS).index(each[1].kind))
+    found.sort(key=lambda each: list(KIND_SUFFIXES).index(each[1].kind))
     rows = [
         (
-            label + _KINDS[verdict.kind],
+            label + KIND_SUFFIXES[verdict.kind],
             *(f"{verdict.target.quantity} ({verdict.target.unit})", verdict.points),
             *(verdict.mean, verdict.worst, verdict.target.mean, verdict.target.worst),
             "no target" if verdict.target.worst is None else "met" if verdict.met else "MISSED",
