@@ -31,7 +31,7 @@ void pkbench_public(const void* bytes, size_t count);
 #define PKBENCH_KEEP(variable) __asm__ __volatile__("" : "+m"(variable) : : "memory")
 
 /* A reproducible byte stream, not fit for real keys. It depends on the seed alone, however the
-   reads are split. */
+   reads are split. A program of yours starts with the stream that --seed chooses. */
 void pkbench_seed(uint32_t seed);
 void pkbench_random_bytes(void* out, size_t count);
 

@@ -2,7 +2,17 @@
 // stream is pkbench.inputs.stream.
 #include "pkbench.h"
 
+#if defined(PKBENCH_POSIX) || defined(__linux__)
+// A user's program need not take a seed as an argument: pkbench finds the label in the ELF, and
+// sets the counter from --seed. The state is visible outside, so that no optimiser drops the label.
+struct {
+    char label[16];
+    uint32_t counter;
+} pkbench_stream = {"\177pkbench stream", 0};
+#define counter (pkbench_stream.counter)
+#else
 static uint32_t counter;
+#endif
 
 static uint32_t mix(uint32_t x) {
     x = (x ^ (x >> 16)) * 0x85EBCA6BU;

@@ -125,16 +125,15 @@ def test_a_binary_for_the_other_family_is_refused():
         elf.load(foreign.compiled("int main(void) { return 5; }", foreign.SEMIHOSTING), "cortex-m4")
 
 
-def test_a_sweep_says_which_chip_it_would_not_fit(tmp_path):
+def test_a_sweep_refuses_only_the_chip_that_it_does_not_fit(tmp_path):
     (tmp_path / "fw.elf").write_bytes(timed(READ, LOOP, READ).elf)
+    (tmp_path / "short.toml").write_text('allow = "empty-region"')
     done = pkbench(
-        *("sweep", "--elf", tmp_path / "fw.elf", "--region", "kernel", "--db", tmp_path / "db"),
+        *("sweep", tmp_path / "short.toml"),
+        *("--elf", tmp_path / "fw.elf", "--region", "kernel", "--db", tmp_path / "db"),
         *("--machine", "stm32f100", "--machine", "cc2650", "-j", "1"),
     )
-    assert done.status == 0, done.err
-    rows = query(tmp_path / "db", "SELECT machine_name, instructions, notes FROM results")
-    assert {row["instructions"] for row in rows} == {LOOP_INSTRUCTIONS + 1}
-    too_small = [
-        row["machine_name"] for row in rows if "20,480 bytes of RAM" in (row["notes"] or "")
+    assert done.status == 1 and "20,480 bytes of RAM, and ram.bytes is 8KB" in done.err
+    assert query(tmp_path / "db", "SELECT machine_name, instructions FROM results") == [
+        {"machine_name": "cc2650", "instructions": LOOP_INSTRUCTIONS + 1}
     ]
-    assert too_small == ["stm32f100"]

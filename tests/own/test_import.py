@@ -73,17 +73,10 @@ def test_a_program_gets_nothing_outside_the_scripts_folder_that_its_line_does_no
     assert [file.name for file in workload.files] == ["data/a.txt", "data/deep/"]
 
 
-@pytest.mark.parametrize(
-    ("line", "status", "expected"),
-    [("tool done exit 1", 0, 1), ("tool say usage exit 1", 1, 0), ("tool done exit 1 && :", 1, 0)],
-)
-def test_an_odd_exit_status_is_believed_only_with_no_sign_of_failure(
-    project, line, status, expected
-):
-    done = imported(project, line)
-    assert done.status == status
-    assert "status 1" in done.err
-    assert catalog.select([], [project])[0].expect_exit == expected
+def test_a_failing_status_is_never_taken_for_success(project):
+    done = imported(project, "tool done exit 1")
+    assert done.status == 1 and "status 1" in done.err
+    assert catalog.select([], [project])[0].expect_exit == 0
 
 
 @pytest.mark.parametrize(

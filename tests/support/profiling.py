@@ -10,10 +10,11 @@ def profile_of(program, settings=None, region="whole", plugins=()):
     small = {"l1.icache_bytes": 256, "l1.dcache_bytes": 256, "core.fetch_ahead": 0}
     machine = load_machine(None, small | (settings or {}), plugins)
 
-    def check(output):
-        assert output.exit_status == 0, output.stderr
+    def judge(outcome):
+        assert outcome.output.exit_status == program.expect_exit
+        return outcome
 
-    return measure(Job(program, (machine,), region), check)
+    return measure(Job(program, (machine,), region), judge)
 
 
 def costs(profile):

@@ -7,7 +7,7 @@ WALK = r"""
 static _Alignas(32) volatile int cells[1024];
 int main(int argc, char **argv) {
     long rounds = argc > 1 ? atol(argv[1]) : 1;
-    FILE *input = fopen("extra.txt", "r");
+    FILE *input = fopen("extra.cfg", "r");
     if (input) rounds += fgetc(input) - '0';
     for (long round = 0; round < rounds; round++)
         for (int i = 0; i < 1024; i += 4) cells[i] += i;
@@ -30,7 +30,7 @@ def suite(tmp_path, walk):
     def write(**rounds):
         entries = [
             f'[[workload]]\nname = "{name}"\nsources = ["walk.c"]\nargs = ["{count}"]\n'
-            f"cost = {count / 500}\n"
+            f'cost = {count / 500}\nexpect_missing = "extra.cfg"\n'
             for name, count in rounds.items()
         ]
         path = tmp_path / "manifest.toml"

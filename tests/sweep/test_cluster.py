@@ -151,6 +151,9 @@ def test_a_worker_killed_in_mid_job_loses_nothing(dask, db, suite, tmp_path):
 
 def test_gem5_runs_on_workers_though_the_client_has_none(dask, db, suite, tmp_path, monkeypatch):
     flags = ("sweep", "--manifest", suite(a=1), "--backend", "gem5", "--l1", "1KB")
+    refused = pkbench(*flags, "--db", db, "--scheduler", dask.address)
+    assert refused.status == 1 and "gem5 ran 50,000" in refused.err and not measured(db)
+    flags += ("--allow", "gem5-differs")
     monkeypatch.setenv("GEM5", "no-gem5-here")
     remote = pkbench(*flags, "--db", db, "--scheduler", dask.address)
     assert remote.status == 0 and "TLB" in remote.err, remote.err

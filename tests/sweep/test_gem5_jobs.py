@@ -13,7 +13,8 @@ def sweep(db, suite, tmp_path, monkeypatch):
     monkeypatch.setenv("GEM5", str(fake_gem5.install(tmp_path)))
     monkeypatch.setenv("FAKE_GEM5_LOG", str(tmp_path / "log"))
     flags = ("--manifest", suite(a=1), "--backend", "GEM5", "--latency", "24", "--db", db)
-    return lambda *more: pkbench("sweep", *flags, *more)
+    # The stand-in runs no guest, so it never agrees with the engine.
+    return lambda *more, allow="gem5-differs": pkbench("sweep", *flags, "--allow", allow, *more)
 
 
 def test_nine_points_on_two_workers_are_nine_rows_each_with_its_files(sweep, db):
@@ -27,6 +28,13 @@ def test_nine_points_on_two_workers_are_nine_rows_each_with_its_files(sweep, db)
         assert row["icache_misses"] == 2**20 // row["icache_bytes"] and row["stall_tlb"] is None
         assert f"size={row['icache_bytes']}\n" in (folder / "config.ini").read_text()
         assert f" {row['dcache_misses']} " in (folder / "stats.txt").read_text()
+
+
+def test_a_run_that_differs_from_the_engines_is_refused_even_once_stored(sweep, db):
+    assert sweep("--l1", "1k").status == 0
+    assert [row["allowed"] for row in measured(db)] == ["gem5-differs"]
+    done = sweep("--l1", "1k", allow="heap-full")
+    assert done.status == 1 and "gem5 ran 50,000 instructions" in done.err and not measured(db)
 
 
 def test_a_sweep_resumes_point_by_point(sweep, tmp_path):

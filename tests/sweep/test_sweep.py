@@ -25,7 +25,7 @@ def sweep(db, *flags, status=0):
 
 
 def test_rows_carry_the_machine_and_the_provenance(db, walk, tmp_path):
-    extra = tmp_path / "extra.txt"
+    extra = tmp_path / "extra.cfg"
     extra.write_text("0")
     sweep(db, "--source", walk, "--args", "100", "--file", extra, "--cflags", "-DX=1", *TWO_POINTS)
     small, large = query(db, "SELECT * FROM results ORDER BY dcache_bytes")
@@ -34,7 +34,7 @@ def test_rows_carry_the_machine_and_the_provenance(db, walk, tmp_path):
     assert small["dcache_mpki"] == 1000 * small["dcache_misses"] / small["instructions"]
     assert small["cpi"] == small["cycles"] / small["instructions"]
     assert (small["dcache_ways"], small["miss_penalty_cycles"]) == (32, 38)
-    assert json.loads(small["inputs"]) == {"extra.txt": hashlib.sha256(b"0").hexdigest()}
+    assert json.loads(small["inputs"]) == {"extra.cfg": hashlib.sha256(b"0").hexdigest()}
     assert json.loads(small["argv"])[1:] == ["100"]
     assert json.loads(small["machine_json"])["l1"]["icache_bytes"] == 1024
     assert small["cflags"].endswith("-O2 -DX=1") and "arm-none-eabi-gcc" in small["compiler"]
@@ -49,7 +49,7 @@ def test_a_second_sweep_runs_only_the_new_points(db, walk):
 
 
 def test_whatever_changes_a_number_or_a_label_runs_again(db, walk, tmp_path, monkeypatch):
-    extra, machine = tmp_path / "extra.txt", tmp_path / "renamed.toml"
+    extra, machine = tmp_path / "extra.cfg", tmp_path / "renamed.toml"
     extra.write_text("1")
     machine.write_text("l1.ways = 32")
     base = ("--source", walk, "--file", extra, *TWO_POINTS)

@@ -8,7 +8,11 @@ from support.command import pkbench, query, start
 from support.cortex_m import CORES
 
 from pkbench import build, catalog, checks
+from pkbench.backends import fast
+from pkbench.checks import chip
 from pkbench.errors import RunError
+from pkbench.job import Job
+from pkbench.machine import load_machine, machine_path
 
 HAND_TUNED = [workload.info.name for workload in catalog.select(["hand-tuned"])]
 WHICH = """
@@ -99,8 +103,9 @@ def test_a_library_for_another_core_is_left_out_and_named(tmp_path):
         ("static const char big[128 << 10] = {1}; const char* volatile kept = big;", "flash"),
     ],
 )
-def test_a_note_says_when_a_program_would_not_fit(declaration, lacking):
+def test_a_program_that_would_not_fit_is_found_out(declaration, lacking):
     program = guest.from_c(f"int main(void) {{ {declaration} }}", core="cortex-m3")
-    notes = cortex_m.run(program, "stm32f100").notes
-    assert [f"bytes of {lacking}" in note for note in notes] == [True] * bool(lacking)
-    assert not cortex_m.run(program, "cortex-m3").notes
+    for name, expected in (("stm32f100", [True] * bool(lacking)), ("cortex-m3", [])):
+        job = Job(program, (load_machine(machine_path(name)),))
+        found = chip.shortfalls(job, fast.run(job))
+        assert [f"bytes of {lacking}" in each.cause for each in found] == expected

@@ -127,11 +127,13 @@ class GuestFault(RunError):
 
 @dataclass(frozen=True)
 class Outcome:
-    """A finished job, not yet checked. `counters` is in the order of the job's machines.
+    """A finished job. `counters` is in the order of the job's machines.
 
     `artifacts` are the simulator's own files, by name, to be kept with the run. `notes` are
     sentences that the user must see, and that each row keeps. `regions` is how many times the
-    kernel's region was measured, if the backend knows.
+    kernel's region was measured, if the backend knows. `disagreement` says how another simulator's
+    run differs from the engine's. Judging it fills in `allowed`: the kinds of refusal that the user
+    overrode.
     """
 
     output: Output
@@ -139,3 +141,5 @@ class Outcome:
     artifacts: Mapping[str, bytes]
     notes: tuple[str, ...] = ()
     regions: int | None = None
+    disagreement: str | None = None
+    allowed: tuple[str, ...] = ()

@@ -7,6 +7,8 @@ from pathlib import Path
 
 # The guest's own name for the folder that holds its inputs.
 HOME = "/guest"
+# In benchmarks/runtime/random.c, the stream's counter follows these bytes.
+_STREAM_LABEL = b"\x7fpkbench stream\0"
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,20 @@ class Built:
     libraries: Mapping[str, str]
     sizes: StaticSizes
     source_sha256: str | None = None
+
+    @property
+    def elf_sha256(self) -> str:
+        """Of the ELF as it was linked, which is the same for every seed."""
+        return hashlib.sha256(with_stream_start(self.program.elf, 0)).hexdigest()
+
+
+def with_stream_start(elf: bytes, counter: int) -> bytes:
+    """The ELF with the first state of `pkbench_random_bytes` set, if it is a user's that calls it.
+
+    Setting data costs the guest no instruction, and works on every simulator.
+    """
+    before, label, after = elf.partition(_STREAM_LABEL)
+    return before + label + counter.to_bytes(4, "little") + after[4:] if label else elf
 
 
 def write_tree(files: Mapping[str, bytes], folder: Path) -> None:

@@ -190,12 +190,14 @@ def test_system_calls_are_counted_where_gem5_leaves_them_out(fake, monkeypatch):
 
 
 def test_a_guest_that_runs_otherwise_than_on_the_engine_gets_a_note(fake):
-    assert "gem5 ran 50,000 instructions, and the engine" in gem5.run(job()).notes[-1]
+    assert "gem5 ran 50,000 instructions, and the engine" in gem5.run(job()).disagreement
     engine = fast.run(job())
-    instructions = engine.counters[0].instructions
-    assert cross_check.notes(job(), engine.output, instructions) == []
-    (note,) = cross_check.notes(job(), replace(engine.output, stdout=b"other"), instructions)
-    assert "not its output on the engine" in note
+    assert cross_check.compared(job(), engine).disagreement is None
+    for change in ({"stdout": b"other"}, {"exit_status": 9}, {"files": {"more": b""}}):
+        other = replace(engine, output=replace(engine.output, **change))
+        assert "not its output on the engine" in cross_check.compared(job(), other).disagreement
+    cut_short = replace(job(), limits=replace(job().limits, instructions=1))
+    assert "fails on the engine" in cross_check.compared(cut_short, engine).disagreement
 
 
 def test_redirected_output_goes_to_the_guests_file(fake):
@@ -219,7 +221,7 @@ def test_programs_that_gem5_cannot_run_are_known_beforehand(fake, monkeypatch, t
 def test_nine_points_on_two_workers_give_nine_rows_and_are_not_run_again(fake, tmp_path):
     (tmp_path / "guest.elf").write_bytes(MARKED.elf)
     command = [sys.executable, "-m", "pkbench", "sweep", "--elf", "guest.elf", "--db", "r.db"]
-    command += ["--backend", "gem5", "-j", "2", "--latency", "24"]
+    command += ["--allow", "gem5-differs", "--backend", "gem5", "-j", "2", "--latency", "24"]
     command += ["--icache", "1KB..4KB", "--dcache", "1KB..4KB"]
     for _ in range(2):
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)

@@ -118,6 +118,7 @@ def test_m5ops_mark_nothing_when_the_whole_program_is_measured():
     ("steps", "cause"),
     [
         ("reset 5 dump dump", "unbalanced"),
+        ("both 5 both 5 both 5", "called 3 times"),
         ("begin end end", "unbalanced"),
         ("begin 5", "ended without"),
         ("5 dump", "marks no kernel"),

@@ -56,6 +56,7 @@ class MeasureOptions(ProgramOptions):
     """Those of everything that measures a program: a sweep, a profile, a trace or a leak check."""
 
     region: Words | None = None
+    allow: Words | None = ()
 
 
 @dataclass(frozen=True, kw_only=True)

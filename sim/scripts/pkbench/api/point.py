@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from pkbench import build, catalog, checks
+from pkbench import build, catalog
 from pkbench.api.calls import public, public_with, warn
 from pkbench.api.options import BuildOptions, MeasuredRun, MeasureOptions, RunOptions
 from pkbench.api.reading import limits_of, named_workloads, own_workloads
 from pkbench.api.values import File, listed, names, only, path, paths, refuse_unless_folder, words
 from pkbench.catalog import Workload
 from pkbench.checks import files
-from pkbench.checks.notes import notes_on
+from pkbench.checks.judging import judge
 from pkbench.errors import PkbenchError, RunError
 from pkbench.inputs.program import tree_name
 from pkbench.job import GuestFault, Job, Limits, Output, Region
@@ -28,7 +28,9 @@ from pkbench.sweep.experiment import read_regions, read_seeds
 
 def workloads_of(asked: RunOptions) -> list[Workload]:
     named = words([*listed(asked.workload), *listed(asked.workloads)])
-    return named_workloads(named, asked) + own_workloads(asked)
+    found = named_workloads(named, asked) + own_workloads(asked)
+    allow = words(asked.allow) if isinstance(asked, MeasureOptions) else []
+    return [workload.allowing(allow) for workload in found]
 
 
 def region_of(asked: MeasureOptions) -> Region:
@@ -73,9 +75,9 @@ def built_for(
 
 
 def trace(asked: MeasuredRun, out: Path) -> Counters:
-    with built_for(asked, load_machine(machine_file(asked))) as (workload, built, job):
-        outcome = write_trace(job, out, partial(checks.check, workload, built.program))
-    warn(notes_on(workload, job, outcome))
+    with built_for(asked, load_machine(machine_file(asked))) as (workload, _, job):
+        outcome = write_trace(job, out, partial(judge, workload, job))
+    warn(outcome.notes)
     return outcome.counters[0]
 
 

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from pkbench import checks
 from pkbench.api.options import ProfileOptions
 from pkbench.api.point import built_for, machine_file
 from pkbench.api.reading import axes_of, settings_of
 from pkbench.api.values import only, paths
 from pkbench.build.plugins import load_plugins, plugin_path
-from pkbench.checks import files
-from pkbench.checks.notes import short_region
-from pkbench.job import Output
+from pkbench.checks.judging import judge
 from pkbench.machine import Machine, grid, load_machine
 from pkbench.machine.files import read_machine_file
 from pkbench.machine.plugin import Plugin
@@ -66,16 +64,9 @@ def measured(asked: ProfileOptions) -> Measured:
     plugins = load_plugins(map(plugin_path, paths(asked.plugin)))
     axes = axes_of(asked, settings_of(asked, plugins))
     point, defaulted = _machine(machine_file(asked), axes, plugins)
-    missed: list[str] = []
     with built_for(asked, point) as (workload, built, job):
-
-        def check(output: Output) -> None:
-            checks.check(workload, built.program, output)
-            missed.extend(files.notes(workload, built.program, output))
-
-        profile = measure(job, check)
-    short = short_region(profile.total["instructions"]) if job.region == "kernel" else []
-    warnings = (*unused.idle_values([point], list(axes)), *missed, *short)
+        profile = measure(job, partial(judge, workload, job))
+    warnings = tuple(unused.idle_values([point], list(axes)))
     notes = (*conditions(built, job.region, profile), *warnings)
     return Measured(profile, built, notes, (*profile.notes, *warnings), defaulted)
 

@@ -14,6 +14,7 @@ from pkbench.api.values import listed, names, paths, words
 from pkbench.backends import backend_name
 from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.catalog import Workload
+from pkbench.catalog.allowances import read_kinds
 from pkbench.errors import PkbenchError
 from pkbench.machine import grid, machine_path
 from pkbench.store.database import refuse_unless_ours
@@ -65,6 +66,7 @@ def planned(asked: SweepOptions) -> Plan:
         parts=tuple(_overridden(part, axes, asked) for part in experiment.parts),
         manifests=(*experiment.manifests, *manifests),
         backend=backend_name(experiment.backend if asked.backend is None else asked.backend),
+        allow=read_kinds([*experiment.allow, *words(asked.allow)]),
     )
     chosen = named_workloads(listed(asked.workloads), replace(asked, manifest=experiment.manifests))
     chosen += own_workloads(asked)

@@ -6,7 +6,6 @@ from pkbench import _engine
 from pkbench.catalog import markers
 from pkbench.elf import WRITE, Image
 from pkbench.job import REGION_START, REGION_STOP, Job
-from pkbench.sizes import format_size
 from pkbench.targets import Target
 
 
@@ -28,7 +27,6 @@ def hint(target: Target, image: Image, cause: str) -> str:
 
 def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
     target = job.machines[0].target
-    yield from _does_not_fit(image, job, result)
     if (address := result["halted_at"]) is not None:
         function = image.function_at(address)
         place = function.name if function else f"0x{address:08x}"
@@ -46,19 +44,3 @@ def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
             f"the program has RAM below 0x{flash.stop:08x}, and all that lies there is timed as "
             "flash"
         )
-
-
-def _does_not_fit(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
-    """Firmware lays out its own RAM. Other programs need what their stack and heap reached."""
-    ram = image.ram_bytes
-    if image.firmware_sp is None:
-        ram += (result["peak_stack_bytes"] or 0) + (result["peak_heap_bytes"] or 0)
-    for name, needed, sizes in (
-        ("flash", image.flash_bytes, {machine.flash.bytes for machine in job.machines}),
-        ("RAM", ram, {machine.ram.bytes for machine in job.machines}),
-    ):
-        for size in sorted(size for size in sizes if 0 < size < needed):
-            yield (
-                f"would not fit the chip: it needs at least {needed:,} bytes of {name}, and "
-                f"{name.lower()}.bytes is {format_size(size)}"
-            )

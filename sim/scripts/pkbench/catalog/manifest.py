@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pkbench.catalog import manifest_files, schema, shell
+from pkbench.catalog.allowances import read_kinds
 from pkbench.catalog.manifest_files import host_path
 from pkbench.catalog.template import fill
 from pkbench.catalog.workload import SEED_PLACEHOLDER, LibraryUse, Workload
@@ -21,7 +22,7 @@ MAX_WORKLOADS = 10_000
 MAX_AREA_BYTES = 1 << 30
 
 _APPENDED: tuple[str, ...] = ("sources", "include", "headers", "defines", "cflags", "libraries")
-_APPENDED += ("files", "expect_missing")
+_APPENDED += ("files", "expect_missing", "allow")
 _MERGED = ("tags", "params", "env")
 _BUILD_KEYS = ("include", "headers", "defines", "cflags", "libraries", "stack_bytes", "heap_bytes")
 
@@ -149,6 +150,8 @@ def _settings(fields: Mapping[str, Any], folder: Path) -> dict[str, Any]:
             settings[key] = host_path(folder, str(value))
         elif key in ("args", "cflags", "expect_missing"):
             settings[key] = tuple(map(str, value))
+        elif key == "allow":
+            settings[key] = read_kinds(map(str, value))
         elif key == "defines":
             settings[key] = tuple(str(item).strip().removeprefix("-D") for item in value)
         elif key in ("stack_bytes", "heap_bytes"):

@@ -120,6 +120,7 @@ _workload = _fields(
         "expect_exit": _count,
         "expect_stdout": _text,
         "expect_missing": _list_of(_text),
+        "allow": _list_of(_text),
         "check": _text,
         "params": _table,
     }

@@ -1,11 +1,12 @@
 """A workload before it is built."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from posixpath import normpath
 from typing import Any, Self
 
+from pkbench.catalog.allowances import Kind, read_kinds
 from pkbench.errors import PkbenchError
 from pkbench.program import Redirect, WorkloadInfo
 
@@ -52,7 +53,7 @@ class Workload:
     `folder` is where the compiler runs. `headers` are made for it to include. `profiles` renames
     build profiles for this workload. `cwd` is the host's folder that the guest's working folder
     stands for, if that is not `folder`. `earlier` has, in order, all that must run to make its
-    inputs.
+    inputs. `allow` has the kinds of refusal that the user overrides.
     `cost` is a rough count of millions of instructions, to order jobs and bound them. `core` is the
     one that it is built for, which the machine chooses.
     """
@@ -82,6 +83,7 @@ class Workload:
     cwd: Path | None = None
     redirects: tuple[Redirect, ...] = ()
     expect_missing: tuple[str, ...] = ()
+    allow: tuple[Kind, ...] = ()
     earlier: tuple["Workload", ...] = ()
     core: str = "xscale"
 
@@ -89,6 +91,18 @@ class Workload:
         if core == self.core:
             return self
         return replace(self, core=core, earlier=tuple(w.for_core(core) for w in self.earlier))
+
+    def allowing(self, kinds: str | Iterable[str]) -> Self:
+        """With more kinds of refusal overridden, as the user typed them."""
+        if not (more := read_kinds(kinds)):
+            return self
+        earlier = tuple(each.allowing(more) for each in self.earlier)
+        return replace(self, allow=read_kinds((*self.allow, *more)), earlier=earlier)
+
+    @property
+    def needs_no_stdin(self) -> bool:
+        """/dev/null or an empty `text` says so. An empty file, yours or a producer's, does not."""
+        return self.stdin is not None and self.stdin.content == b"" and not self.stdin.params
 
     @property
     def run_folder(self) -> Path:

@@ -23,8 +23,7 @@ def resolve(name: str) -> Check:
 
 
 def check(workload: Workload, program: Program, output: Output) -> None:
-    """Raise `RunError` unless the guest had its files, and its exit status and output are right."""
-    files.refuse_withheld(workload, program, output)
+    """Raise `RunError` unless the exit status and the output are right. `judging` asks more."""
     try:
         _check_output(workload, program, output)
     except RunError as error:

@@ -1,17 +1,18 @@
 """Whether a guest found its files. One that did not may have exited happily, with no work done."""
 
 # Any text may come here as a path, and pathlib raises errors where os.path only says no.
-# ruff: noqa: PTH110, PTH111, PTH120, PTH207, PTH208
+# ruff: noqa: PTH110, PTH111, PTH119, PTH207, PTH208
 
 import glob
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from posixpath import join, normpath, relpath
 
 from pkbench.catalog.user_files import possible_paths
 from pkbench.catalog.workload import RESERVED_NAMES, Workload
-from pkbench.errors import RunError
+from pkbench.checks.shortfall import Shortfall
 from pkbench.job import Output
 from pkbench.program import HOME, Program
 from pkbench_analysis.rows.wording import listing
@@ -23,6 +24,7 @@ _LIBRARY_PROBES = (
     "/usr/share/zoneinfo/*",
     "/usr/*/locale/*",
     "/usr/lib/*gconv/*",
+    "/dev/tty",
     "/proc/self/exe",
     "/proc/stat",
     "/proc/sys/*",
@@ -31,47 +33,100 @@ _LIBRARY_PROBES = (
 # What pkbench itself leaves in a folder is no input.
 _OUR_OWN = (*RESERVED_NAMES, "*.toml", "*.toml~", "results", "*.db", "*.db-*")
 _MAX_NAMES = 20
+# By custom, a program has defaults for what these hold.
+_SETTINGS = (".[!.]*", "*rc", "*.cfg", "*.cnf", "*.conf", "*.ini", "*config*", "*settings*")
+# Giving up with a message takes a few thousand instructions.
+_LEAST_WORK = 20_000
+
 _GIVE = "--file, or `files` in a manifest"
+_WITHHELD = Shortfall(
+    "missing-input", "the program looked for {}, which it was not given", f"add it with {_GIVE}"
+)
+_PARTLY_LISTED = Shortfall(
+    "missing-input", "the program listed {}, but was not given its files", f"add it with {_GIVE}"
+)
+_NOT_FOUND = Shortfall(
+    "missing-input",
+    "the program could not open {}",
+    f"give it with {_GIVE}, or list it in `expect_missing` there if it is optional",
+)
+_NOT_CREATED = Shortfall(
+    "lost-output",
+    "the program could not create {}",
+    f"it cannot reach the host's folders, so use a relative path, and give its folder with {_GIVE}",
+)
+_EMPTY_STDIN = Shortfall(
+    "empty-stdin",
+    "the program read standard input, which was empty",
+    "give it a file with --stdin, or --stdin /dev/null if it needs none",
+)
 
 
-def refuse_withheld(workload: Workload, program: Program, output: Output) -> None:
-    """Raises RunError if an argument names something of the user's that the guest did not get."""
+def shortfalls(workload: Workload, program: Program, output: Output) -> list[Shortfall]:
+    """What the guest went without, but for the files that it only probed for."""
+    ways: dict[Shortfall, list[str]] = {}
     for name, wish in missed(workload, program, output).items():
-        if wish == "renew" or not _is_named(name, program):
-            continue
-        if wish == "write" and _exists(workload, os.path.dirname(name) or "."):
-            raise RunError(
-                f"it could not create {name}, since it cannot reach the host's folders; "
-                f"use a relative path, and give its folder with {_GIVE}"
-            )
-        if _exists(workload, name):
-            raise RunError(f"it looked for {name}, which it was not given; add it with {_GIVE}")
-    for name in _partly_listed(workload, program, output):
-        if _is_named(name, program):
-            raise RunError(f"it listed {name}, but was not given its files; add it with {_GIVE}")
+        if way := _lack(workload, program, output, name, wish):
+            ways.setdefault(way, []).append(name)
+    if listed := list(_partly_listed(workload, program, output)):
+        ways[_PARTLY_LISTED] = listed
+    return [replace(way, cause=way.cause.format(_listed(names))) for way, names in ways.items()]
+
+
+def probes(workload: Workload, program: Program, output: Output) -> list[str]:
+    """A sentence on the files that the guest tried to read and did without, if there are any."""
+    names = [
+        name
+        for name, wish in missed(workload, program, output).items()
+        if wish != "look" and not _lack(workload, program, output, name, wish)
+    ]
+    return [f"the program did without {_listed(names)}"] if names else []
 
 
 def notes(workload: Workload, program: Program, output: Output) -> list[str]:
-    """A sentence for each way in which the guest did not find what it looked for."""
-    kinds: dict[str, list[str]] = {}
-    for name, wish in missed(workload, program, output).items():
-        if name == _STDIN:
-            kind = "read standard input, which was empty (--stdin gives one)"
-        elif wish == "write":
-            kind = "could not create {}"
-        elif wish != "renew" and not name.startswith("/") and _exists(workload, name):
-            kind = "could not open {}, which you have but did not give it (--file does)"
-        elif wish != "look" or _is_named(name, program):
-            kind = "could not open {}"
-        else:
-            continue
-        kinds.setdefault(kind, []).append(name)
-    if listed := list(_partly_listed(workload, program, output)):
-        kinds["listed {}, where you have files that it was not given (--file does)"] = listed
-    return [
-        "the program " + kind.format(listing([_shown(name) for name in names], _MAX_NAMES))
-        for kind, names in kinds.items()
-    ]
+    """All that there is to say of the guest's files, where the run is not being judged."""
+    lacks = [f"{each.cause}; {each.cure}" for each in shortfalls(workload, program, output)]
+    return lacks + probes(workload, program, output)
+
+
+def _lack(
+    workload: Workload, program: Program, output: Output, name: str, wish: str
+) -> Shortfall | None:
+    if name == _STDIN:
+        return _EMPTY_STDIN
+    if wish == "write":
+        return _NOT_CREATED
+    if wish == "renew":
+        return None
+    # The host's own /etc is no input, unless an argument says that it is.
+    if (_is_named(name, program) or not name.startswith("/")) and _exists(workload, name):
+        return _WITHHELD
+    return None if _is_optional(program, output, name, wish) else _NOT_FOUND
+
+
+def _is_optional(program: Program, output: Output, name: str, wish: str) -> bool:
+    """Whether the guest only probed for a file that the user does not have either.
+
+    No run can prove that. These are the signs, and docs/own-programs.md lists them.
+    """
+    use, base = output.use, os.path.basename(name)
+    missed_at = max(at for path, at in use.missed_at.items() if from_start(program, path) == name)
+    worked_on = use.instructions - missed_at >= _LEAST_WORK
+    stdout, stderr = (output.stream(descriptor, program) for descriptor in (1, 2))
+    mentioned = any(os.fsencode(base) in said for said in (stdout, stderr))
+    read = [os.path.basename(path) for path in use.consulted if program.files.get(path)]
+    if worked_on and any(other.startswith(base) for other in read):
+        # It searched some folders or some suffixes, and found the file.
+        return True
+    if any(normpath(path) == name for word in _words(program) for path in possible_paths(word)):
+        return wish == "look" and worked_on and not mentioned
+    was_brief = use.instructions < _LEAST_WORK
+    if name.startswith("/etc/") or _matches(base.lower(), _SETTINGS):
+        return worked_on or not (mentioned or (was_brief and stderr))
+    if wish == "look":
+        did_nothing = was_brief and (stderr or not (stdout or output.files))
+        return worked_on or not (mentioned or did_nothing)
+    return worked_on and bool(read or program.stdin) and not mentioned
 
 
 def missed(workload: Workload, program: Program, output: Output) -> dict[str, str]:
@@ -80,7 +135,7 @@ def missed(workload: Workload, program: Program, output: Output) -> dict[str, st
     Trying a name before creating it is no failure, unless the guest tried to read a file that it
     then left behind, such as a cache. That wish is `renew`.
     """
-    expected = (*workload.expect_missing, *_LIBRARY_PROBES, *[_STDIN] * bool(workload.stdin))
+    expected = (*workload.expect_missing, *_LIBRARY_PROBES, *[_STDIN] * workload.needs_no_stdin)
     left = {from_start(program, name) for name in output.files}
     claimed = {from_start(program, path) for path in output.use.claimed}
     found: dict[str, str] = {}
@@ -116,11 +171,15 @@ def _partly_listed(workload: Workload, program: Program, output: Output) -> Iter
 
 def _is_named(name: str, program: Program) -> bool:
     """Whether an argument has the path in it, or a folder or a stem that the path is made from."""
-    words = [*program.argv[1:], *program.env.values()]
+    words = _words(program)
     starts = [normpath(path) for word in words for path in possible_paths(word)]
     return (name != "." and any(name in word for word in words)) or any(
         name.startswith(start) and not name[len(start) :][:1].isalnum() for start in starts
     )
+
+
+def _words(program: Program) -> list[str]:
+    return [*program.argv[1:], *program.env.values()]
 
 
 def _exists(workload: Workload, name: str) -> bool:
@@ -133,6 +192,10 @@ def _exists(workload: Workload, name: str) -> bool:
 
 def _matches(name: str, patterns: tuple[str, ...]) -> bool:
     return any(name == normpath(each) or fnmatchcase(name, normpath(each)) for each in patterns)
+
+
+def _listed(names: list[str]) -> str:
+    return listing([_shown(name) for name in names], _MAX_NAMES)
 
 
 def _shown(name: str) -> str:

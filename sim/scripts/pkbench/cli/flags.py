@@ -9,6 +9,7 @@ import typer
 
 from pkbench.api.calls import alternatives
 from pkbench.api.options import DEFAULT_DATABASE
+from pkbench.catalog.allowances import KINDS
 
 
 def flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
@@ -44,6 +45,11 @@ FLAGS = {
     "plugin": flag("--plugin", "FILE", "A plug-in in C++, such as a prefetcher. Repeatable."),
     "build": flag("--build", "NAME", "The build profile. Default: O2."),
     "region": flag("--region", "NAME", "whole (the default) or kernel."),
+    "allow": flag(
+        "--allow",
+        "KIND",
+        f"Accept a run in spite of one of: {', '.join(KINDS)}. Repeatable.",
+    ),
     "seed": flag("--seed", "N", "The guest's seed. Default: 1."),
     "SweepOptions.seed": flag("--seed", "SEEDS", "Such as 7 or 1..5. Default: 1."),
     "backend": flag("--backend", "NAME", "fast (the default) or gem5."),

@@ -9,7 +9,7 @@ from pathlib import Path
 from pkbench.catalog import InputFile, shell
 from pkbench.catalog.template import fill
 from pkbench.catalog.user_files import seen_from
-from pkbench.checks.files import missed, notes
+from pkbench.checks.files import missed, shortfalls
 from pkbench.errors import PkbenchError
 from pkbench.importing.rehearsal import Rehearsed
 
@@ -56,7 +56,7 @@ def _keys(run: Rehearsed, folder: Path) -> Iterator[str]:
     yield f"cost = {workload.cost:.3g}"
     if workload.expect_missing:
         yield f"expect_missing = [{', '.join(map(_text, workload.expect_missing))}]"
-    elif notes(workload, run.program, run.output):
+    elif shortfalls(workload, run.program, run.output):
         absent = list(missed(workload, run.program, run.output))
         yield f"# expect_missing = {json.dumps(absent)}"
 

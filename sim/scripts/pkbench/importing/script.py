@@ -23,14 +23,13 @@ _KEYWORD = re.compile(r"[!.{]|\[+|case|do|eval|exec|for|function|if|source|test|
 
 @dataclass(frozen=True)
 class Line:
-    """One program's run. It `must_succeed` under `set -e`, or before an `&&`."""
+    """One program's run."""
 
     number: int
     folder: Path
     program: Path
     command: Command
     env: Mapping[str, str]
-    must_succeed: bool
 
 
 def read_script(path: Path) -> list[Line]:
@@ -65,7 +64,6 @@ class _Reader:
         self._folder = folder
         self._variables: dict[str, str] = {}
         self._exported: set[str] = set()
-        self._stops_on_error = False
 
     def read(self, tokens: Sequence[Token], ending: Token) -> None:
         if tokens and _KEYWORD.fullmatch(tokens[0].text):
@@ -85,8 +83,7 @@ class _Reader:
             env.update(self._assignment(token.text) for token in prefix)
             if not self._is_built_in(command):
                 program = self._program(command.words[0] if command.words else "")
-                strict = self._stops_on_error or ending.text == "&&"
-                self.lines.append(Line(tokens[0].line, self._folder, program, command, env, strict))
+                self.lines.append(Line(tokens[0].line, self._folder, program, command, env))
 
     def _is_built_in(self, command: Command) -> bool:
         """Carries out the few of the shell's own commands that are understood."""
@@ -98,7 +95,7 @@ class _Reader:
                 if not self._folder.is_dir():
                     raise PkbenchError(f"there is no folder {self._folder}")
             case ["set", *flags] if _HARMLESS_OPTIONS.fullmatch(" ".join(flags)):
-                self._stops_on_error |= any(re.match("-.*e", flag) for flag in flags)
+                pass
             case ["exit"] | ["exit", "0"]:
                 self.exited = True
             case ["echo" | "true" | ":", *_]:

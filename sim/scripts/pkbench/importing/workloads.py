@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import cycle
 from pathlib import Path
 
 from pkbench import catalog, checks
 from pkbench.catalog import own
-from pkbench.checks import files
+from pkbench.checks import judging
 from pkbench.errors import PkbenchError, RunError
 from pkbench.importing.rehearsal import Rehearsal, Rehearsed
 from pkbench.importing.script import Line, read_script
@@ -16,17 +17,21 @@ from pkbench.job import Limits
 from pkbench.program import WorkloadInfo
 from pkbench_analysis.rows.wording import counted
 
-_FIRST_SIGNAL_STATUS = 128
 
+def rehearse(
+    script: Path, replaces: Sequence[str], limits: Limits, statuses: Sequence[int] = ()
+) -> Iterator[Rehearsed]:
+    """`replaces` is empty, or has a stand-in's name for each line, with `-` for none.
 
-def rehearse(script: Path, replaces: Sequence[str], limits: Limits) -> Iterator[Rehearsed]:
-    """`replaces` is empty, or has a stand-in's name for each line, with `-` for none."""
+    `statuses` are those of good runs: one for each line, or one for all. Without any, it is 0.
+    """
     lines = read_script(script)
+    runs = f"{script} runs {counted(len(lines), 'program')}"
     if replaces and len(replaces) != len(lines):
-        raise PkbenchError(
-            f"{script} runs {counted(len(lines), 'program')}, so --replaces needs a name for "
-            "each, or a - in its place"
-        )
+        raise PkbenchError(f"{runs}, so --replaces needs a name for each, or a - in its place")
+    if len(statuses) not in (0, 1, len(lines)):
+        raise PkbenchError(f"{runs}, so --expect-exit needs a status for each, or one for all")
+    expected = cycle(statuses or [0])
     stand_ins = [None if name == "-" else catalog.stand_in(name) for name in replaces]
     folder = script.parent.resolve()
     ours = {workload.info.suite for workload in catalog.shipped()}
@@ -35,7 +40,7 @@ def rehearse(script: Path, replaces: Sequence[str], limits: Limits) -> Iterator[
     for index, (line, name) in enumerate(zip(lines, _names(script, lines), strict=True)):
         info = WorkloadInfo(name, suite, replaces=stand_ins[index] if stand_ins else None)
         try:
-            yield _with_exit_status(rehearsal.run(line, info))
+            yield _expecting(rehearsal.run(line, info), next(expected))
         except PkbenchError as error:
             raise PkbenchError(f"{script}: line {line.number}: {error}") from error
 
@@ -46,22 +51,15 @@ def failure(run: Rehearsed) -> str | None:
         return run.output.explain(run.fault, run.program)
     try:
         checks.check(run.workload, run.program, run.output)
+        judging.refuse(run.workload, judging.wanting(run.workload, run.program, run.output))
     except RunError as error:
         return str(error)
     return None
 
 
-def _with_exit_status(run: Rehearsed) -> Rehearsed:
-    """Old programs often succeed with status 1, so one with no other sign of failure passes."""
-    workload, program, output = run.workload, run.program, run.output
-    status = output.exit_status
-    wrote = output.stream(1, program) or any(output.files.values())
-    complained = output.stream(2, program) or files.notes(workload, program, output)
-    killed = run.fault or status >= _FIRST_SIGNAL_STATUS
-    if killed or complained or run.line.must_succeed or not wrote:
-        return run
-    workload = replace(workload, expect_exit=status)
-    return replace(run, workload=workload, program=replace(program, expect_exit=status))
+def _expecting(run: Rehearsed, status: int) -> Rehearsed:
+    workload = replace(run.workload, expect_exit=status)
+    return replace(run, workload=workload, program=replace(run.program, expect_exit=status))
 
 
 def _names(script: Path, lines: Sequence[Line]) -> list[str]:

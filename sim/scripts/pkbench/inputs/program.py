@@ -6,7 +6,8 @@ from posixpath import join, normpath
 from pkbench import inputs
 from pkbench.catalog.workload import SEED_PLACEHOLDER, InputFile, Workload
 from pkbench.errors import RunError
-from pkbench.program import Program
+from pkbench.inputs import stream
+from pkbench.program import Program, with_stream_start
 from pkbench.sizes import format_size
 
 MAX_TOTAL_BYTES = 1 << 30
@@ -29,7 +30,7 @@ def program_of(workload: Workload, elf: bytes, seed: int) -> Program:
     inner = [*(name.rstrip("/") for name in files), f"{start}/"]
     implied = {"./", *(name[: at + 1] for name in inner for at, c in enumerate(name) if c == "/")}
     return Program(
-        elf=elf,
+        elf=with_stream_start(elf, stream.first_counter(seed)),
         argv=(workload.argv0, *map(seeded, workload.args)),
         files={name: data for name, data in files.items() if name not in implied},
         stdin=content(workload.stdin) if workload.stdin else b"",

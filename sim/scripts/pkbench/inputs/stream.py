@@ -18,6 +18,11 @@ class RandomStream:
         return bytes(self.word() >> 24 for _ in range(count))
 
 
+def first_counter(seed: int) -> int:
+    """Where a sweep's seed starts the stream. Seed 1 leaves it at 0, as the program was linked."""
+    return _mix((seed - 1) & _MASK)
+
+
 def _mix(x: int) -> int:
     x = (x ^ x >> 16) * 0x85EBCA6B & _MASK
     x = (x ^ x >> 13) * 0xC2B2AE35 & _MASK

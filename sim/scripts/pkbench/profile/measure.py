@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from pkbench.backends import fast
 from pkbench.errors import RunError
-from pkbench.job import Job, Output
+from pkbench.job import Job, Outcome
 from pkbench.machine.counters import Counters, cycles_of
 from pkbench.profile.functions import gather
 from pkbench.profile.model import (
@@ -22,13 +22,12 @@ from pkbench.profile.model import (
 )
 
 
-def measure(job: Job, check: Callable[[Output], None]) -> Profile:
-    """The profile on the job's one machine. `check` raises RunError if the output is wrong."""
+def measure(job: Job, judge: Callable[[Outcome], Outcome]) -> Profile:
+    """The profile on the job's one machine. `judge` raises RunError, or adds its notes."""
     (machine,) = job.machines
     image = fast.image_of(job)
     result = fast.execute(image, job, profile=True)
-    outcome = fast.outcome_of(job, result)
-    check(outcome.output)
+    outcome = judge(fast.outcome_of(job, result))
     found = result["profile"]
     sites = [Site(address, size, _with_cycles(cost)) for address, size, cost in found["sites"]]
     if not sites:

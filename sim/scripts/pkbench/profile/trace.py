@@ -12,7 +12,7 @@ from typing import IO, Any
 import zstandard
 
 from pkbench.backends import fast
-from pkbench.job import Job, Outcome, Output
+from pkbench.job import Job, Outcome
 from pkbench_analysis.output import whole_file
 
 # The fastest level of each, since a trace is large and repeats itself.
@@ -24,14 +24,12 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 
 
-def write_trace(job: Job, path: Path, check: Callable[[Output], None]) -> Outcome:
-    """`check` raises RunError if the output is wrong."""
+def write_trace(job: Job, path: Path, judge: Callable[[Outcome], Outcome]) -> Outcome:
+    """`judge` raises RunError, or adds its notes."""
 
     def run(file: IO[bytes]) -> Outcome:
         result = fast.execute(fast.image_of(job), job, trace=file.write)
-        outcome = fast.outcome_of(job, result)
-        check(outcome.output)
-        return outcome
+        return judge(fast.outcome_of(job, result))
 
     if path == Path("-"):
         return run(sys.stdout.buffer)

@@ -63,13 +63,20 @@ class Store:
         self._database.close()
 
     def reuse(
-        self, program: Columns, region: Region, machines: Sequence[Machine]
+        self,
+        program: Columns,
+        region: Region,
+        machines: Sequence[Machine],
+        allow: Collection[str] = (),
     ) -> list[int | None]:
-        """Each machine's stored run, now the latest of its point, or None if there is none."""
+        """Each machine's stored run, now the latest of its point, or None if there is none.
+
+        A run that was stored in spite of a refusal counts only if that kind is allowed again.
+        """
         points = self._points(program, region, machines)
         with self._database.transaction() as connection:
             connection.execute(_SQL["renew_version"], program)
-            return [_make_latest(connection, point) for point in points]
+            return [_make_latest(connection, point, allow) for point in points]
 
     def add(
         self, program: Columns, region: Region, machines: Sequence[Machine], outcome: Outcome
@@ -77,9 +84,10 @@ class Store:
         """Stores a checked outcome whole, and gives each machine's run."""
         folder = artifacts.keep(self._database.path, outcome.artifacts)
         notes = _text("\n".join(outcome.notes)) or None
+        allowed = ",".join(outcome.allowed) or None
         points = self._points(program, region, machines)
         runs = [
-            {**point, **vars(counters), "artifacts": folder, "notes": notes}
+            {**point, **vars(counters), "artifacts": folder, "notes": notes, "allowed": allowed}
             for point, counters in zip(points, outcome.counters, strict=True)
         ]
         with self._database.transaction() as connection:
@@ -87,7 +95,8 @@ class Store:
             machine = self._machine_columns(machines[0])
             connection.executemany(_insert("add_machine", machine), points)
             connection.executemany(_insert("add_run", COUNTERS), runs)
-            return [run for point in points if (run := _make_latest(connection, point))]
+            stored = [_make_latest(connection, point, outcome.allowed) for point in points]
+        return [run for run in stored if run]
 
     def fail(self, failure: Failure) -> None:
         """Records why points failed. Their older runs leave `results`, lest they pass for new."""
@@ -147,9 +156,11 @@ def read_measures(path: Path, run_ids: Sequence[int]) -> Iterator[Measures]:
         database.close()
 
 
-def _make_latest(connection: sqlite3.Connection, point: Columns) -> int | None:
+def _make_latest(
+    connection: sqlite3.Connection, point: Columns, allow: Collection[str]
+) -> int | None:
     found = connection.execute(_SQL["find_run"], point).fetchone()
-    if found is None:
+    if found is None or (found[1] and not set(found[1].split(",")).issubset(allow)):
         return None
     connection.execute(_SQL["make_latest"], {**point, "run_id": found[0]})
     return int(found[0])

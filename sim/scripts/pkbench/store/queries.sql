@@ -9,21 +9,22 @@ INSERT INTO programs ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING;
 INSERT INTO machines ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING;
 
 -- name: add_run
--- Another sweep may have stored the same run meanwhile. The first one stands.
+-- Another sweep may have stored the same run meanwhile. Its numbers stand, under the new verdict.
 INSERT INTO runs (
     sweep_id, program_row, machine_row, region, backend, backend_version, memory_limit_bytes,
-    artifacts, notes, {columns}
+    artifacts, notes, allowed, {columns}
 ) VALUES (
     :sweep_id,
     (SELECT program_row FROM programs WHERE digest = :digest),
     (SELECT machine_row FROM machines
      WHERE machine_id = :machine_id AND machine_name = :machine_name),
     :region, :backend, :backend_version, :memory_limit_bytes,
-    :artifacts, :notes, {values}
-) ON CONFLICT DO NOTHING;
+    :artifacts, :notes, :allowed, {values}
+) ON CONFLICT (program_row, region, backend, backend_version, memory_limit_bytes, machine_row)
+DO UPDATE SET notes = excluded.notes, allowed = excluded.allowed;
 
 -- name: find_run
-SELECT run_id
+SELECT run_id, allowed
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row)

@@ -58,7 +58,7 @@ def program_columns(built: Built, check: str) -> Columns:
         "compiler": built.compiler,
         "libraries": _json(dict(built.libraries)),
         "seed": built.seed,
-        "elf_sha256": program.elf_sha256,
+        "elf_sha256": built.elf_sha256,
         "argv": _json(program.argv),
         "inputs": _json({name: _sha256(data) for name, data in program.files.items()}),
         "stdin_sha256": _sha256(program.stdin) if program.stdin else None,

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import msgpack
 
-from pkbench import build, checks, targets
+from pkbench import build, targets
 from pkbench.backends import load_backend
 from pkbench.build import cache
 from pkbench.build.version import PRODUCER_VERSION
 from pkbench.catalog import InputFile, Workload
 from pkbench.catalog.user_files import seen_from
 from pkbench.checks.files import from_start
+from pkbench.checks.judging import judge
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits, Outcome
 from pkbench.machine import Machine, load_machine
@@ -66,14 +67,16 @@ def _files_made(workload: Workload, program: Program, limits: Limits) -> dict[st
 
     def make(folder: Path) -> None:
         machine = load_machine(None, targets.of(workload.core).core_settings(workload.core))
-        output = run_once(program, limits.for_cost(workload.cost), machine).output
-        checks.check(workload, program, output)
+        job = Job(program, (machine,), limits=limits.for_cost(workload.cost))
+        output = judge(workload, job, load_backend("fast").run(job)).output
         left = {name: program.files[name] for name in program.files.keys() - output.use.removed}
         files = {from_start(program, name): data for name, data in {**left, **output.files}.items()}
         (folder / "files").write_bytes(msgpack.packb(files, unicode_errors=_ANY_NAME))
 
     expected = workload.expect_stdout and cache.file_hash(workload.expect_stdout)
-    judged_by = [workload.check, workload.params, workload.expect_missing, expected]
-    key = cache.key_of(load_backend("fast").version(), program.sha256, judged_by)
+    judged_by = [workload.check, workload.params, workload.expect_missing, workload.allow]
+    key = cache.key_of(
+        load_backend("fast").version(), program.sha256, judged_by, expected, workload.needs_no_stdin
+    )
     packed = (cache.entry("outputs", key, make) / "files").read_bytes()
     return dict(msgpack.unpackb(packed, unicode_errors=_ANY_NAME))

@@ -18,7 +18,7 @@ from pkbench.job import Outcome
 from pkbench.machine import Machine
 from pkbench.sweep import remote
 from pkbench.sweep.pool import TICK_SECONDS, Events, attempt
-from pkbench.sweep.tasks import Task, accept
+from pkbench.sweep.tasks import Task, Verdicts, accept
 
 CONNECT_SECONDS = 10
 _MAX_PORT = 65535
@@ -52,7 +52,7 @@ class Cluster:
         with _connect(self._address) as client:
             return list(client.submit(remote.gem5_notes, pickle.dumps(machines)).result())
 
-    def run(self, tasks: Sequence[Task]) -> Events[Task, Outcome]:
+    def run(self, tasks: Sequence[Task]) -> Events[Task, Verdicts]:
         """Starts the tasks in order. Closing the generator stops those that are running."""
         import distributed
 
@@ -81,7 +81,7 @@ class Cluster:
         key = f"pkbench-{uuid.uuid4().hex}"
         return client.submit(remote.execute, *arguments, key=key, priority=priority)
 
-    def _collect(self, future: Any, task: Task) -> Outcome | RunError | None:
+    def _collect(self, future: Any, task: Task) -> Verdicts | RunError | None:
         """None if the result was lost with its worker. The scheduler then runs the job again."""
         from distributed import KilledWorker
 
@@ -97,7 +97,7 @@ class Cluster:
             ) from error
         if isinstance(result, Outcome):
             result = attempt(partial(accept, task), result)
-        if isinstance(result, Outcome | RunError):
+        if isinstance(result, list | RunError):
             return result
         raise PkbenchError(str(result))
 

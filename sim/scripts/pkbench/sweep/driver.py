@@ -14,7 +14,7 @@ from pkbench import build
 from pkbench.backends import backend_name, gem5, load_backend
 from pkbench.build.cache import UNWRITABLE, file_hash, one_look
 from pkbench.errors import PkbenchError, RunError
-from pkbench.job import Job, Limits, Outcome
+from pkbench.job import Job, Limits
 from pkbench.machine import Machine
 from pkbench.program import Built, Program
 from pkbench.store import Simulator, Store
@@ -25,7 +25,7 @@ from pkbench.sweep.cluster import Cluster
 from pkbench.sweep.plan import Request
 from pkbench.sweep.progress import Bar, duration, say
 from pkbench.sweep.sharing import guest_bytes, share_executions
-from pkbench.sweep.tasks import Subject, Task, accept, guess_instructions
+from pkbench.sweep.tasks import Subject, Task, Verdicts, accept, guess_instructions
 from pkbench_analysis.rows.wording import counted, listing
 
 
@@ -96,10 +96,11 @@ class _Sweep:
                 self._note(note)
             subjects = screening.with_markers(subjects, self._refuse, self._note)
             subjects = gem5_jobs.screen(subjects, self._backend, self._console, self._refuse)
+            if self._backend == "gem5":
+                limits = self._options.limits
+                subjects = screening.doing_their_work(subjects, limits, self._workers, self._refuse)
             tasks = [task for subject in subjects for task in self._missing(subject)]
             reused = sum(map(len, self._run_ids.values()))
-            if self._backend == "gem5":
-                tasks = screening.with_files(tasks, self._workers, self._refuse)
             if tasks:
                 self._simulate(tasks, reused)
             self._note_rows()
@@ -146,7 +147,8 @@ class _Sweep:
     def _missing(self, subject: Subject) -> list[Task]:
         """The jobs for the points that are not stored yet."""
         request = subject.request
-        stored = self._store.reuse(subject.columns, request.region, request.machines)
+        allow = request.workload.allow
+        stored = self._store.reuse(subject.columns, request.region, request.machines, allow)
         runs = {m: run for m, run in zip(request.machines, stored, strict=True) if run is not None}
         self._run_ids[id(request)] = runs
         missing = [machine for machine in request.machines if machine not in runs]
@@ -185,29 +187,33 @@ class _Sweep:
                 self._record(task, outcome)
                 bar.advance(task.weight)
 
-    def _start(self, tasks: list[Task], workers: int) -> pool.Events[Task, Outcome]:
+    def _start(self, tasks: list[Task], workers: int) -> pool.Events[Task, Verdicts]:
         if self._cluster:
             return self._cluster.run(tasks)
         backend = load_backend(self._backend)
 
-        def run_one(task: Task) -> Outcome:
+        def run_one(task: Task) -> Verdicts:
             return accept(task, backend.run(task.job))
 
         if self._backend == "gem5":
             return pool.run(run_one, tasks, workers, gem5_jobs.has_room)
         return pool.run(run_one, tasks, workers)
 
-    def _record(self, task: Task, outcome: Outcome | RunError) -> None:
+    def _record(self, task: Task, verdicts: Verdicts | RunError) -> None:
         request, job = task.subject.request, task.job
-        if isinstance(outcome, RunError):
-            self._fail(request, job.machines, str(outcome), job.program.elf_sha256)
-        else:
-            runs = self._store.add(task.subject.columns, job.region, job.machines, outcome)
-            self._run_ids[id(request)].update(zip(job.machines, runs, strict=True))
+        if isinstance(verdicts, RunError):
+            verdicts = [(list(range(len(job.machines))), verdicts)]
+        for indexes, outcome in verdicts:
+            machines = tuple(job.machines[index] for index in indexes)
+            if isinstance(outcome, RunError):
+                self._fail(request, machines, str(outcome), task.subject.built.elf_sha256)
+            else:
+                runs = self._store.add(task.subject.columns, job.region, machines, outcome)
+                self._run_ids[id(request)].update(zip(machines, runs, strict=True))
 
     def _refuse(self, subject: Subject, reason: str) -> None:
         request = subject.request
-        self._fail(request, request.machines, reason, subject.built.program.elf_sha256)
+        self._fail(request, request.machines, reason, subject.built.elf_sha256)
 
     def _fail(
         self, request: Request, machines: tuple[Machine, ...], reason: str, elf: str | None
@@ -277,4 +283,6 @@ def _describe_check(request: Request, program: Program) -> str:
     check: list[object] = [workload.check, dict(workload.params), expected]
     if any(more := [program.cwd, program.redirects, workload.expect_missing]):
         check.append(more)
+    if workload.needs_no_stdin:
+        check.append("no standard input")
     return json.dumps(check, sort_keys=True, default=repr)

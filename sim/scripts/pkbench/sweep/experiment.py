@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from pkbench import userfile
 from pkbench.build.plugins import load_plugins, plugin_path
+from pkbench.catalog.allowances import Kind, read_kinds
 from pkbench.errors import PkbenchError
 from pkbench.job import Region
 from pkbench.machine import grid, machine_path
@@ -39,6 +40,7 @@ class Experiment:
     plugins: tuple[Plugin, ...] = ()
     manifests: tuple[Path, ...] = ()
     backend: str = "fast"
+    allow: tuple[Kind, ...] = ()
 
 
 def read_words(typed: object) -> list[str]:
@@ -105,6 +107,7 @@ class _File(_PartTable):
     plugins: _Paths = ()
     manifests: tuple[str, ...] = ()
     backend: Literal["fast", "gem5"] = "fast"
+    allow: Annotated[tuple[str, ...], BeforeValidator(read_words)] = ()
     part: tuple[_PartTable, ...] = ()
 
 
@@ -143,6 +146,7 @@ def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Exp
             raise PkbenchError("the file sets nothing")
         own = [plugin_path(name, path.parent) for name in file.plugins]
         plugins = load_plugins([*own, *plugin_paths])
+        allow = read_kinds(file.allow)
         outer = file.over(Part(), path.parent, plugins)
         parts = tuple(part.over(outer, path.parent, plugins) for part in file.part) or (outer,)
     except PkbenchError as error:
@@ -154,4 +158,5 @@ def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Exp
         plugins=plugins,
         manifests=tuple(path.parent / Path(name).expanduser() for name in file.manifests),
         backend=file.backend,
+        allow=allow,
     )

@@ -55,7 +55,8 @@ def plan(experiment: Experiment, chosen: Sequence[Workload] = ()) -> list[Reques
     requests: list[Request] = []
     points, usual = 0, experiment.name is None
     for part, workloads in _assign(experiment, chosen):
-        pairs = [(w, name) for w in workloads for name in build.builds_for(w, part.builds)]
+        allowing = [workload.allowing(experiment.allow) for workload in workloads]
+        pairs = [(w, name) for w in allowing for name in build.builds_for(w, part.builds)]
         seeds, regions = dict.fromkeys(part.seeds), dict.fromkeys(part.regions)
         executions = len(pairs) * len(seeds) * len(regions)
         _refuse_past(len(requests) + executions, MAX_PROGRAMS, "programs")

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
 
 from pkbench import elf
 from pkbench.backends import load_backend
 from pkbench.catalog import markers
-from pkbench.checks import files
+from pkbench.checks import judging
 from pkbench.errors import PkbenchError, RunError
+from pkbench.job import Job, Limits
+from pkbench.machine import load_machine
 from pkbench.sweep import pool
-from pkbench.sweep.tasks import Subject, Task
+from pkbench.sweep.tasks import Subject
 from pkbench_analysis.rows.wording import listing
 
 Refuse = Callable[[Subject, str], None]
@@ -41,29 +42,28 @@ def with_markers(
     return [subject for subject in subjects if id(subject) not in lacking]
 
 
-def with_files(tasks: Sequence[Task], workers: int, refuse: Refuse) -> list[Task]:
-    """The tasks whose guests get their files. gem5 cannot tell, so the engine runs each first."""
-    try:
-        fast = load_backend("fast")
-    except PkbenchError:
-        return list(tasks)
+def doing_their_work(
+    subjects: Sequence[Subject], limits: Limits, workers: int, refuse: Refuse
+) -> list[Subject]:
+    """The subjects that a run on the engine does not refuse. It spares hours on gem5."""
+    fast = load_backend("fast")
 
-    def rehearse(task: Task) -> tuple[str, ...]:
-        workload, program = task.subject.request.workload, task.job.program
+    def rehearse(subject: Subject) -> None:
+        request = subject.request
+        workload = request.workload
+        machines = (load_machine(),)
+        job = Job(subject.built.program, machines, request.region, limits.for_cost(workload.cost))
         try:
-            output = fast.run(replace(task.job, region="whole")).output
+            outcome = fast.run(job)
         except RunError:
-            # gem5 may run what the engine cannot, and otherwise gives its own cause.
-            return ()
-        files.refuse_withheld(workload, program, output)
-        return tuple(files.notes(workload, program, output))
+            # gem5 gives its own cause, or else is found to differ from the engine.
+            return
+        judging.refuse(workload, judging.shortfalls(workload, job, outcome))
 
-    notes: dict[int, tuple[str, ...]] = {}
-    one_each = list({id(task.subject): task for task in tasks}.values())
-    with closing(pool.run(rehearse, one_each, workers)) as events:
-        for task, found in filter(None, events):
+    refused: set[int] = set()
+    with closing(pool.run(rehearse, subjects, workers)) as events:
+        for subject, found in filter(None, events):
             if isinstance(found, RunError):
-                refuse(task.subject, str(found))
-            else:
-                notes[id(task.subject)] = found
-    return [replace(t, notes=notes[id(t.subject)]) for t in tasks if id(t.subject) in notes]
+                refuse(subject, str(found))
+                refused.add(id(subject))
+    return [subject for subject in subjects if id(subject) not in refused]

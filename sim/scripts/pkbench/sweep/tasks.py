@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from pkbench import checks
 from pkbench.build.profiles import flags_for
-from pkbench.checks.notes import notes_on
+from pkbench.checks import chip
+from pkbench.checks.judging import judge
 from pkbench.errors import RunError
 from pkbench.job import Job, Outcome
 from pkbench.program import Built
@@ -16,6 +16,9 @@ _UNOPTIMISED_FACTOR = 4
 # What a job takes whatever its size: loading, the check, storing, and a guest's own reading of its
 # input. Without it the many short jobs at a sweep's end weigh too little in the time left.
 _FIXED_INSTRUCTIONS = 20e6
+
+# The indexes of a job's machines, in groups, each with its outcome or its refusal.
+Verdicts = list[tuple[list[int], Outcome | RunError]]
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,8 @@ class Subject:
 
 @dataclass(frozen=True)
 class Task:
-    """`notes` are those for its rows that are known before it runs."""
-
     subject: Subject
     job: Job
-    notes: tuple[str, ...] = ()
 
     @property
     def cost(self) -> float:
@@ -53,20 +53,27 @@ def guess_instructions(request: Request) -> float:
     return workload.cost * 1e6 * (_UNOPTIMISED_FACTOR if unoptimised else 1)
 
 
-def accept(task: Task, outcome: Outcome) -> Outcome:
-    """The outcome with its notes, if the guest's output is right and the counters are whole.
-
-    Otherwise it raises RunError.
-    """
-    workload, program = task.subject.request.workload, task.job.program
-    checks.check(workload, program, outcome.output)
+def accept(task: Task, outcome: Outcome) -> Verdicts:
+    """Judges a job's outcome. Raises RunError if it lacks some machine's counters."""
     if len(outcome.counters) != len(task.job.machines):
         raise RunError(f"{len(outcome.counters)} results for {len(task.job.machines)} machines")
+    verdicts: Verdicts = []
+    for indexes in chip.fitting_alike(task.job, outcome):
+        job = replace(task.job, machines=tuple(task.job.machines[index] for index in indexes))
+        part = replace(outcome, counters=tuple(outcome.counters[index] for index in indexes))
+        try:
+            judged = judge(task.subject.request.workload, job, part)
+            _check_counters(judged)
+            verdicts.append((indexes, judged))
+        except RunError as error:
+            verdicts.append((indexes, error))
+    return verdicts
+
+
+def _check_counters(outcome: Outcome) -> None:
     for counters in outcome.counters:
         stalls = [value for name, value in vars(counters).items() if name.startswith("stall_")]
         if counters.instructions <= 0:
             raise RunError("no instruction was measured")
         if counters.cycles != counters.instructions + sum(filter(None, stalls)):
             raise RunError(f"the cycles are not the instructions plus the stalls: {counters}")
-    notes = [*task.notes, *notes_on(workload, task.job, outcome)]
-    return replace(outcome, notes=tuple(dict.fromkeys(notes)))

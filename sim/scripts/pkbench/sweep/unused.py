@@ -61,5 +61,6 @@ def seeds(subjects: Sequence[Subject]) -> Iterator[str]:
     if deaf:
         yield (
             f"the seed does not reach {listing(sorted(deaf), 3)}, so every seed gives the same "
-            "run; a program gets it through {seed} in its arguments"
+            "run; a program gets it through {seed} in its arguments, or by calling "
+            "pkbench_random_bytes"
         )

@@ -67,5 +67,4 @@ def run(job: Job) -> Outcome:
         artifacts |= {
             f"{prefix}ideal-{name}": text.encode() for name, text in baseline.files.items()
         }
-    remarks += cross_check.notes(job, output, measured[0].instructions)
-    return Outcome(output, tuple(measured), artifacts, tuple(remarks))
+    return cross_check.compared(job, Outcome(output, tuple(measured), artifacts, tuple(remarks)))

@@ -6,27 +6,32 @@ gem5's system calls differ between versions, and a guest that gets a wrong answe
 from dataclasses import replace
 
 from pkbench.backends import load_backend
-from pkbench.errors import PkbenchError
-from pkbench.job import Job, Output
+from pkbench.errors import RunError
+from pkbench.job import Job, Outcome
 from pkbench.machine import load_machine
 
-_CAUSES = (
-    "the program may read the clock, or meet a system call that gem5 gets wrong, "
-    "such as a backward lseek"
-)
 
-
-def notes(job: Job, output: Output, instructions: int) -> list[str]:
+def compared(job: Job, outcome: Outcome) -> Outcome:
+    """gem5's outcome, with any `disagreement`, and with what only the engine sees of a guest."""
     try:
         engine = load_backend("fast").run(replace(job, machines=(load_machine(),)))
-    except PkbenchError:
-        # gem5 may run what the engine cannot.
-        return []
+    except RunError as error:
+        cause = str(error).partition("\n")[0]
+        return replace(outcome, disagreement=f"gem5 ran what fails on the engine ({cause})")
+    seen = engine.output
+    output = replace(outcome.output, use=seen.use, heap_was_full=seen.heap_was_full)
+    return replace(
+        outcome, output=output, regions=engine.regions, disagreement=_difference(outcome, engine)
+    )
+
+
+def _difference(gem5: Outcome, engine: Outcome) -> str | None:
     expected = engine.counters[0].instructions
-    if instructions != expected:
-        return [f"gem5 ran {instructions:,} instructions, and the engine {expected:,}: {_CAUSES}"]
+    for counters in gem5.counters:
+        if counters.instructions != expected:
+            return f"gem5 ran {counters.instructions:,} instructions, and the engine {expected:,}"
     # On gem5, /tmp is the host's, and what the guest leaves there is not collected.
     files = {name: data for name, data in engine.output.files.items() if not name.startswith("/")}
-    if output != replace(engine.output, files=files):
-        return [f"the guest's output on gem5 is not its output on the engine: {_CAUSES}"]
-    return []
+    if gem5.output != replace(engine.output, files=files):
+        return "the guest's output on gem5 is not its output on the engine"
+    return None
