@@ -97,3 +97,24 @@ def test_a_script_needs_no_main_guard(tmp_path):
         [sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.returncode, done.stdout) == (0, "started\n4\n"), done.stderr
+
+
+def test_a_run_gives_its_output_files_and_status(tmp_path):
+    (source := tmp_path / "k.c").write_text(
+        "#include <stdio.h>\nint main(int argc, char** argv) {"
+        'fputs(argv[1], stdout); fputs("kept", fopen("a.txt", "w")); return 3; }'
+    )
+    done = api.run(source=source, args=["< not a redirect"])
+    assert (done.exit_status, done.stdout, done.stderr) == (3, b"< not a redirect", b"")
+    assert done.files == {"a.txt": b"kept"}
+    done.save(tmp_path / "out")
+    assert (tmp_path / "out" / "a.txt").read_text() == "kept"
+    with pytest.raises(api.RunError, match="instructions"):
+        api.run(source=source, args="a", max_instructions=10)
+
+
+def test_the_sweep_command_loads_neither_pandas_nor_matplotlib(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "pkbench", "sweep", "-w", "rsae.1024"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
+    assert "pkbench.api.sweeping" in loaded and not loaded & {"pandas", "matplotlib"}

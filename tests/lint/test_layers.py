@@ -76,3 +76,14 @@ def test_analysis_never_imports_the_simulator():
 def test_a_packages_root_has_few_modules(package, most):
     names = {path.stem for path in PACKAGES[package].glob("[a-z]*.py")}
     assert 0 < len(names) <= most
+
+
+def test_only_the_command_line_imports_typer():
+    importing = re.compile(r"^\s*(import|from) (typer|click)\b", re.MULTILINE)
+    folders = {
+        path.relative_to(root).parts[0]
+        for root in PACKAGES.values()
+        for path in root.rglob("*.py")
+        if importing.search(path.read_text())
+    }
+    assert folders == {"cli"}

@@ -89,8 +89,10 @@ def _checked(name: str, given: object, parameter: inspect.Parameter) -> object:
     kinds = alternatives(parameter.annotation)
     value = _plain(given) if kinds.keys() <= {*_TYPE_NAMES, NoneType} else given
     if not _fits(value, parameter.annotation):
-        wanted = _described(parameter.annotation)
-        raise PkbenchError(f"{name} cannot be {given!r:.80}; it must be {wanted}")
+        shown = f"a {type(given).__name__}" if "\n" in repr(given) else f"{given!r:.80}"
+        raise PkbenchError(
+            f"{name} cannot be {shown}; it must be {_described(parameter.annotation)}"
+        )
     if isinstance(value, list) and not value and parameter.default is None:
         raise PkbenchError(f"{name} is empty")
     return value
