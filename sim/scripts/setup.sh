@@ -73,6 +73,10 @@ find_missing() {
             need qemu-arm qemu-user
             need openssl openssl
             need git git
+            # Marks of secrets must survive Clang's builds, and may be Valgrind's.
+            need clang clang
+            need ld.lld lld
+            [ -f /usr/include/valgrind/memcheck.h ] || want valgrind
             # The report's browser test is skipped without it. Ubuntu has it only as a snap.
             if may_install && grep -qs '^ID=debian' /etc/os-release; then
                 has chromium-browser || need chromium chromium

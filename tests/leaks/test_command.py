@@ -24,7 +24,6 @@ int main(int count, char** words) {
     pkbench_secret(mode == 'w' ? NULL : mode == 'c' ? fixed : key, mode == 'e' ? 0 : sizeof key);
     if (mode == 'l' || mode == 'e') cipher();
     if (mode == 'c') look_up(fixed[1]);
-    if (mode == 'c' && count > 2) pkbench_secret(key, 1);
     pkbench_region_start();
     table[0] = mode == 'u' ? 0 : key[0];
     pkbench_region_stop();
@@ -70,21 +69,11 @@ def test_a_leak_gives_status_1_a_table_and_json(source, tmp_path):
     }
 
 
-@pytest.mark.parametrize("words", [("pass",), ("leak", "--region", "kernel")])
-def test_a_pass_gives_status_0_and_an_empty_list(binary, tmp_path, words):
-    done = pkbench("leaks", "--elf", binary, "--out", tmp_path / "a.json", "--args", *words)
+def test_a_pass_gives_status_0_and_an_empty_list(binary, tmp_path):
+    done = pkbench("leaks", "--elf", binary, "--out", tmp_path / "a.json", "--args", "pass")
     assert (done.status, json.loads((tmp_path / "a.json").read_text())) == (0, [])
     assert "No leak" in done.out + done.err
     assert "warning" not in done.out + done.err
-
-
-@pytest.mark.parametrize(
-    ("words", "message"),
-    [("unread", "no instruction loaded a secret"), ("constant too", "a secret is a constant")],
-)
-def test_a_secret_that_nothing_reads_gives_a_warning(binary, words, message):
-    done = pkbench("leaks", "--elf", binary, "--args", words)
-    assert (done.status, message in done.out + done.err) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +93,8 @@ def test_the_table_leaves_the_types_out_of_a_cxx_name(name, shown):
 @pytest.mark.parametrize(
     ("mode", "message"),
     [
-        ("empty", "marks no secret"),
+        ("empty", "the mark at cipher.c:11 in main has no bytes"),
+        ("unread", "the secret marked at cipher.c:11 in main is never loaded"),
         ("wild", "not all in the program's memory"),
         ("fail", "status"),
         ("constant", "drop the const"),

@@ -100,6 +100,7 @@ int main(int argc, char** argv) {
 #define IF(name) if (strcmp(argv[1], #name) == 0) name();
     read(0, key.b, 16);
     pkbench_secret(&key, sizeof key);
+    sink = key.b[15]; // some victims overwrite the rest unread
     IF(branches) IF(seldom_branches) IF(loops) IF(compares) IF(calls_through) IF(switches)
     IF(stores_or_not) IF(looks_up) IF(looks_up_nearby) IF(scatters) IF(looks_up_twice) IF(carries)
     IF(copies) IF(jumps_back) IF(divides) IF(adds_floats) IF(multiplies) IF(multiplies_long)
@@ -120,7 +121,7 @@ def victim(name: str, build="O2", core="xscale", secret=SECRET) -> Program:
     return replace(_built(build, core), argv=("victims", name), stdin=secret)
 
 
-def report(program: Program, machine="xscale", **settings) -> Report:
-    job = Job(program, (load_machine(machine_path(machine), settings),))
+def report(program: Program, machine="xscale", region="whole", **settings) -> Report:
+    job = Job(program, (load_machine(machine_path(machine), settings),), region)
     workload = Workload(WorkloadInfo("victims", "test"), Path(), elf=Path("victims"))
     return check(workload, job, lines=False)

@@ -1,8 +1,8 @@
 // Python's view of a leak check. _engine.pyi gives its types.
 #pragma once
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include "observers/leaks/tracker.hpp"
 
@@ -13,8 +13,9 @@ class LeakCheck {
 public:
     LeakCheck(nanobind::handle query, const Memory& memory, arm::Isa isa)
         : tracker(memory, isa,
-                  {nanobind::cast<std::optional<u32>>(query.attr("secret")),
-                   nanobind::cast<std::optional<u32>>(query.attr("public"))}) {
+                  {nanobind::cast<std::vector<u32>>(query.attr("secret")),
+                   nanobind::cast<std::vector<u32>>(query.attr("public")),
+                   nanobind::cast<std::vector<std::pair<u32, u32>>>(query.attr("constants"))}) {
         const auto given = nanobind::cast<nanobind::bytes>(query.attr("masks"));
         masks_ = tracker.masks(nanobind::cast<u32>(query.attr("masks_at")), given.size());
         std::copy_n(given.c_str(), masks_.size(), masks_.begin());
@@ -23,20 +24,20 @@ public:
     [[nodiscard]] nanobind::dict to_python() const {
         nanobind::list findings;
         for (const leaks::Finding& each : tracker.findings()) {
-            nanobind::list stack;
-            for (const u32 call : each.stack) {
-                stack.append(call);
-            }
             const char* cause = leaks::kCauseNames.at(static_cast<std::size_t>(each.cause));
-            findings.append(nanobind::make_tuple(each.address, cause, nanobind::tuple(stack),
+            findings.append(nanobind::make_tuple(each.address, cause, as_tuple(each.stack),
                                                  each.count, each.reach.secret_bits,
-                                                 each.reach.lowest));
+                                                 each.reach.lowest, each.in_region));
+        }
+        nanobind::list marks;
+        for (const leaks::Mark& each : tracker.marks()) {
+            marks.append(nanobind::make_tuple(each.address, as_tuple(each.stack), each.bytes,
+                                              each.buffers, each.unread, each.constant));
         }
         nanobind::dict fields;
         fields["findings"] = findings;
-        fields["marked_bytes"] = tracker.marked_bytes();
-        fields["marked_a_constant"] = tracker.marked_a_constant();
-        fields["loaded_a_secret"] = tracker.loaded_a_secret();
+        fields["marks"] = marks;
+        fields["instructions"] = tracker.instructions();
         fields["masks"] = nanobind::bytes(masks_.data(), masks_.size());
         return fields;
     }
@@ -44,6 +45,10 @@ public:
     leaks::Tracker tracker;
 
 private:
+    static nanobind::tuple as_tuple(const std::vector<u32>& calls) {
+        return nanobind::tuple(nanobind::cast(calls));
+    }
+
     std::span<u8> masks_;
 };
 

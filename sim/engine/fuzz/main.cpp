@@ -126,9 +126,10 @@ void check_leaks(const Request& request, Dice& dice, const os::Output* expected)
     Simulation simulation(request);
     const bool has_secrets = !dice.one_in(4);
     const u32 place = (request.launch.entry & ~3U) + (4 * dice.below(256));
-    const leaks::Marks marks = dice.one_in(2) ? leaks::Marks{place, {}} : leaks::Marks{{}, place};
+    leaks::Layout marks;
+    (dice.one_in(2) ? marks.secret : marks.declassify).push_back(place);
     const bool marked = has_secrets && dice.one_in(3);
-    leaks::Tracker tracker(simulation.memory(), request.isa, marked ? marks : leaks::Marks{});
+    leaks::Tracker tracker(simulation.memory(), request.isa, marked ? marks : leaks::Layout{});
     for (const auto& segment : request.launch.segments) {
         const std::span<u8> masks =
             tracker.masks(segment.address, std::min(segment.size, 1U << 17));

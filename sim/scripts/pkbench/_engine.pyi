@@ -21,11 +21,11 @@ class Profile(TypedDict):
     intervals: list[tuple[int, int]]
 
 class Leaks(TypedDict):
-    # address, cause, calls, count; and of an access, its address's secret bits and lowest value
-    findings: list[tuple[int, str, tuple[int, ...], int, int, int]]
-    marked_bytes: int
-    marked_a_constant: bool
-    loaded_a_secret: bool
+    # address, cause, calls, count; of an access, its address's secret bits and lowest value; and
+    # whether it was in the region, and not only before it
+    findings: list[tuple[int, str, tuple[int, ...], int, int, int, bool]]
+    marks: list[tuple[int, tuple[int, ...], int, int, int, bool]]  # each is a leaks.marks.Mark
+    instructions: int  # in the region
     masks: bytes
 
 class Result(TypedDict):

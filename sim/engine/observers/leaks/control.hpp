@@ -1,7 +1,6 @@
-// Where secrets decide what runs: branches and conditions. And the marks themselves.
+// Where secrets decide what runs: branches and conditions.
 #pragma once
 
-#include "base/fault.hpp"
 #include "observers/leaks/status.hpp"
 #include "observers/leaks/transfers.hpp"
 
@@ -76,11 +75,27 @@ inline void jump(const Step& step, State& state, const Cpu& cpu) {
                          when(is(Kind::WriteFloatStatus), kFloatModes);
 }
 
-// For a conditional instruction.
+inline bool uses_floats(const Operation& op) { return (op.float_reads | op.float_writes) != 0; }
+
+// Besides what the code itself tells, any of the FPU's instructions waits for a division that is
+// under way.
+inline bool skipping_shows_now(const Site& site, const State& state) {
+    return site.skipping_shows || (state.divided_floats && uses_floats(site.operation));
+}
+
+// For a conditional move or sum whose time, or the next instruction's, may show whether it ran.
+inline void select_visibly(const Step& step, State& state, const Cpu& cpu) {
+    if ((state.conditions & step.tested) != 0 && skipping_shows_now(*step.site, state)) {
+        state.report(step.in(), Cause::Condition);
+    }
+    step.rule(step, state, cpu);
+}
+
+// For any other conditional instruction.
 inline void guard(const Step& step, State& state, const Cpu& cpu) {
     if ((state.conditions & step.tested) != 0) [[unlikely]] {
         const bool branches = step.site->operation.branches();
-        if (step.site->skipping_shows) {
+        if (skipping_shows_now(*step.site, state)) {
             state.report(step.in(), branches ? Cause::Branch : Cause::Condition);
         }
         if (!branches) {
@@ -90,27 +105,6 @@ inline void guard(const Step& step, State& state, const Cpu& cpu) {
     }
     if (step.runs(cpu)) {
         step.rule(step, state, cpu);
-    }
-}
-
-// At the start of pkbench_secret(bytes, count) or pkbench_public(bytes, count).
-inline void mark(Mark which, State& state, const Cpu& cpu) {
-    const u32 address = cpu.r[0];
-    const u32 count = cpu.r[1];
-    if (which == Mark::Public && address == 0 && count == kAll) {
-        static_cast<Secrets&>(state) = {};
-        state.shadow.clear_all();
-    } else if (count != 0 && !state.memory.allows(address, count, Memory::kRead)) {
-        throw Fault("the " + std::to_string(count) + " bytes marked at " + hex(address) +
-                        " are not all in the program's memory",
-                    state.calls.callers()[0]);
-    } else if (which == Mark::Public) {
-        state.shadow.clear(address, count);
-    } else {
-        std::ranges::fill(state.shadow.range(address, count), 0xff);
-        state.marked_bytes += count;
-        state.marked_a_constant |=
-            count != 0 && !state.memory.allows(address, count, Memory::kWrite);
     }
 }
 

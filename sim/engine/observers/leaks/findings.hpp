@@ -32,6 +32,7 @@ struct Finding {
     std::vector<u32> stack; // the calls that first led here
     u64 count = 0;
     Reach reach{};
+    bool in_region = true; // if not, it came before a region began, and never within one
 };
 
 class Findings {
@@ -58,20 +59,30 @@ public:
         for (Tally* tally : in_batch_) {
             const u64 count = std::exchange(tally->count_in_batch, 0);
             const Reach reach = std::exchange(tally->reach_in_batch, {});
-            if (measured) {
-                tally->finding.count += count;
-                tally->finding.reach.add(reach);
+            if (!measured && tally->since_region.count == 0) {
+                since_region_.push_back(tally);
             }
+            (measured ? tally->inside : tally->since_region).add({count, reach});
+        }
+        // A branch on a secret makes what it decides public, so it may hide the region's own leaks.
+        if (measured) {
+            for (Tally* tally : since_region_) {
+                tally->before.add(std::exchange(tally->since_region, {}));
+            }
+            since_region_.clear();
         }
         in_batch_.clear();
     }
 
-    // In order of address.
+    // In order of address. What came after the last region is left out.
     [[nodiscard]] std::vector<Finding> all() const {
         std::vector<Finding> found;
         for (const auto& [key, tally] : tallies_) {
-            if (tally.finding.count != 0) {
-                found.push_back(tally.finding);
+            const bool in_region = tally.inside.count != 0;
+            if (const Sum& sum = in_region ? tally.inside : tally.before; sum.count != 0) {
+                const Finding& first = tally.finding;
+                found.push_back(
+                    {first.address, first.cause, first.stack, sum.count, sum.reach, in_region});
             }
         }
         return found;
@@ -81,11 +92,23 @@ private:
     static constexpr u32 kRecentBits = 15;
 
     using Key = std::array<u64, 3>;
+    struct Sum {
+        u64 count = 0;
+        Reach reach;
+
+        void add(Sum other) {
+            count += other.count;
+            reach.add(other.reach);
+        }
+    };
     struct Tally {
         Key key{};
         Tally* next = nullptr; // the one that was counted after it, last time
         u32 count_in_batch = 0;
         Reach reach_in_batch;
+        Sum inside;
+        Sum before;
+        Sum since_region;
         Finding finding;
 
         [[nodiscard]] bool is(const Key& other) const {
@@ -113,6 +136,7 @@ private:
     std::unique_ptr<Tally> start_ = std::make_unique<Tally>(); // stands before the first
     Tally* last_ = start_.get();
     std::vector<Tally*> in_batch_;
+    std::vector<Tally*> since_region_;
 };
 
 } // namespace pkbench::leaks

@@ -47,8 +47,17 @@ inline bool xscale_multiply_varies(Bits rs, bool is_signed) {
     return false;
 }
 
-// Whether an instruction's time or accesses show that its condition failed. `next` may be null.
-inline bool skipping_shows(const Site& site, const Operation* next, arm::Isa isa) {
+// Whether a Cortex-M's next instruction needs a result of `op` a cycle early: in decode, to form an
+// address or to return, or in the FPU.
+inline bool holds_up(const Operation& op, const Operation& next) {
+    const bool returns = next.branches() && next.loads == 0;
+    const Registers early = next.base | next.index | when(returns, next.reads & 1U << arm::kLr);
+    return (op.writes & early) != 0 ||
+           (op.float_reads != 0 && (op.float_writes & next.float_reads) != 0);
+}
+
+// Whether the time or the accesses show that an instruction's condition failed.
+inline bool skipping_shows(const Site& site, const Operation& next, arm::Isa isa) {
     const Operation& op = site.operation;
     if (op.branches()) {
         return true;
@@ -58,16 +67,14 @@ inline bool skipping_shows(const Site& site, const Operation* next, arm::Isa isa
                             site.in.operand != arm::Operand::Rrx;
         return !is_alu && site.in.kind != Kind::CountLeadingZeros;
     }
+    if (holds_up(op, next)) {
+        return true;
+    }
     switch (op.kind) {
     case Class::Alu:
     case Class::ShiftByRegister:
     case Class::Nop: return false;
     case Class::Float:
-        if (op.float_reads != 0 &&
-            (op.float_writes & (next != nullptr ? next->float_reads : kAll)) != 0) {
-            return true; // the next instruction waits for its result
-        }
-        [[fallthrough]];
     case Class::Multiply:
     case Class::MultiplyLong: return timing::cortex_m::usual_cycles(model_of(isa), op) > 1;
     default: return true;

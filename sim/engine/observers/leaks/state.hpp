@@ -5,6 +5,7 @@
 #include "exec/inspector.hpp"
 #include "observers/leaks/conditions.hpp"
 #include "observers/leaks/findings.hpp"
+#include "observers/leaks/marks.hpp"
 #include "observers/leaks/shadow.hpp"
 
 namespace pkbench::leaks {
@@ -31,9 +32,10 @@ struct State : Secrets {
     arm::Isa isa;
     Calls calls;
     Findings findings;
-    u64 marked_bytes = 0;
-    bool marked_a_constant = false;
-    u32 loaded = 0; // not 0 once any instruction has loaded a secret
+    Marks marks;
+    std::vector<std::pair<u32, u32>> constants; // the start and end of each read-only section
+    u32 jump_to_mark = 0; // the tail call that is entering a mark's function, or 0
+    bool divided_floats = false;
 
     u32& mask(u32 reg) { return masks.r[reg]; }
     [[nodiscard]] Bits read(const Cpu& cpu, u32 reg) const { return {cpu.r[reg], masks.r[reg]}; }
@@ -42,13 +44,15 @@ struct State : Secrets {
     }
 };
 
-enum class Mark : u8 { None, Secret, Public };
+// An instruction's part in marking: it is the first of pkbench_secret or of pkbench_public, a jump
+// to one of those, or the last of a client request.
+enum class Marking : u8 { None, Secret, Public, TailCall, Request };
 
 // What the slower rules need to know of an instruction.
 struct Site {
     Instruction in;
     Operation operation;
-    Mark mark = Mark::None;      // it is the first of pkbench_secret or pkbench_public
+    Marking marking = Marking::None;
     bool skipping_shows = false; // in its time or its accesses
     u8 transfers = 0;
     std::array<u8, 32> transferred{}; // registers, from the lowest address up

@@ -69,7 +69,9 @@ inline void float_operation(const Step& step, State& state, const Cpu& /*cpu*/) 
     const u32 operands =
         when(in.kind != Kind::FloatToHalf, rn) | state.mask(in.rm) | state.mask(in.rs);
     const u32 secret = when((operands | (fpscr & kFloatModes)) != 0, kAll);
-    if (operands != 0 && step.site->operation.kind == Class::FloatDivide) {
+    const bool divides = step.site->operation.kind == Class::FloatDivide;
+    state.divided_floats |= divides;
+    if (operands != 0 && divides) {
         state.report(in, Cause::Divide);
     }
     fpscr |= secret & kFloatExceptions;

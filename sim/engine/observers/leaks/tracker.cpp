@@ -1,6 +1,8 @@
 #include "observers/leaks/tracker.hpp"
 
+#include "exec/reader.hpp"
 #include "observers/leaks/control.hpp"
+#include "observers/leaks/marking.hpp"
 #include "observers/leaks/products.hpp"
 #include "observers/leaks/system_calls.hpp"
 
@@ -99,20 +101,35 @@ Run conditional_rule(Step& step, Run selecting, std::span<const Instruction> res
     if (in.kind == Kind::Branch && !in.link) {
         return in.rn == arm::kZero ? run<conditional_branch> : run<compare_and_branch>;
     }
-    return selecting != nullptr && !step.site->skipping_shows ? selecting : run<guard>;
+    if (selecting == nullptr || in.branches()) {
+        return run<guard>;
+    }
+    if (step.site->skipping_shows || uses_floats(step.site->operation)) {
+        step.rule = selecting->rule;
+        return run<select_visibly>;
+    }
+    return selecting;
 }
 
-// The step after a mark's is that of the instruction itself.
-void run_mark(const Step& step, State& state, const Cpu& cpu) {
-    mark(step.site->mark, state, cpu);
-    step.rule((&step)[1], state, cpu);
+// The step after a mark's is that of the instruction itself. This is the one probe that changes the
+// guest, since a client request has an answer.
+void run_mark(const arm::Op* op, arm::Context* context, Access* trace, u8* memory, u32 visit_tag) {
+    const auto& step = static_cast<const Step&>(arm::Probe::of(*op));
+    if (!step.in().conditional() || (&step)[1].runs(context->cpu) ||
+        step.site->marking != Marking::TailCall) {
+        mark(*step.site, *step.state, context->cpu);
+    }
+    step.rule((&step)[1], *step.state, context->cpu);
+    PKBENCH_GO_TO(op + 1);
 }
 
 } // namespace
 
 std::vector<arm::Probes> Tracker::probes_for(const arm::Decoded& block) {
-    // Probes point at the steps, so there must be room for two marks and a jump from the start.
-    steps_.emplace_back().reserve(block.instructions.size() + 3);
+    // Probes point at the steps, so there must be room for them all from the start.
+    const auto marks = std::ranges::count_if(
+        block.instructions, [&](const Instruction& in) { return marking_of(in) != Marking::None; });
+    steps_.emplace_back().reserve(block.instructions.size() + static_cast<std::size_t>(marks) + 1);
     std::vector<arm::Probes> probes;
     probes.reserve(block.instructions.size());
     for (std::size_t index = 0; index < block.instructions.size(); ++index) {
@@ -125,18 +142,14 @@ arm::Probes Tracker::probes_for(const arm::Decoded& block, std::size_t index) {
     const std::span<const Instruction> all = block.instructions;
     const Instruction& in = all[index];
     const Operation& op = block.operations[index];
-    Site& site = sites_.emplace_back(Site{in, op});
-    site.skipping_shows = skipping_shows(
-        site, index + 1 < all.size() ? &block.operations[index + 1] : nullptr, state_.isa);
+    Site& site = sites_.emplace_back(Site{in, op, marking_of(in)});
+    site.skipping_shows =
+        in.conditional() && skipping_shows(site, operation_after(block, index), state_.isa);
     const auto add_step = [&](arm::Handler handler) -> Step& {
         return steps_.back().emplace_back(Step{{handler}, no_effect, &state_, &site});
     };
 
-    Step* marking = nullptr;
-    if (in.address == marks_.secret || in.address == marks_.declassify) {
-        site.mark = in.address == marks_.secret ? Mark::Secret : Mark::Public;
-        marking = &add_step(as_handler<run_mark>);
-    }
+    Step* marking = site.marking != Marking::None ? &add_step(run_mark) : nullptr;
     Step& step = add_step(nullptr);
     step.rd = in.rd;
     step.rn = in.rn;
@@ -167,8 +180,37 @@ arm::Probes Tracker::probes_for(const arm::Decoded& block, std::size_t index) {
     return probes;
 }
 
-void Tracker::observe(const Batch& /*batch*/, bool measured) {
+Marking Tracker::marking_of(const Instruction& in) const {
+    const auto entering = [&](u32 address) {
+        if (std::ranges::binary_search(layout_.secret, address)) {
+            return Marking::Secret;
+        }
+        return std::ranges::binary_search(layout_.declassify, address) ? Marking::Public
+                                                                       : Marking::None;
+    };
+    if (const Marking entered = entering(in.address); entered != Marking::None) {
+        return entered;
+    }
+    const bool jumps = in.kind == Kind::Branch && !in.link && in.rn == arm::kZero;
+    if (jumps && entering(in.immediate & ~1U) != Marking::None) {
+        return Marking::TailCall;
+    }
+    return ends_request(in, state_.memory) ? Marking::Request : Marking::None;
+}
+
+// It is in the next block, if this one was cut short. Where there is no code, it does nothing.
+Operation Tracker::operation_after(const arm::Decoded& block, std::size_t index) const {
+    if (index + 1 < block.operations.size()) {
+        return block.operations[index + 1];
+    }
+    const arm::Reader reader(state_.memory, state_.isa);
+    return reader.operation_at(block.operations[index].next).value_or(Operation{});
+}
+
+void Tracker::observe(const Batch& batch, bool measured) {
+    instructions_ += measured ? batch.instructions : 0;
     state_.findings.end_batch(measured);
+    state_.marks.end_batch(measured);
 }
 
 void Tracker::forget_code() {
@@ -176,9 +218,15 @@ void Tracker::forget_code() {
     steps_.clear();
 }
 
-void Tracker::discarded(u32 address, u32 size) { state_.shadow.clear(address, size); }
+void Tracker::discarded(u32 address, u32 size) {
+    state_.shadow.clear(address, size);
+    state_.marks.lose(address, size);
+}
 
-void Tracker::copied(u32 from, u32 to, u32 size) { state_.shadow.copy(from, to, size); }
+void Tracker::copied(u32 from, u32 to, u32 size) {
+    state_.shadow.copy(from, to, size);
+    state_.marks.read(from, size);
+}
 
 void Tracker::read_file(const os::File& file, u64 position, u32 address, u32 size) {
     state_.shadow.read_file(file.number, position, address, size);

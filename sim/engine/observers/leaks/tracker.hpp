@@ -3,27 +3,30 @@
 #pragma once
 
 #include <deque>
-#include <optional>
 
 #include "observers/leaks/state.hpp"
 #include "os/witness.hpp"
 
 namespace pkbench::leaks {
 
-// The addresses of pkbench_secret and pkbench_public.
-struct Marks {
-    std::optional<u32> secret;
-    std::optional<u32> declassify;
+// What only the program's file can tell. Each list is in order.
+struct Layout {
+    std::vector<u32> secret;                    // the address of each copy of pkbench_secret
+    std::vector<u32> declassify;                // and of pkbench_public
+    std::vector<std::pair<u32, u32>> constants; // the start and end of each read-only section
 };
 
 class Tracker final : public arm::Inspector, public os::Witness {
 public:
-    Tracker(const Memory& memory, arm::Isa isa, Marks marks) : state_(memory, isa), marks_(marks) {}
+    Tracker(const Memory& memory, arm::Isa isa, Layout layout)
+        : state_(memory, isa), layout_(std::move(layout)) {
+        state_.constants = std::move(layout_.constants);
+    }
 
     [[nodiscard]] std::vector<Finding> findings() const { return state_.findings.all(); }
-    [[nodiscard]] u64 marked_bytes() const { return state_.marked_bytes; }
-    [[nodiscard]] bool marked_a_constant() const { return state_.marked_a_constant; }
-    [[nodiscard]] bool loaded_a_secret() const { return state_.loaded != 0; }
+    [[nodiscard]] std::vector<Mark> marks() const { return state_.marks.all(); }
+    // Those that ran in the measured region.
+    [[nodiscard]] u64 instructions() const { return instructions_; }
     // The secret bits of memory, which a test may set before the run and read after it.
     [[nodiscard]] std::span<u8> masks(u32 address, u64 size) {
         return state_.shadow.range(address, size);
@@ -42,9 +45,12 @@ public:
 
 private:
     arm::Probes probes_for(const arm::Decoded& block, std::size_t index);
+    [[nodiscard]] Marking marking_of(const Instruction& in) const;
+    [[nodiscard]] Operation operation_after(const arm::Decoded& block, std::size_t index) const;
 
     State state_;
-    Marks marks_;
+    Layout layout_;
+    u64 instructions_ = 0;
     std::deque<Site> sites_;
     std::deque<std::vector<Step>> steps_; // of each block
 };

@@ -51,8 +51,13 @@ inline Addresses addresses_of(const Site& site, const State& state, const Cpu& c
                      {first.secret | last.secret, first.value});
     }
     const u32 chosen = when(first.secret != 0, kAll);
+    const bool writes = stores && (in.kind != Kind::StoreExclusive || cpu.exclusive);
+    if (state.marks.may_await(first.value)) {
+        state.marks.read(first.value, when(site.operation.loads > 0, each * site.transfers));
+        state.marks.lose(first.value, when(writes, each * site.transfers));
+    }
     const u32 swapped = in.kind == Kind::Swap ? state.shadow.load(first.value, each) : 0;
-    if (stores && (in.kind != Kind::StoreExclusive || cpu.exclusive)) {
+    if (writes) {
         for (u32 index = 0; index < site.transfers; ++index) {
             state.shadow.store(first.value + (4 * index), each,
                                state.mask(site.transferred[index]) | chosen);
@@ -62,14 +67,12 @@ inline Addresses addresses_of(const Site& site, const State& state, const Cpu& c
         state.mask(in.rn) = written_back.secret;
     }
     if (in.kind == Kind::Swap) {
-        state.loaded |= swapped;
         state.mask(in.rd) = extended(swapped | chosen, in.width);
     } else if (in.kind == Kind::StoreExclusive) {
         state.mask(in.rd) = 0;
     }
     for (u32 index = 0; index < site.transfers && !stores; ++index) {
         const u32 mask = state.shadow.load(first.value + (4 * index), each);
-        state.loaded |= mask;
         state.mask(site.transferred[index]) = extended(mask | chosen, in.width);
     }
 }
@@ -82,7 +85,8 @@ template <class T, bool indexed>
         indexed ? moved(state.read(cpu, step.rm), [&](u32 x) { return step.shifted(x); })
                 : Bits{step.immediate};
     const Bits first = state.read(cpu, step.rn) + offset;
-    if (first.secret == 0 || in.write_back || !state.shadow.is_plain(first.value)) {
+    if (first.secret == 0 || in.write_back || !state.shadow.is_plain(first.value) ||
+        state.marks.may_await(first.value)) {
         transfer(step, state, cpu);
         return;
     }
@@ -98,7 +102,7 @@ void transfer_in_place(const Step& step, State& state, const Cpu& cpu) {
     const u32 address =
         cpu.r[step.rn] + step.immediate + (indexed ? step.shifted(cpu.r[step.rm]) : 0);
     if ((state.mask(step.rn) | (indexed ? state.mask(step.rm) : 0)) != 0 ||
-        !state.shadow.is_plain(address)) [[unlikely]] {
+        !state.shadow.is_plain(address) || state.marks.may_await(address)) [[unlikely]] {
         otherwise(step, state, cpu);
     } else {
         move(step, state, state.shadow.at(address));
@@ -109,7 +113,7 @@ template <class T>
 void load_one(const Step& step, State& state, u8* masks) {
     T mask;
     std::memcpy(&mask, masks, sizeof mask);
-    state.loaded |= state.mask(step.rd) = static_cast<u32>(i64{mask});
+    state.mask(step.rd) = static_cast<u32>(i64{mask});
 }
 
 template <class T>
@@ -123,7 +127,6 @@ void move_words(const Step& step, State& state, u8* masks) {
     for (const u8 reg : std::span(step.site->transferred.data(), step.site->transfers)) {
         if (load) {
             std::memcpy(&state.mask(reg), masks, 4);
-            state.loaded |= state.mask(reg);
         } else {
             std::memcpy(masks, &state.mask(reg), 4);
         }

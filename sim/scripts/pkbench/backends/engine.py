@@ -16,14 +16,15 @@ Markers = tuple[int, int] | None
 
 @dataclass(frozen=True)
 class LeakQuery:
-    """The addresses of the two marks, where the program has them.
+    """The addresses of each copy of the two marks, and the read-only sections, all in order.
 
     `masks` has the bits that are secret from the start, for the bytes at `masks_at`. The result
     gives those of the same bytes at the end, which is how the tracker is tested.
     """
 
-    secret: int | None = None
-    public: int | None = None
+    secret: tuple[int, ...] = ()
+    public: tuple[int, ...] = ()
+    constants: tuple[tuple[int, int], ...] = ()
     masks: bytes = b""
     masks_at: int = 0
 

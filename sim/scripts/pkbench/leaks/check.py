@@ -1,31 +1,34 @@
 """Running a job with the tracker on, and gathering what it finds by source line."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pkbench import checks
 from pkbench.backends import fast
-from pkbench.backends.engine import LeakQuery
 from pkbench.catalog import Workload
 from pkbench.checks import files
 from pkbench.elf import Image
 from pkbench.elf.firmware import SRAM
 from pkbench.errors import PkbenchError
 from pkbench.job import Job
+from pkbench.leaks import marks
 from pkbench.leaks.model import CAUSES, KINDS, Finding, Report
 from pkbench.leaks.places import Frames, frames_at
+from pkbench.leaks.symbols import CURE, SECRET, mark_functions
 from pkbench.machine import Machine
-
-SECRET, PUBLIC = "pkbench_secret", "pkbench_public"
 
 # The engine tells findings apart by this many calls.
 _CALLS_COMPARED = 3
-_NEVER_LOADED = "warning: no instruction loaded a secret, so nothing was checked"
-_CONSTANT = "the compiler may have worked with its value, which cannot be followed; drop the const"
+_MARKS_NAMED = 4
+_BEFORE_THE_KERNEL = (
+    "the kernel shows no leak of its own, but these come before it, and may hide some: what a "
+    "branch on a secret decides is public from then on"
+)
 
 
 class NoSecretError(PkbenchError):
-    """There is nothing to check, which is not a pass."""
+    """A secret was not checked, or there is none, which is not a pass."""
 
 
 class _Site(NamedTuple):
@@ -35,46 +38,71 @@ class _Site(NamedTuple):
     times: int
     secret_bits: int
     lowest: int
+    in_region: bool
 
 
 def check(workload: Workload, job: Job, *, lines: bool = True) -> Report:
     """On the job's one machine. Raises RunError unless the run passes the workload's own check."""
     (machine,) = job.machines
     image = fast.image_of(job)
-    result = fast.execute(image, job, leaks=_marks(workload, image))
+    name, elf = workload.info.name, job.program.elf
+    functions = mark_functions(name, elf)
+    result = fast.execute(image, job, leaks=functions.query)
     outcome = fast.outcome_of(job, result)
     checks.check(workload, job.program, outcome.output)
-    found = result["leaks"]
-    if not found["marked_bytes"]:
-        raise NoSecretError(
-            f"{workload.info.name} marks no secret: this run gave {SECRET}() no bytes"
-        )
-    if found["marked_a_constant"] and not found["loaded_a_secret"]:
-        raise NoSecretError(f"{workload.info.name} never loads its secret, a constant: {_CONSTANT}")
-    sites = list(map(_Site._make, found["findings"]))
-    addresses = {address for site in sites for address in (site.address, *site.calls)}
-    frames = frames_at(addresses, image, job.program.elf if lines else None)
     warnings = [*outcome.notes, *files.notes(workload, job.program, outcome.output)]
-    warnings += [] if found["loaded_a_secret"] else [_NEVER_LOADED]
-    warnings += [f"warning: a secret is a constant: {_CONSTANT}"] * found["marked_a_constant"]
-    return Report(_gathered(sites, frames, machine), found["marked_bytes"], tuple(warnings))
+
+    found = result["leaks"]
+    marked = list(map(marks.Mark._make, found["marks"]))
+    _require_a_secret(name, image, marked)
+    sites = list(map(_Site._make, found["findings"]))
+    if in_region := [site for site in sites if site.in_region]:
+        sites = in_region
+    elif sites:
+        warnings.append(_BEFORE_THE_KERNEL)
+    addresses = {at for each in (*sites, *marked) for at in (each.address, *each.calls)}
+    frames = frames_at(addresses, image, elf if lines else None)
+
+    kernel = job.region == "kernel"
+    _refuse(name, marks.useless(marked, frames, kernel=kernel))
+    doubts = list(marks.partly_useless(marked, frames, kernel=kernel))
+    if functions.droppable and not _have_own_files(functions.droppable, image, elf):
+        doubts.append(f"Clang may have dropped calls of {SECRET}(), since it ignores noipa; {CURE}")
+    # A leak is a verdict whatever else was missed. A pass is not.
+    if not sites:
+        _refuse(name, doubts)
+    warnings += [f"warning: {doubt}" for doubt in doubts[:_MARKS_NAMED]]
+    marked_bytes = sum(mark.marked_bytes for mark in marked)
+    return Report(_gathered(sites, frames, machine), marked_bytes, tuple(warnings))
 
 
-def _marks(workload: Workload, image: Image) -> LeakQuery:
-    name = workload.info.name
+def _require_a_secret(name: str, image: Image, marked: Sequence[marks.Mark]) -> None:
+    if marked:
+        return
     if not image.symbols:
-        raise PkbenchError(f"{name} is stripped, and its marks are found by their symbols")
-    if SECRET not in image.symbols:
         raise NoSecretError(
-            f"{name} marks no secret: include pkbench.h, and call {SECRET}(bytes, count) on each"
+            f"{name} is stripped, and calls of {SECRET}() are found by its symbol; keep the "
+            f"symbols, or {CURE}"
         )
-    secret = image.symbols[SECRET] & ~1
-    public = image.symbols[PUBLIC] & ~1 if PUBLIC in image.symbols else None
-    if secret == public:
-        raise PkbenchError(
-            f"{name} has {SECRET} and {PUBLIC} at one address; link it without --icf"
-        )
-    return LeakQuery(secret, public)
+    raise NoSecretError(
+        f"{name} marks no secret in this run: include pkbench.h, and call {SECRET}(bytes, count) "
+        f"on each; without our runtime, {CURE}"
+    )
+
+
+def _refuse(name: str, causes: Iterable[str]) -> None:
+    if distinct := list(dict.fromkeys(causes)):
+        more = len(distinct) - _MARKS_NAMED
+        named = [*distinct[:_MARKS_NAMED], *[f"so with {more:,} more"] * (more > 0)]
+        raise NoSecretError(f"{name} was not checked: " + ". Also, ".join(named))
+
+
+def _have_own_files(addresses: Sequence[int], image: Image, elf: bytes) -> bool:
+    """Whether the lines show that no function but the marks is in the source files of these."""
+    others = [each.address for each in image.functions if "pkbench_" not in each.name]
+    frames = frames_at([*addresses, *others], image, elf)
+    own = {frames[address][-1].file for address in addresses}
+    return None not in own and not own & {each.file for at in others for each in frames[at]}
 
 
 def _gathered(sites: list[_Site], frames: Frames, machine: Machine) -> tuple[Finding, ...]:

@@ -1,0 +1,61 @@
+/* The marks of `pkbench leaks`, for a program that is built without the pkbench runtime. Copy this
+   file into the project, and include it wherever a secret is marked. There is nothing to link.
+
+   A mark is one of Valgrind's client requests: a few instructions that change nothing, and that
+   the simulator knows by sight. So it needs no symbol, and no optimiser can drop or merge it. */
+#ifndef PKBENCH_MARKS_H
+#define PKBENCH_MARKS_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PKBENCH_MARK_INLINE static __inline__ __attribute__((always_inline, unused))
+
+#if defined(__thumb__) && !defined(__thumb2__)
+/* The first Thumb cannot rotate r12, so the request is made from ARM code. */
+static __attribute__((target("arm"), noinline, unused))
+#else
+PKBENCH_MARK_INLINE
+#endif
+void pkbench_request(size_t number, const void* bytes, size_t count) {
+#ifdef PKBENCH_NO_MARKS
+    (void)number, (void)bytes, (void)count;
+#else
+    volatile size_t block[4];
+    block[0] = number;
+    block[1] = (size_t)bytes;
+    block[2] = count;
+    __asm__ __volatile__("mov r4, %0\n\t"
+                         "mov r12, r12, ror #3\n\t"
+                         "mov r12, r12, ror #13\n\t"
+                         "mov r12, r12, ror #29\n\t"
+                         "mov r12, r12, ror #19\n\t"
+                         "orr r10, r10, r10"
+                         :
+                         : "r"(block)
+                         : "r3", "r4", "cc", "memory");
+#endif
+}
+
+/* These stand in for the functions of pkbench.h, whichever header is included first. */
+#undef pkbench_secret
+#undef pkbench_public
+#define pkbench_secret pkbench_request_secret
+#define pkbench_public pkbench_request_public
+
+/* The numbers are those of MAKE_MEM_UNDEFINED and MAKE_MEM_DEFINED in valgrind/memcheck.h. */
+PKBENCH_MARK_INLINE void pkbench_secret(const void* bytes, size_t count) {
+    pkbench_request(0x4d430001, bytes, count);
+}
+PKBENCH_MARK_INLINE void pkbench_public(const void* bytes, size_t count) {
+    pkbench_request(0x4d430002, bytes, count);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
