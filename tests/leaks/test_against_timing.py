@@ -29,9 +29,9 @@ int main(void) {
 }
 """
 ENTER = """
-push {r4-r8, lr}; mov r12, r1; ldm r0, {r0-r3}; mov r4, #3; mov r5, #0
+push {r4-r10, lr}; mov r9, sp; mov r12, r1; ldm r0, {r0-r3}; mov r4, #3; mov r5, #0
 push {r2-r5}; mov r6, sp; mov r7, sp; cmp r2, r3; FLOATS
-blx r12; add sp, #16; pop {r4-r8, pc}
+blx r12; mov sp, r9; pop {r4-r10, pc}
 """
 FLOATS = "vmov s0, r0; vmov s1, r2; vmov s2, r3; vmov s3, r4; vmsr fpscr, r5"
 
@@ -120,7 +120,7 @@ def test_code_with_no_finding_takes_the_same_cycles_with_any_secret(core, machin
     leaking = {each.function for each in report(running(every), core).findings}
     passing = [index for index in every if f"f{index}" not in leaking]
     assert varies(every)
-    assert len(passing) > FUNCTIONS / 3
+    assert len(passing) > FUNCTIONS / 2
     if varies(passing):
         while len(passing) > 1:
             half = passing[: len(passing) // 2]

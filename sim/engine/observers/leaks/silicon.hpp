@@ -51,7 +51,8 @@ inline bool xscale_multiply_varies(Bits rs, bool is_signed) {
 // address or to return, or in the FPU.
 inline bool holds_up(const Operation& op, const Operation& next) {
     const bool returns = next.branches() && next.loads == 0;
-    const Registers early = next.base | next.index | when(returns, next.reads & 1U << arm::kLr);
+    const RegisterSet link = returns ? next.reads & set_of(next.link) : 0;
+    const RegisterSet early = next.address_registers() | link;
     return (op.writes & early) != 0 ||
            (op.float_reads != 0 && (op.float_writes & next.float_reads) != 0);
 }

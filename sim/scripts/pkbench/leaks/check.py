@@ -9,7 +9,6 @@ from pkbench.backends import fast
 from pkbench.catalog import Workload
 from pkbench.checks import files
 from pkbench.elf import Image
-from pkbench.elf.firmware import SRAM
 from pkbench.errors import PkbenchError
 from pkbench.job import Job
 from pkbench.leaks import marks
@@ -46,7 +45,7 @@ def check(workload: Workload, job: Job, *, lines: bool = True) -> Report:
     (machine,) = job.machines
     image = fast.image_of(job)
     name, elf = workload.info.name, job.program.elf
-    functions = mark_functions(name, elf)
+    functions = mark_functions(name, elf, machine.target)
     result = fast.execute(image, job, leaks=functions.query)
     outcome = fast.outcome_of(job, result)
     checks.check(workload, job.program, outcome.output)
@@ -130,10 +129,10 @@ def _gathered(sites: list[_Site], frames: Frames, machine: Machine) -> tuple[Fin
 
 def _line_bytes(machine: Machine, address: int) -> int | None:
     """Of the cache that holds this data. The row that a flash keeps is a cache of one line."""
-    if machine.family == "xscale":
+    if machine.has("l1"):
         return machine.caches["dcache"].line_bytes
     flash = machine.flash
-    if address >= SRAM:
+    if address not in machine.target.flash_addresses:
         return None
     if cache := flash.caches.get(
         "flash.cache" if flash.data_bus == "shared" else "flash.data_cache"

@@ -7,8 +7,13 @@ import io
 import re
 from dataclasses import dataclass
 
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
 from pkbench.backends.engine import LeakQuery
 from pkbench.errors import PkbenchError
+from pkbench.targets import Target
 
 SECRET, PUBLIC = "pkbench_secret", "pkbench_public"
 CURE = "mark with pkbench_marks.h, which no optimiser can undo"
@@ -32,12 +37,8 @@ class MarkFunctions:
     droppable: tuple[int, ...]
 
 
-def mark_functions(name: str, elf: bytes) -> MarkFunctions:
+def mark_functions(name: str, elf: bytes, target: Target) -> MarkFunctions:
     """Raises PkbenchError if a call of a mark cannot be told from others, or read."""
-    from elftools.elf.constants import SH_FLAGS
-    from elftools.elf.elffile import ELFFile
-    from elftools.elf.sections import SymbolTableSection
-
     sections = list(ELFFile(io.BytesIO(elf)).iter_sections())
     symbols = [
         symbol
@@ -56,12 +57,12 @@ def mark_functions(name: str, elf: bytes) -> MarkFunctions:
                     f"{name} has {symbol.name}, a copy of a mark whose arguments the compiler has "
                     f"changed; {CURE}"
                 )
-            address = symbol["st_value"] & ~1
+            address = target.code_address(symbol["st_value"])
             marks[address] = found["mark"]
             if symbol["st_info"]["bind"] != "STB_WEAK":
                 strong.add(address)
     for symbol in symbols:
-        mark = marks.get(symbol["st_value"] & ~1)
+        mark = marks.get(target.code_address(symbol["st_value"]))
         if mark and symbol["st_info"]["type"] == "STT_FUNC" and mark not in symbol.name:
             raise PkbenchError(
                 f"{name} has {mark} and {symbol.name} at one address; link it without --icf, or "
