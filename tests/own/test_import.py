@@ -80,6 +80,14 @@ def test_a_failing_status_is_never_taken_for_success(project):
 
 
 @pytest.mark.parametrize(
+    ("typed", "status"), [("1,3", 0), ("1", 1), ("3,1", 1), ("1,3,0", 2), ("256", 2), ("x", 2)]
+)
+def test_the_user_says_which_statuses_are_good(project, typed, status):
+    assert imported(project, "tool exit 1\ntool exit 3", "--expect-exit", typed).status == status
+    assert status or [each.expect_exit for each in catalog.select([], [project])] == [1, 3]
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "tool | tool",

@@ -24,6 +24,11 @@ def sweep(db, *flags, status=0):
     return tuple(map(int, counts.groups()))
 
 
+def test_the_table_shows_exact_cycles(suite, db):
+    done = pkbench("sweep", "--manifest", suite(a=900), "--l1", "1KB", "--db", db)
+    assert [f" {row['cycles']:,} " in done.out for row in measured(db)] == [True, True]
+
+
 def test_rows_carry_the_machine_and_the_provenance(db, walk, tmp_path):
     extra = tmp_path / "extra.cfg"
     extra.write_text("0")

@@ -1,5 +1,6 @@
 """Making a manifest from a project's run script."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ def import_script(
     script: Path,
     out: Path,
     replaces: Words | None,
+    expect_exit: Words | None,
     asked: LimitOptions,
     tell: Callable[[Rehearsed, str | None], None],
 ) -> tuple[Path, Sequence[str | None]]:
@@ -29,7 +31,7 @@ def import_script(
     if out.resolve() == script.resolve():
         raise PkbenchError(f"--out {out} is the script itself")
     runs, failures = [], []
-    for run in rehearse(script, words(replaces), limits):
+    for run in rehearse(script, words(replaces), limits, _statuses(expect_exit)):
         runs.append(run)
         failures.append(reason := failure(run))
         tell(run, reason)
@@ -42,15 +44,21 @@ def import_script(
     return out, failures
 
 
+def _statuses(typed: Words | None) -> list[int]:
+    for word in words(typed):
+        if not re.fullmatch("[0-9]{1,3}", word) or int(word) > 255:
+            raise PkbenchError(f"--expect-exit: an exit status is 0 to 255, not {word!r}")
+    return list(map(int, words(typed)))
+
+
 def _notes(run: Rehearsed, *, has_failed: bool) -> list[str]:
     workload, status = run.workload, run.output.exit_status
-    notes = files.notes(workload, run.program, run.output)
-    if has_failed:
-        only_by_status = not notes and not run.fault and status != workload.expect_exit
-        return [f"if that is success, add `expect_exit = {status}` to it"] * only_by_status
-    if workload.expect_exit:
-        notes.append(
-            f"the program exited with status {workload.expect_exit}, which is taken for success "
-            "since it wrote output and no error; `pkbench run` shows that output"
-        )
-    return [f"{workload.info.name}: {note}" for note in notes]
+    if not has_failed:
+        probes = files.probes(workload, run.program, run.output)
+        return [f"{workload.info.name}: {note}" for note in probes]
+    if run.fault or status == workload.expect_exit:
+        return []
+    return [
+        f"if status {status} is success, import again with --expect-exit, or add "
+        f"`expect_exit = {status}` to {workload.info.name}"
+    ]

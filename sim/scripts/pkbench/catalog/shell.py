@@ -1,4 +1,10 @@
-"""Splitting shell text into words and redirects. Nothing here runs a command."""
+"""Splitting shell text into words and redirects. Nothing here runs a command.
+
+shlex removes the quotes, but cannot find the redirects: it reads `2 >f` as `2>f`, and a quoted `>`
+as a bare one. On the lines of tests/catalog/test_shell.py it gives other words than sh for 7 of 43.
+tree-sitter-bash does so for 8, mostly by filing an argument under the redirect before it, and
+bashlex is under the GPL. Any of them would replace only the two patterns below and `_tokens`.
+"""
 
 import re
 import shlex

@@ -25,12 +25,16 @@ def command(
         list[str] | None,
         flag("--replaces", "WORKLOADS", "The stand-in that each line is the original of."),
     ] = None,
+    expect_exit: Annotated[
+        list[str] | None,
+        flag("--expect-exit", "STATUSES", "A good run's status: one for each line, or for all."),
+    ] = None,
 ) -> None:
     """Make a workload of each command line in a run script, with its arguments, redirects and
     inputs. The script is never run on the host: its programs run on the engine, to find what
     they read.
     """
-    out, failures = import_script(script, out, replaces, asked, _print_line)
+    out, failures = import_script(script, out, replaces, expect_exit, asked, _print_line)
     print(
         f"Wrote {counted(len(failures), 'workload')}. "
         f"To time them: pkbench sweep --manifest {shlex.quote(str(out))}"

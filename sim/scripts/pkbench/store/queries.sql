@@ -76,7 +76,7 @@ INSERT INTO failures (
 
 -- name: measures
 SELECT
-    suite, family, workload, build, region, seed, machine_id, instructions, cpi, icache_mpki,
-    dcache_mpki, 100.0 * (stall_icache + stall_dcache) / cycles AS memory_stall_percent
+    suite, family, workload, build, region, seed, machine_id, instructions, cycles, cpi,
+    icache_mpki, dcache_mpki, 100.0 * (stall_icache + stall_dcache) / cycles AS memory_stall_percent
 FROM json_each(:run_ids) AS wanted
 CROSS JOIN all_results ON run_id = wanted.value;

@@ -37,6 +37,7 @@ class Measures:
     seed: int
     machine_id: str
     instructions: int
+    cycles: int
     cpi: float
     icache_mpki: float
     dcache_mpki: float

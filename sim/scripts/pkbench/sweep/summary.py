@@ -44,7 +44,8 @@ def results_table(rows: Iterable[Measures], requests: Sequence[plan.Request]) ->
     for row in rows:
         lines.setdefault(label(row), _Line()).add(row)
     pooled = any(line.points > 1 for line in lines.values())
-    measures = ["points"] * pooled + ["instr.", "CPI", "I-MPKI", "D-MPKI", "memory stall %"]
+    measures = ["points"] * pooled
+    measures += ["instr.", "cycles", "CPI", "I-MPKI", "D-MPKI", "memory stall %"]
     columns = [Column(name, name) for name in headers] + [Column(m, m, "s") for m in measures]
     cells = [
         [*labels, *[f"{line.points:,}"] * pooled, *line.cells()] for labels, line in lines.items()
@@ -78,6 +79,7 @@ class _Line:
     def add(self, row: Measures) -> None:
         values = (
             row.instructions,
+            row.cycles,
             row.cpi,
             row.icache_mpki,
             row.dcache_mpki,
@@ -88,8 +90,8 @@ class _Line:
         self.points += 1
 
     def cells(self) -> list[str]:
-        instructions, *others = self.ranges
-        spelt = [[_count(end) for end in instructions]]
+        instructions, cycles, *others = self.ranges
+        spelt = [[_count(end) for end in instructions], [f"{end:,}" for end in cycles]]
         spelt += [[_short(end) for end in ends] for ends in others]
         return ["-".join(_distinct(ends)) for ends in spelt]
 
