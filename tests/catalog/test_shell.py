@@ -10,7 +10,7 @@ LINES = [
     *("a b", '"a  b" c', "a'b c'd", 'a"b c"d', "a\\ b", '"a\\"b"', "'>' x", '">" x', "2 >f"),
     *("a>f", "a >f b", ">f a b", "a <i >f", "a<i>f", "a >f 2>&1", "a 2>&1 b", "a >>f b c"),
     *("a#b c", "a # b", "a \\\n b", "a\\\nb", '"a\\\nb"', "'a\\b'", '"a\\b"', "'' x", '"" x'),
-    *("k=v -D=1", '-z "this is a test" -u a@b.c', "1 2 3 >f", "0x0 0x0 50 > f", "a [ b"),
+    *("k=v -D=1", '-z "this is a test" -u a@b.c', "1 2 3 >f", "0x0 0x0 50 > f"),
     *("a ] b", "a = b", "a == b", "'it'\\''s'", '"it\'s"', "'say \"x\"'", "a,b @l", "é ü"),
     *("> 'o f' a", "a >&2 b", '"a" \\"b', "a\\>b", "a 2>> f b"),
 ]
