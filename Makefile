@@ -10,7 +10,7 @@ STUDY ?=
 BIN := .venv/bin
 PKBENCH := $(BIN)/pkbench
 SETUP := sh sim/scripts/setup.sh $(EXTRAS)
-FIGURES = $(PKBENCH) figures --db "$(DB)"
+FIGURES = $(PKBENCH) figures --db "$(DB)" $(STUDY:%=--study %)
 FORMATTED_C = $(shell find sim/engine sim/configs benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cc')
 
 # $(call sweep,EXPERIMENTS,FLAGS) is one command for each experiment.
@@ -50,6 +50,10 @@ test: ## the tests
 test-install: ## the tests that install a wheel, and from git, into new environments
 	@$(SETUP) test
 	PKBENCH_TEST_INSTALL=1 $(BIN)/pytest tests/install
+
+test-lowest: ## sweep and draw from a wheel, with the lowest version of each dependency
+	@$(SETUP) libraries
+	sh tests/install/lowest.sh
 
 test-libraries: ## the slow tests of Crypto++, NTL, CLN and the post-quantum sets, in four builds
 	@$(SETUP) test libraries

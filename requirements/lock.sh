@@ -12,6 +12,11 @@ print(*tomllib.load(sys.stdin.buffer)["build-system"]["requires"], "cmake", "nin
     <pyproject.toml >"$scratch/tools.in"
 $compile pyproject.toml "$scratch/tools.in" --all-extras >"$scratch/all.txt"
 
+# For `make test-lowest`: each of our own dependencies at the floor that pyproject.toml gives it.
+echo "pytest>=8" >"$scratch/pytest.in"
+$compile pyproject.toml "$scratch/pytest.in" --extra cluster --resolution lowest-direct \
+    --generate-hashes >requirements/lowest.txt
+
 compile="$compile --generate-hashes --constraint $scratch/all.txt pyproject.toml"
 $compile "$scratch/tools.in" >requirements/base.txt
 in_base=$(sed -n 's/^\([a-z][^=]*\)==.*/--no-emit-package=\1/p' requirements/base.txt)

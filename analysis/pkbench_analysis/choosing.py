@@ -20,7 +20,7 @@ from pkbench_analysis.studies.entry import Exhibit, Maker
 from pkbench_analysis.studies.sweeps.curves import sweep_plots
 from pkbench_analysis.studies.sweeps.heat_map import heat_map
 
-# A maker's name shares this many first letters with those of most of its files.
+# A file whose name starts with this many letters of a maker's name probably comes from that maker.
 _TELLING_LETTERS = 4
 
 
@@ -30,9 +30,9 @@ def bare_name(typed: str) -> str:
     return path.stem if path.suffix.removeprefix(".") in FORMATS else path.name
 
 
-def named(name: str) -> Maker:
-    """A maker of the registry, or one that gives only the figure or table with this file name."""
-    return MAKERS.get(name) or partial(_by_file_name, name)
+def named(name: str, makers: Mapping[str, Maker]) -> Maker:
+    """One of these makers, or one that gives only the figure or table with this file name."""
+    return makers.get(name) or partial(_by_file_name, name, makers)
 
 
 def is_part_of(figure: str, name: str) -> bool:
@@ -56,7 +56,11 @@ def of_metrics(
 
 
 def one_maker(
-    name: str, rows: Sequence[Result], against: str | None, metrics: Sequence[str]
+    name: str,
+    rows: Sequence[Result],
+    against: str | None,
+    metrics: Sequence[str],
+    makers: Mapping[str, Maker],
 ) -> Maker:
     """`against` and `metrics` go with the name `sweep`, and one metric with `heat-map`."""
     word = {"sweep": "sweeps"}.get(bare_name(name), bare_name(name))
@@ -65,7 +69,7 @@ def one_maker(
     if (against or metrics) and word not in ("sweeps", "heat-map"):
         raise AnalysisError(f"{name} has its own axes; a key or metric goes with sweep or heat-map")
     asked = of_metrics(rows, against, metrics, heat=word == "heat-map")
-    return next(iter(asked.values()), named(word))
+    return next(iter(asked.values()), named(word, makers))
 
 
 def figure(
@@ -75,12 +79,13 @@ def figure(
     *,
     against: str | None = None,
     metrics: Sequence[str] = (),
+    makers: Mapping[str, Maker] = MAKERS,
 ) -> StyledFigure:
     """The figure with this file name, or the first of this short name. It has not been saved."""
     if not rows:
         raise AnalysisError("there are no rows to draw")
     with applied(look):
-        for each in make(rows, {name: one_maker(name, rows, against, metrics)}):
+        for each in make(rows, {name: one_maker(name, rows, against, metrics, makers)}):
             if isinstance(each, Skipped):
                 raise Unsupported(f"{each.name} {each.reason}")
             if isinstance(each, Plot):
@@ -88,16 +93,18 @@ def figure(
     raise AnalysisError(f"{name} is a table, not a figure; `pkbench figures` writes it")
 
 
-def _by_file_name(name: str, rows: Sequence[Result]) -> Sequence[Exhibit]:
+def _by_file_name(
+    name: str, makers: Mapping[str, Maker], rows: Sequence[Result]
+) -> Sequence[Exhibit]:
     """File names follow from the rows, so the makers are tried in turn, the likeliest first."""
 
     def likeness(short: str) -> int:
         return sum(name.startswith(short[: end + 1]) for end in range(len(short)))
 
-    seen, needs = list(MAKERS), []
-    for short in sorted(MAKERS, key=likeness, reverse=True):
+    seen, needs = list(makers), []
+    for short in sorted(makers, key=likeness, reverse=True):
         try:
-            made = [each for each in MAKERS[short](rows) if not isinstance(each, Finding)]
+            made = [each for each in makers[short](rows) if not isinstance(each, Finding)]
         except Unsupported as reason:
             needs += [f"{short} {reason}"] * (likeness(short) >= _TELLING_LETTERS)
             continue

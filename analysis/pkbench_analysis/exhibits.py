@@ -7,7 +7,7 @@ from importlib import import_module
 from itertools import chain
 from pathlib import Path
 
-from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.output import write_file
 from pkbench_analysis.parallel import run_all
 from pkbench_analysis.render import escaping
@@ -64,7 +64,17 @@ def draw(rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[
     if "pdf" in formats:
         # Once here, or else once in every worker.
         import_module("matplotlib.backends.backend_pdf")
-    return list(chain.from_iterable(run_all([partial(task, name) for name in makers])))
+    made = list(chain.from_iterable(run_all([partial(task, name) for name in makers])))
+    _refuse_shared_names(made)
+    return made
+
+
+def _refuse_shared_names(made: Sequence[Made]) -> None:
+    """One would overwrite the other's files. Only a figure that was asked for twice may repeat."""
+    titles: dict[str, str] = {}
+    for each in (each for each in made if isinstance(each, Drawing | Table)):
+        if (first := titles.setdefault(each.name, each.title)) != each.title:
+            raise AnalysisError(f"{first!r} and {each.title!r} are both named {each.name}")
 
 
 def save(exhibit: Drawing | Table, folder: Path, formats: Sequence[str]) -> None:

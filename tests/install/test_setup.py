@@ -128,3 +128,11 @@ def test_a_python_that_is_too_old_gets_a_newer_one(host):
     assert "python3.11 python3.11-venv python3.11-dev" in host.setup()[0].stderr
     host.add("python3.11", PYTHON.replace("$TOO_OLD", "0"))
     assert host.setup()[0].returncode == 0
+
+
+def test_a_study_can_ask_for_any_command_or_file_by_its_package(host):
+    needs = ("yosys=yosys", f"{host.tools}/picolibc.specs=picolibc")
+    assert "--no-install-recommends yosys picolibc\n" in host.setup(*needs)[0].stderr
+    host.add("yosys", "")
+    (host.tools / "picolibc.specs").touch()
+    assert host.setup(*needs)[0].returncode == 0

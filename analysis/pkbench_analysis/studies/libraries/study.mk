@@ -1,7 +1,7 @@
 libraries: ## which of eight multiprecision libraries is fastest
 	@$(SETUP) libraries c++
 	$(call sweep,libraries)
-	$(FIGURES) --report
+	$(FIGURES) --report --brief
 
 reference-libraries:
 	@$(SETUP) libraries c++

@@ -1,7 +1,7 @@
 modern: ## how much cache today's curves and the post-quantum schemes need
 	@$(SETUP) libraries
 	$(call sweep,modern)
-	$(FIGURES) --report
+	$(FIGURES) --report --brief
 
 reference-modern:
 	@$(SETUP) libraries

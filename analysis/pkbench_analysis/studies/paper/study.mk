@@ -1,7 +1,7 @@
 paper: ## the paper's sweep, its figures and a report
 	@$(SETUP)
 	$(call sweep,paper security-levels)
-	$(FIGURES) --report
+	$(FIGURES) --report --brief
 
 reference-paper:
 	@$(SETUP)

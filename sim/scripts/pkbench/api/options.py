@@ -137,6 +137,7 @@ class DrawOptions(Styling, RowOptions):
 
     db: File | None = field(default=None, kw_only=False)
     out: File | None = None
+    study: Files | None = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +148,7 @@ class FigureOptions(DrawOptions):
     heat_map: bool = False
     format: Words | None = ()
     report: bool = False
+    brief: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

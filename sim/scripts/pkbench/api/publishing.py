@@ -7,14 +7,14 @@ from pathlib import Path
 from pkbench.api.calls import public_with
 from pkbench.api.options import DrawOptions, FigureOptions
 from pkbench.api.selecting import rows_of, selection_of
-from pkbench.api.values import path, words
+from pkbench.api.values import path, paths, words
 from pkbench.errors import PkbenchError
 from pkbench.paths import DATA
 from pkbench.userfile import suggestion
 from pkbench.version import installed_version
 from pkbench_analysis import choosing, exhibits
 from pkbench_analysis.output import write_file
-from pkbench_analysis.registry import MAKERS
+from pkbench_analysis.registry import makers_with
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Drawing
 from pkbench_analysis.render.table import Table
@@ -46,9 +46,10 @@ def write_figures(asked: FigureOptions) -> Written:
     if asked.report and not draws_all:
         raise PkbenchError("the report holds every figure, so --report cannot go with a choice")
     asked.check()
+    known = makers_with(paths(asked.study))
     rows = rows_of(asked, lazily=len(names) == 1 or by_metric)
     makers = choosing.of_metrics(rows, asked.against, metrics, heat=asked.heat_map)
-    makers = makers or _makers(asked, rows, names, everything=asked.report)
+    makers = makers or _makers(asked, known, rows, names, everything=asked.report)
     folder = asked.database.parent / "figures" if asked.out is None else path(asked.out)
     page = (folder.parent if asked.out is None else folder) / REPORT_NAME if asked.report else None
     with asked.applied():
@@ -60,7 +61,7 @@ def write_figures(asked: FigureOptions) -> Written:
         for each in saved:
             exhibits.save(each, folder, formats)
         findings = [each for each in made if isinstance(each, Finding)]
-        if makers.keys() >= MAKERS.keys() and findings and "md" in formats:
+        if makers.keys() >= known.keys() and findings and "md" in formats:
             exhibits.save_findings(findings, folder)
         if draws_all and {"pdf", "tex"} <= set(formats):
             exhibits.save_proof(saved, folder)
@@ -70,7 +71,7 @@ def write_figures(asked: FigureOptions) -> Written:
     if asked.look and draws_all:
         from pkbench.looks.unmatched import unmatched
 
-        idle = unmatched(asked.design.look, rows, saved)
+        idle = unmatched(asked.design.look, rows, saved, known)
     return Written(folder, saved, skipped, idle, page)
 
 
@@ -78,9 +79,10 @@ def write_report(asked: DrawOptions) -> Path:
     page = asked.database.parent / REPORT_NAME if asked.out is None else path(asked.out)
     if page.is_dir():
         raise PkbenchError(f"{page} is a folder; --out takes a file, such as {page / REPORT_NAME}")
+    known = makers_with(paths(asked.study))
     with asked.applied():
         rows = rows_of(asked)
-        made = exhibits.draw(rows, _makers(asked, rows, (), everything=True), REPORT_FORMATS)
+        made = exhibits.draw(rows, _makers(asked, known, rows, (), everything=True), REPORT_FORMATS)
         _write_page(page, rows, asked.database, made)
     return page
 
@@ -100,11 +102,18 @@ def _formats(asked: FigureOptions) -> Sequence[str]:
 
 
 def _makers(
-    asked: DrawOptions, rows: Sequence[Result], names: Sequence[str], *, everything: bool
+    asked: DrawOptions,
+    known: Mapping[str, Maker],
+    rows: Sequence[Result],
+    names: Sequence[str],
+    *,
+    everything: bool,
 ) -> Mapping[str, Maker]:
     """Those that are named, or else the look file's choice, or else all."""
     if not asked.look:
-        return {name: choosing.named(name) for name in map(choosing.bare_name, names or MAKERS)}
+        return {
+            name: choosing.named(name, known) for name in map(choosing.bare_name, names or known)
+        }
     from pkbench.looks import Choice
     from pkbench.looks.sections import Sections
 
@@ -117,7 +126,8 @@ def _makers(
         raise PkbenchError(f"{asked.look} asks for {own}, but the flags select no such row")
 
     design = asked.design
-    return Sections(design.choices, rows_for).makers(names or (() if everything else design.only))
+    sections = Sections(design.choices, rows_for, known)
+    return sections.makers(names or (() if everything else design.only))
 
 
 def _write_page(

@@ -24,9 +24,9 @@ def command(asked: FigureOptions, energy: Energy = None) -> None:
         print("No figure mixes conditions; choose others with -w, --build, --backend and --where:")
     for note, names in choices.items():
         print_notes(f"{note} ({listing(names, 2)})", bullet=True)
-    if written.skipped:
+    if written.skipped and not asked.brief:
         print("Skipped:")
-    print_notes(*written.skipped, bullet=True)
+        print_notes(*written.skipped, bullet=True)
     print(f"Figures and tables are in {written.folder}")
     if written.unmatched:
         names_text = listing(written.unmatched, 12, "or")

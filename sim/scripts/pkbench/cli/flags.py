@@ -94,6 +94,10 @@ FLAGS = {
     "heat_map": switch("--heat-map", "Draw only the metric over I- and D-cache sizes."),
     "format": flag("--format", "LIST", "Only these of pdf,svg,png,csv,tex,md."),
     "report": switch("--report", "Also write report.html, in --out or beside the database."),
+    "brief": switch("--brief", "Do not list the figures that the rows cannot give."),
+    "study": flag(
+        "--study", "DIR", "Also draw the figures of this folder, by running its study.py."
+    ),
     "ValidateOptions.against": flag(
         "--against", "FILE", "Run the engine now, against saved gem5 measurements, not --db."
     ),

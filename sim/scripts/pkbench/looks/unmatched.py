@@ -1,15 +1,19 @@
 """Finding the names in a look file that changed nothing, which are most often misspelt."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.look import Look, matches, names_figure
 from pkbench_analysis.render.plot import Drawing
 from pkbench_analysis.render.table import Table
 from pkbench_analysis.rows.result import Result
 
 
-def unmatched(look: Look, rows: Sequence[Result], made: Sequence[Drawing | Table]) -> list[str]:
+def unmatched(
+    look: Look,
+    rows: Sequence[Result],
+    made: Sequence[Drawing | Table],
+    short_names: Collection[str],
+) -> list[str]:
     words = {name for row in rows for name in (row.workload, row.suite)}
     for each in made:
         if isinstance(each, Drawing):
@@ -19,7 +23,7 @@ def unmatched(look: Look, rows: Sequence[Result], made: Sequence[Drawing | Table
     found = [
         f"[figure.{name}]"
         for name in look.figures
-        if name not in MAKERS and not any(names_figure(name, each.name) for each in made)
+        if name not in short_names and not any(names_figure(name, each.name) for each in made)
     ]
     for own in (look, *look.figures.values()):
         names = words | {old for old, new in own.labels.items() if new in words}
