@@ -90,8 +90,8 @@ def main() -> None:
             print("ideal" if ideal else "actual", file=file)
     _misbehave(fault, folder / options["stdout"])
 
-    l1 = json.loads(Path(options["machine"]).read_text())["l1"]
-    misses = ((1 << 20) // l1["icache_bytes"], (1 << 18) // l1["dcache_bytes"])
+    machine = json.loads(Path(options["keys"]).read_text())
+    misses = ((1 << 20) // machine["l1.icache_bytes"], (1 << 18) // machine["l1.dcache_bytes"])
     cycles = IDEAL_CYCLES + (0 if ideal else 10 * sum(misses))
     start = 5000 if "region" in options else 0
     ticks = [start, start + cycles * CYCLE_TICKS]
@@ -108,7 +108,7 @@ def main() -> None:
     if fault != "no-stats":
         (folder / "stats.txt").write_text({"empty": "", "cut": stats[:900]}.get(fault, stats))
     (folder / "run.json").write_text(json.dumps(ending))
-    (folder / "config.ini").write_text(f"[system.icache]\nsize={l1['icache_bytes']}\n")
+    (folder / "config.ini").write_text(f"[system.icache]\nsize={machine['l1.icache_bytes']}\n")
     (folder / options["stdout"]).write_bytes(Path(options["stdin"]).read_bytes())
     (folder / options["stderr"]).write_text(" ".join(arguments[arguments.index("--") + 1 :]))
     for given in list(Path().glob("*.in")):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 _PAGE_BYTES = 4096
-_SIDES = ("icache", "dcache")
+SIDES = ("icache", "dcache")
 
 # MinorCPU's stages are each at least one cycle long, which puts a floor under these keys.
 FLOORS = {"core.fetch_ahead": 4, "pipeline.load_use_cycles": 2, "pipeline.mispredict_cycles": 5}
@@ -36,31 +36,31 @@ _CHOICES: dict[str, tuple[tuple[int | str, ...], str]] = {
     "dcache.allocate": (("write",), _WRITE_BACK),
     "scratchpad.bytes": ((0,), "its loader cannot place functions in a scratchpad"),
 }
-_WAYS = ("l1.ways", "icache.ways", "dcache.ways", "l2.ways")
-_NUMBERS = (
+# The keys that the config script builds at any value, or that act only through a key above.
+_FREE = (
     *FLOORS,
-    *_WAYS,
     *("pipeline.multiply_cycles", "predictor.counters"),
     *("predictor.btb_entries", "predictor.btb_ways"),
     *("tlb.entries", "tlb.page_bytes", "tlb.miss_cycles"),
-    *("l1.icache_bytes", "l1.dcache_bytes", "l1.line_bytes", "l1.random_seed"),
-    *(f"{side}.{field}" for side in _SIDES for field in ("line_bytes", "prefetch_degree")),
-    *("l2.bytes", "l2.hit_cycles", "memory.latency", "memory.bus_bytes", "memory.beat_cycles"),
+    *("l1.icache_bytes", "l1.dcache_bytes", "l1.ways", "l1.line_bytes", "l1.random_seed"),
+    *(f"{side}.{key}" for side in SIDES for key in ("ways", "line_bytes", "prefetch_degree")),
+    *("l2.bytes", "l2.ways", "l2.hit_cycles"),
+    *("memory.latency", "memory.bus_bytes", "memory.beat_cycles"),
+    *("l1.replacement", "dcache.write_buffer_entries", "scratchpad.holds"),
 )
-# These act only through a key above.
-_INERT = ("l1.replacement", "dcache.write_buffer_entries", "scratchpad.holds")
+KNOWN = frozenset((*_CHOICES, *_FREE))
 
 
 def refusals(machine: dict[str, Any]) -> list[str]:
     """One sentence for each value without which gem5 would measure some other machine."""
-    if str(machine["core.model"]).startswith("cortex-m"):
-        return ["gem5 cannot build a Cortex-M machine: it has no M-profile core, and no flash"]
+    # The other keys of a core that gem5 lacks are beside the point.
+    keys = ["core.model"] if _reason("core.model", machine["core.model"]) else machine
     found = [
-        f"gem5 cannot build {key} = {value}: {reason}"
-        for key, value in machine.items()
-        if (reason := _reason(key, value))
+        f"gem5 cannot build {key} = {machine[key]}: {reason}"
+        for key in keys
+        if (reason := _reason(key, machine[key]))
     ]
-    lines = [machine[f"{side}.line_bytes"] for side in _SIDES]
+    lines = [machine[f"{side}.line_bytes"] for side in SIDES]
     if lines[0] != lines[1]:
         found.append(
             f"gem5 cannot build icache.line_bytes = {lines[0]} with dcache.line_bytes = "
@@ -73,10 +73,7 @@ def _reason(key: str, value: int | str) -> str | None:
     if key in _CHOICES:
         possible, reason = _CHOICES[key]
         return None if value in possible else reason
-    if key in _NUMBERS:
-        is_valid = isinstance(value, int) or (key in _WAYS and value == "full")
-        return None if is_valid else "that is not a whole number"
-    return None if key in _INERT else "the config script does not know this key"
+    return None if key in KNOWN else "the config script does not know this key"
 
 
 def realised(machine: dict[str, Any], key: str) -> int:
@@ -105,7 +102,7 @@ def notes(machine: dict[str, Any], btb_ways_work: bool, strides_by_line: bool) -
             f"gem5 cannot honour predictor.btb_ways = {machine['predictor.btb_ways']}: this "
             "version's BTB has no ways, or fills them with duplicates, so it is direct-mapped"
         )
-    policies = [machine[f"{side}.replacement"] for side in _SIDES]
+    policies = [machine[f"{side}.replacement"] for side in SIDES]
     if "random" in policies:
         found.append(
             f"gem5 cannot honour l1.random_seed = {machine['l1.random_seed']}: "
@@ -116,7 +113,7 @@ def notes(machine: dict[str, Any], btb_ways_work: bool, strides_by_line: bool) -
             "gem5 cannot honour dcache.prefetch = stride in full: before 24.1 it finds strides "
             "in bytes, not in lines, and so prefetches other lines than the built-in engine"
         )
-    shapes = [size_and_ways(machine, cache) for cache in (*_SIDES, "l2")]
+    shapes = [size_and_ways(machine, cache) for cache in (*SIDES, "l2")]
     if any(size > ways * _PAGE_BYTES for size, ways in shapes):
         found.append(
             "gem5's caches see physical addresses, so where a way is larger than a 4 KB page "

@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -18,7 +19,6 @@ from typing import Any
 import _m5.core
 import limits
 import m5
-import machine_file
 import memory_system
 import minor_core
 import prefetchers
@@ -37,6 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--machine", type=Path, help="a machine file, TOML or JSON; the default is xscale.toml")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="change a machine key")
+    add("--keys", type=Path, help="in place of those two, the JSON that pkbench makes of them")
     add("--ideal-memory", action="store_true", help="every access takes the time of a hit")
     add(
         "--region",
@@ -67,6 +68,19 @@ def _parser() -> argparse.ArgumentParser:
     add("--describe", action="store_true", help="write gem5.json, about this gem5, and stop")
     add("command", nargs="*", help="the program and its arguments, after --")
     return parser
+
+
+def _machine(options: argparse.Namespace) -> dict[str, Any]:
+    """gem5's Python lacks pkbench's dependencies, so pkbench reads a machine in another process."""
+    if options.keys:
+        return dict(json.loads(options.keys.read_bytes()))
+    of_checkout = Path(__file__).resolve().parents[3] / ".venv" / "bin" / "python"
+    python = str(of_checkout) if of_checkout.exists() else "python3"
+    command = [python, "-P", "-m", "pkbench.backends.gem5.keys", str(options.machine or "")]
+    done = subprocess.run([*command, *options.set], capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise ValueError(f"pkbench, in {python}, could not read the machine: {done.stderr.strip()}")
+    return dict(json.loads(done.stdout))
 
 
 def _system(options: argparse.Namespace, machine: dict[str, Any]) -> Any:
@@ -176,7 +190,7 @@ def main() -> None:
     options = parser.parse_args()
     folder = Path(m5.options.outdir)
     try:
-        machine = machine_file.load(options.machine, options.set)
+        machine = _machine(options)
     except (OSError, ValueError) as error:
         parser.error(str(error))
     if refusals := limits.refusals(machine):

@@ -1,63 +1,60 @@
 """The parts of the config script that can be tested with no gem5."""
 
+import json
 import runpy
+import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
 
 from pkbench.backends import fast
-from pkbench.backends.gem5.installation import CONFIG
+from pkbench.backends.gem5 import support
+from pkbench.backends.gem5.config_script import CONFIG
 from pkbench.job import Job
-from pkbench.machine import load_machine, machine_keys
+from pkbench.machine import load_machine, machine_path
 from pkbench.program import Program
 
-machine_file, limits, probe = (
-    SimpleNamespace(**runpy.run_path(str(CONFIG / f"{name}.py")))
-    for name in ("machine_file", "limits", "probe")
+limits, probe = (
+    SimpleNamespace(**runpy.run_path(str(CONFIG / f"{name}.py"))) for name in ("limits", "probe")
 )
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        b'[l1]\nicache_bytes = "48KB"\nways = 3\ndcache_bytes = 96\n',
-        b'\xef\xbb\xbfformat = 1\r\n\r\n[L1]\r\nICache_Bytes = " 2 KiB"\r\nreplacement = "LRU"\r\n',
-        'l1.ways = "Full"\nmemory.latency = 96\n'.encode("utf-16"),
-    ],
-)
-def test_by_hand_a_machine_file_means_what_it_means_to_pkbench(tmp_path, content):
-    path = tmp_path / "mine.toml"
-    path.write_bytes(content)
-    machine = load_machine(path, {"memory.beat_cycles": 3})
-    read = machine_file.load(path, ["memory.beat_cycles=3"])
-    assert read == {key: machine.value(key) for key in read}
+def by_hand(*arguments):
+    command = [sys.executable, "-m", "pkbench.backends.gem5.keys", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_by_hand_the_script_gets_a_machine_file_and_its_settings(tmp_path):
+    (tmp_path / "mine.toml").write_text('[l1]\ndcache_bytes = "48KB"\nways = "Full"\n')
+    read = json.loads(by_hand(tmp_path / "mine.toml", "memory.beat_cycles=3").stdout)
+    assert (read["memory.beat_cycles"], read["memory.latency"]) == (3, 24)
+    assert limits.size_and_ways(read, "dcache") == (48 << 10, 1536)
     assert limits.refusals(read) == []
-    dcache = machine.caches["dcache"]
-    assert limits.size_and_ways(read, "dcache") == (dcache.bytes, dcache.ways)
 
 
-def test_a_stored_machine_means_what_it_means_to_pkbench(tmp_path):
-    settings = {"l1.replacement": "plru", "icache.ways": 2, "l2.bytes": "8KB"}
-    machine = load_machine(None, settings | {"dcache.prefetch": "stride"})
+def test_by_hand_the_script_gets_a_stored_machine(tmp_path):
+    machine = load_machine(None, {"l1.replacement": "plru", "icache.ways": 2, "l2.bytes": "8KB"})
     (tmp_path / "row.json").write_text(machine.to_json())
-    read = machine_file.load(tmp_path / "row.json", [])
-    assert read == {key: machine.value(key) for key in read}
-    assert set(machine_file.OPTIONAL) <= set(machine_keys())
+    read = json.loads(by_hand(tmp_path / "row.json").stdout)
+    assert read == {key: machine.value(key) for key in limits.KNOWN}
 
 
-@pytest.mark.parametrize(
-    "setting",
-    ["l1.wais=2", "l3.bytes=1MB", "l1.ways=-1", "l1.hit_cycles=2", "dcache.replacement=srrip"],
-)
-def test_by_hand_a_bad_setting_is_named(setting):
-    refusals = limits.refusals(machine_file.load(None, [setting]))
-    assert setting.partition("=")[0] in "".join(refusals)
+def test_by_hand_a_bad_setting_is_named():
+    done = by_hand("", "l1.wais=2")
+    assert (done.returncode, "did you mean l1.ways?" in done.stderr) == (1, True)
 
 
-def test_a_cortex_m_is_refused_for_what_it_is():
-    (refusal,) = limits.refusals(machine_file.complete({"core.model": "cortex-m4"}))
-    assert "no M-profile core" in refusal
+def test_a_key_that_the_script_does_not_know_is_refused_only_if_it_changes_the_machine():
+    with_l2 = load_machine(None, {"l2.bytes": "8KB"})
+    assert support.refusals(with_l2) == []
+    (refusal,) = support.refusals(with_l2.with_values({"l2.replacement": "fifo"}))
+    assert "l2.replacement = fifo" in refusal
+
+
+def test_a_cortex_m_is_refused_for_its_core_alone():
+    (refusal,) = support.refusals(load_machine(machine_path("cc2650")))
+    assert "core.model = cortex-m3" in refusal
 
 
 def test_the_probes_guest_has_the_length_and_the_time_that_it_assumes():

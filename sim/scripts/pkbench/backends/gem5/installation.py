@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from pkbench.backends.gem5.config_script import CONFIG, keys_of
 from pkbench.backends.gem5.process import run_process
 from pkbench.errors import PkbenchError, RunError
 from pkbench.machine import load_machine
-from pkbench.paths import CONFIGS
 
-CONFIG = CONFIGS / "gem5"
 SCRIPT = CONFIG / "run.py"
 _NAMES = ("gem5.fast", "gem5.opt", "gem5", "gem5.debug")
 _DOCUMENTATION = "https://www.gem5.org/documentation/general_docs/building"
@@ -62,9 +61,9 @@ def find() -> Installation:
 def _describe(path: Path) -> Installation:
     with tempfile.TemporaryDirectory(prefix="pkbench-gem5-") as scratch:
         folder = Path(scratch)
-        (folder / "machine.json").write_text(load_machine().to_json(), encoding="utf-8")
+        (folder / "machine.json").write_text(json.dumps(keys_of(load_machine())))
         command = [str(path), f"--outdir={folder}", "--listener-mode=off", "--dot-config="]
-        command += [str(SCRIPT), "--machine=machine.json", "--describe"]
+        command += [str(SCRIPT), "--keys=machine.json", "--describe"]
         try:
             run_process(command, folder, folder / "gem5.log", _DESCRIBE_SECONDS)
             about = json.loads((folder / "gem5.json").read_text())

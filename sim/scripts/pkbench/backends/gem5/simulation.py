@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pkbench.backends.gem5 import guest, installation
+from pkbench.backends.gem5.config_script import keys_of
 from pkbench.backends.gem5.process import run_process
 from pkbench.backends.gem5.statistics import Block, block_between
 from pkbench.errors import RunError
@@ -37,7 +38,7 @@ def simulate(job: Job, machine: Machine, *, ideal_memory: bool) -> tuple[Output,
     with tempfile.TemporaryDirectory(prefix="pkbench-gem5-") as scratch:
         folder = Path(scratch)
         start = guest.prepare(job.program, folder)
-        (folder / "machine.json").write_text(machine.to_json(), encoding="utf-8")
+        (folder / "machine.json").write_text(json.dumps(keys_of(machine)))
 
         def watch() -> None:
             guest.check_output_size(job, folder)
@@ -59,7 +60,7 @@ def _command(job: Job, folder: Path, ideal_memory: bool) -> list[str]:
         "--json-config=",
         "--dot-config=",
         str(installation.SCRIPT),
-        f"--machine={folder / 'machine.json'}",
+        f"--keys={folder / 'machine.json'}",
         f"--max-instructions={job.limits.instructions + 1}",
         f"--memory-mib={(job.limits.memory_bytes >> 20) + _LOADER_MIB}",
         "--stop-if-orphaned",
