@@ -9,6 +9,11 @@ import pytest
 from support import qemu
 
 from pkbench import elf
+from pkbench.backends import fast
+from pkbench.build import driver
+from pkbench.errors import PkbenchError
+from pkbench.job import Job
+from pkbench.machine import load_machine, machine_path
 from pkbench.program import Program
 
 OLD_C = {
@@ -116,3 +121,65 @@ def test_the_heap_can_be_raised_and_no_stray_file_is_left():
 def test_what_cannot_work_is_refused_with_the_cause(arguments, message):
     done = shell(f"pkbench cc {arguments}")
     assert (done.returncode, message in done.stderr) == (2, True)
+
+
+HELLO = '#include <stdio.h>\nint main(void) { return puts("hello") < 0; }'
+USES_THE_FPU = """\
+.syntax unified
+.global main
+.type main, %function
+main: movs r1, #7
+    vmov s3, r1
+    vmov r0, s3
+    bx lr
+"""
+
+
+def output_on(core, program):
+    return fast.run(Job(program, (load_machine(machine_path(core)),))).output
+
+
+@pytest.mark.parametrize(
+    ("flags", "core"),
+    [
+        ("@outer", "cortex-m4"),
+        ("-march=armv7e-m+fp -mthumb", "cortex-m4"),
+        ("-march=armv7-m", "cortex-m3"),
+        ("-mcpu=cortex-m4+nofp", "cortex-m4"),
+        ("-mcpu=cortex-m4 -mfloat-abi=soft", "cortex-m4"),
+        ("-march=armv7e-m -mfloat-abi=softfp", "cortex-m4"),
+        ("-mcpu=strongarm -Wl,-O1,--strip-all", "xscale"),
+    ],
+)
+def test_the_core_is_the_one_that_the_flags_ask_for(flags, core):
+    files = {"hello.c": HELLO, "outer": "-O2 @inner", "inner": "'-mcpu=cortex-m4'\r\n-s"}
+    program = made(f"pkbench cc {flags} hello.c -o hello", "hello", **files)
+    assert output_on(core, program).stdout == b"hello\n"
+    assert "main" in elf.load(program.elf, core).symbols
+
+
+def test_assembly_for_the_m4_may_use_its_fpu():
+    program = made("pkbench cc --machine cortex-m4 fpu.S", "a.out", **{"fpu.S": USES_THE_FPU})
+    assert output_on("cortex-m4", program).exit_status == 7
+
+
+@pytest.mark.parametrize(
+    ("flags", "machine", "cause"),
+    [
+        ("-mcpu=cortex-m0", None, "a core that pkbench lacks"),
+        ("-march=armv7-a", "cortex-m4", "a core that pkbench lacks"),
+        ("-mcpu=xscale", "cortex-m4", "machine asks for the cortex-m4, and -mcpu=xscale for the x"),
+        ("-mcpu=cortex-m3 -march=armv7e-m", None, "asks for the cortex-m3, and -march=armv7e-m"),
+        ("-marm", "cortex-m3", "only Thumb code; drop -marm"),
+        ("-mfpu=fpv5-d16", "cortex-m4", "drop -mfpu=fpv5-d16"),
+        ("-mfloat-abi=hard", None, "no floating-point unit"),
+        ("-T chip.ld", "cortex-m4", "own memory layout, so drop -T;"),
+        ("-Wl,--gc-sections,--script=chip.ld", None, "drop --script=chip.ld"),
+        ("-Xlinker -Ttext=0", None, "drop -Ttext=0"),
+        ("@loop", None, "names itself"),
+    ],
+)
+def test_flags_that_cannot_be_honoured_are_refused(flags, machine, cause):
+    Path("loop").write_text("@loop")
+    with pytest.raises(PkbenchError, match=cause):
+        driver.compile_and_link([*flags.split(), "hello.c"], machine_core=machine, glibc=False)

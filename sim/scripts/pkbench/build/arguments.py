@@ -43,7 +43,7 @@ def core_asked(arguments: Sequence[str], machine_core: str | None) -> str:
     """The core that the machine, the last -mcpu and the last -march agree on."""
     last = {w.partition("=")[0]: w for w in _own(arguments) if w.startswith(("-mcpu=", "-march="))}
     fitting = [machine_core] if machine_core else list(targets.cores())
-    chosen_by = "--machine"
+    chosen_by = "the machine"
     for flag in last.values():
         running = [core for core in (*fitting, *targets.cores()) if _is_chosen(core, flag)]
         if not running:
@@ -52,7 +52,7 @@ def core_asked(arguments: Sequence[str], machine_core: str | None) -> str:
             )
         if running[0] not in fitting:
             raise PkbenchError(
-                f"{chosen_by} is for the {fitting[0]}, and {flag} for the {running[0]}; drop one"
+                f"{chosen_by} asks for the {fitting[0]}, and {flag} for the {running[0]}; drop one"
             )
         fitting, chosen_by = [core for core in fitting if core in running], flag
     return fitting[0]

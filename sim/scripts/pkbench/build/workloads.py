@@ -71,6 +71,7 @@ def _check_flags(workload: Workload) -> None:
     given = arguments.expanded(workload.cflags, workload.folder)
     for flag in filter(_STOPS_BEFORE_LINKING.__contains__, given):
         raise PkbenchError(f"the flags go to the linker too; drop {flag}")
+    arguments.core_asked(given, workload.core)
     arguments.refuse_unusable(given, workload.core)
     arguments.refuse_own_layout(given)
 

@@ -124,8 +124,8 @@ def _is_size(key: str) -> bool:
 
 
 def _groups_digits(key: str, text: str) -> bool:
-    """Whether a comma marks thousands, as in 1,000. Caches of 32B and 768B both exist."""
-    sizes = re.findall(r"(?<![0-9])(?=([0-9]{1,3}),([0-9]{3})(?![0-9]))", text)
+    """Whether a comma may mark thousands, as in 1,000 or 32,768, and not part two values."""
+    sizes = re.findall(r"(?<![0-9])(?=([1-9][0-9]{0,2}),([0-9]{3})(?![0-9]))", text)
     is_one_size = _is_size(key) and any(int(high + low).bit_count() == 1 for high, low in sizes)
     return is_one_size or bool(re.search(r"[0-9],0[0-9]", text))
 

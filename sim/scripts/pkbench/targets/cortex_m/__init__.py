@@ -10,7 +10,9 @@ from pkbench.targets.image import Executable, Image
 from pkbench.targets.target import Core
 
 _UNUSABLE = arm.BIG_ENDIAN | {"-marm": "the core runs only Thumb code"}
-_FLOAT_FLAGS = ("-mfloat-abi=", "-mfpu=", "-msoft-float", "-mhard-float")
+_SOFT_FLOAT = "-mfloat-abi=soft"
+_SYNONYMS = {"-msoft-float": _SOFT_FLOAT, "-mhard-float": "-mfloat-abi=hard"}
+_FLOAT_FLAGS = ("-mfloat-abi=", "-mfpu=", *_SYNONYMS)
 
 
 class CortexM(arm.Arm):
@@ -18,7 +20,7 @@ class CortexM(arm.Arm):
     title = "Cortex-M"
     cores = {
         "cortex-m3": Core(
-            flags=("-mcpu=cortex-m3", "-mthumb", "-mfloat-abi=soft"),
+            flags=("-mcpu=cortex-m3", "-mthumb", _SOFT_FLOAT),
             chosen_by=r"-mcpu=cortex-m3|-march=armv7-m",
             unusable=_UNUSABLE | arm.HARD_FLOAT,
         ),
@@ -51,10 +53,14 @@ class CortexM(arm.Arm):
     flash_addresses = range(firmware.SRAM)
 
     def flags(self, core: str, given: Sequence[str] = ()) -> tuple[str, ...]:
-        """The runtime must pass floats as the program does."""
+        """The runtime must pass floats as the program does, so the user's choice replaces ours.
+
+        Given two values of -mfloat-abi, GCC matches none of its libraries, and links ARM code.
+        """
         without_fpu = any(flag.startswith("-m") and flag.endswith("+nofp") for flag in given)
-        floats = [flag for flag in given if flag.startswith(_FLOAT_FLAGS)]
-        return (*self.core(core).flags, *["-mfloat-abi=soft"] * without_fpu, *floats)
+        floats = [_SYNONYMS.get(flag, flag) for flag in given if flag.startswith(_FLOAT_FLAGS)]
+        flags = (*self.core(core).flags, *[_SOFT_FLOAT] * without_fpu, *floats)
+        return tuple({flag.partition("=")[0]: flag for flag in flags}.values())
 
     def faults(self, program: Executable) -> Iterator[str]:
         """As on a chip, an M4's program runs on an M3 until it meets an instruction it lacks."""
