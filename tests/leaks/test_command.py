@@ -110,6 +110,13 @@ def test_a_run_that_checks_nothing_is_an_error_and_leaves_no_old_pass(
     assert not (tmp_path / "a.json").exists()
 
 
+def test_a_run_that_a_sweep_would_refuse_has_no_verdict_unless_it_is_allowed(binary):
+    words = ["leaks", "--elf", binary, "--args", "pass", "--region", "kernel"]
+    refused = pkbench(*words)
+    assert (refused.status, "--allow empty-region" in refused.err) == (2, True)
+    assert pkbench(*words, "--allow", "empty-region").status == 0
+
+
 def test_a_program_with_no_mark_or_no_symbols_is_an_error(binary, tmp_path):
     toolchain.run(["arm-none-eabi-strip", binary, "-o", "stripped"], tmp_path)
     done = pkbench("leaks", "--elf", tmp_path / "stripped", "--args", "leak")

@@ -25,7 +25,7 @@ _NO_WARNING = "--no-warn-rwx-segments"
 # ends in %s in the folder of -B.
 _OWN_RUNTIME_SPECS = """\
 *link:
-+ %{{!r:--gc-sections -z max-page-size=4096 %{{!g*:--strip-debug}} {layout}}}
++ %{{!r:--gc-sections -z max-page-size=4096 {layout}}}
 
 *startfile:
 {objects}

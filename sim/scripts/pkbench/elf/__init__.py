@@ -26,6 +26,9 @@ _HIGHEST_ADDRESS = 0xC0000000
 # pyelftools does not turn all that it meets in a damaged file into an error of its own.
 _READING_ERRORS = (ELFError, ConstructError, AssertionError, AttributeError, ValueError, TypeError)
 
+# A symbol in code: its address, size negated, whether its name is private, name and section end.
+_Code = tuple[int, int, bool, str, int]
+
 
 def load(elf: bytes, core: str = targets.DEFAULT_CORE) -> Image:
     """Raises PkbenchError, with the cause and the flags that would work, for an unfit file."""
@@ -57,9 +60,9 @@ def _load(elf: bytes, target: Target, core: str) -> Image:
     # One wrong compiler usually brings several faults, so all are named at once.
     if faults := [*faults, *target.faults(program)]:
         raise UnfitError("the program " + "; it ".join(faults))
-    symbols, functions = _symbols(elf, sections, target)
+    symbols, functions, labels = _symbols(elf, sections, target)
     if firmware := target.firmware(program, core):
-        return replace(firmware, symbols=symbols, functions=functions)
+        return replace(firmware, symbols=symbols, functions=functions, labels=labels)
     entry, segments = program.entry, program.segments
     if not any(target.code_address(entry) in s and s.permissions & EXECUTE for s in segments):
         raise UnfitError(f"the program starts at 0x{entry:08x}, where it has no code")
@@ -68,7 +71,8 @@ def _load(elf: bytes, target: Target, core: str) -> Image:
     flash = sum(len(each.data) for each in segments)
     ram = sum(each.size for each in segments if each.permissions & WRITE) - len(stack) - len(heap)
     headers = _loaded_headers(file, loads)
-    return Image(segments, entry, headers, symbols, functions, stack, heap, core, flash, ram)
+    image = Image(segments, entry, headers, symbols, functions, stack, heap, core, flash, ram)
+    return replace(image, labels=labels)
 
 
 def _loaded_headers(file: Any, loads: Sequence[Any]) -> range:
@@ -119,14 +123,14 @@ def _segments(
 
 def _symbols(
     elf: bytes, sections: Sequence[Any], target: Target
-) -> tuple[dict[str, int], tuple[Function, ...]]:
+) -> tuple[dict[str, int], tuple[Function, ...], tuple[Function, ...]]:
     """The table is unpacked directly, as every job comes this way.
 
     pyelftools takes 19 ms over the 559 symbols of rsae.1024, whose whole job takes 10 ms.
     """
     table = next((each for each in sections if each["sh_type"] == "SHT_SYMTAB"), None)
     if table is None:
-        return {}, ()
+        return {}, (), ()
     if table["sh_size"] % 16:
         raise _damaged("its symbol table is malformed")
     names = _part(elf, table.stringtable["sh_offset"], table.stringtable["sh_size"])
@@ -136,7 +140,8 @@ def _symbols(
         if each["sh_flags"] & SH_FLAGS.SHF_EXECINSTR
     }
     symbols = {}
-    code = []
+    code: list[_Code] = []
+    local_labels: list[_Code] = []
     # Global symbols come last, and so hide local ones of the same name.
     rows = struct.iter_unpack("<IIIBxH", _part(elf, table["sh_offset"], table["sh_size"]))
     for at, value, size, info, section in rows:
@@ -147,14 +152,23 @@ def _symbols(
         name = names[at : end if end >= 0 else at + _MAX_NAME_BYTES].decode(errors="replace")
         symbols[name] = value
         kind, is_global = info & 15, info >> 4 != 0
-        if section in code_ends and (kind == _FUNCTION or (kind == _LABEL and is_global)):
-            address = target.code_address(value)
-            code.append((address, -size, name.startswith("_"), name, code_ends[section]))
-    return symbols, _functions(sorted(code))
+        if section in code_ends and kind in (_FUNCTION, _LABEL):
+            row = (
+                target.code_address(value),
+                -size,
+                name.startswith("_"),
+                name,
+                code_ends[section],
+            )
+            (code if kind == _FUNCTION or is_global else local_labels).append(row)
+    starts = {each[0] for each in code}
+    local_labels = [each for each in local_labels if each[0] not in starts]
+    every = _functions(sorted(code + local_labels)) if local_labels else ()
+    labels = tuple(each for each in every if each.address not in starts)
+    return symbols, _functions(sorted(code)), labels
 
 
-def _functions(code: Sequence[tuple[int, int, bool, str, int]]) -> tuple[Function, ...]:
-    """`code` has each address, size negated, whether the name is private, name and section end."""
+def _functions(code: Sequence[_Code]) -> tuple[Function, ...]:
     functions: list[Function] = []
     for address, negated_size, _, name, section_end in code:
         last = functions[-1] if functions else None
@@ -163,7 +177,8 @@ def _functions(code: Sequence[tuple[int, int, bool, str, int]]) -> tuple[Functio
         after = bisect_right(code, address, key=lambda each: each[0]) if not negated_size else 0
         end = min(code[after][0], section_end) if after < len(code) else section_end
         printable = name if name.isprintable() else ascii(name)
-        functions.append(Function(printable, address, -negated_size or max(end - address, 0)))
+        size = -negated_size or max(end - address, 0)
+        functions.append(Function(printable, address, size, states_size=negated_size != 0))
     return tuple(functions)
 
 

@@ -2,24 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from dataclasses import MISSING, fields, replace
+from typing import Any, NamedTuple
 
-from pkbench import checks
+from pkbench import _engine
 from pkbench.backends import fast
 from pkbench.catalog import Workload
-from pkbench.checks import files
+from pkbench.checks.judging import judge
 from pkbench.elf import Image
 from pkbench.errors import PkbenchError
-from pkbench.job import Job
+from pkbench.job import GuestFault, Job, Outcome
 from pkbench.leaks import marks
 from pkbench.leaks.model import CAUSES, KINDS, Finding, Report
 from pkbench.leaks.places import Frames, frames_at
 from pkbench.leaks.symbols import CURE, SECRET, mark_functions
 from pkbench.machine import Machine
+from pkbench.machine.counters import Counters
 
 # The engine tells findings apart by this many calls.
 _CALLS_COMPARED = 3
 _MARKS_NAMED = 4
+_SPOILT_BY_CLANG = f"Clang may have dropped calls of {SECRET}() or their arguments; {CURE}"
 _BEFORE_THE_KERNEL = (
     "the kernel shows no leak of its own, but these come before it, and may hide some: what a "
     "branch on a secret decides is public from then on"
@@ -41,15 +44,19 @@ class _Site(NamedTuple):
 
 
 def check(workload: Workload, job: Job, *, lines: bool = True) -> Report:
-    """On the job's one machine. Raises RunError unless the run passes the workload's own check."""
+    """On the job's one machine. Raises RunError for any run that a sweep would refuse."""
     (machine,) = job.machines
     image = fast.image_of(job)
     name, elf = workload.info.name, job.program.elf
     functions = mark_functions(name, elf, machine.target)
-    result = fast.execute(image, job, leaks=functions.query)
-    outcome = fast.outcome_of(job, result)
-    checks.check(workload, job.program, outcome.output)
-    warnings = [*outcome.notes, *files.notes(workload, job.program, outcome.output)]
+    spoilt = bool(functions.droppable) and not _have_own_files(functions.droppable, image, elf)
+    try:
+        result = fast.execute(image, job, leaks=functions.query)
+    except GuestFault as fault:
+        if spoilt:
+            raise NoSecretError(f"{fault}; {_SPOILT_BY_CLANG}") from None
+        raise
+    warnings = list(judge(workload, job, _outcome(job, result)).notes)
 
     found = result["leaks"]
     marked = list(map(marks.Mark._make, found["marks"]))
@@ -63,16 +70,28 @@ def check(workload: Workload, job: Job, *, lines: bool = True) -> Report:
     frames = frames_at(addresses, image, elf if lines else None)
 
     kernel = job.region == "kernel"
-    _refuse(name, marks.useless(marked, frames, kernel=kernel))
-    doubts = list(marks.partly_useless(marked, frames, kernel=kernel))
-    if functions.droppable and not _have_own_files(functions.droppable, image, elf):
-        doubts.append(f"Clang may have dropped calls of {SECRET}(), since it ignores noipa; {CURE}")
+    clang = [_SPOILT_BY_CLANG] * spoilt
+    if useless := list(marks.useless(marked, frames, kernel=kernel)):
+        _refuse(name, [*clang, *useless])
+    doubts = [*clang, *marks.partly_useless(marked, frames, kernel=kernel)]
     # A leak is a verdict whatever else was missed. A pass is not.
     if not sites:
         _refuse(name, doubts)
     warnings += [f"warning: {doubt}" for doubt in doubts[:_MARKS_NAMED]]
     marked_bytes = sum(mark.marked_bytes for mark in marked)
     return Report(_gathered(sites, frames, machine), marked_bytes, tuple(warnings))
+
+
+def _outcome(job: Job, result: "_engine.Result") -> Outcome:
+    """Nothing was timed, so its counters hold only what tells whether the work was done."""
+    zeros: dict[str, Any] = {each.name: 0 for each in fields(Counters) if each.default is MISSING}
+    counters = replace(
+        Counters(**zeros),
+        instructions=result["leaks"]["instructions"],
+        peak_stack_bytes=result["peak_stack_bytes"],
+        peak_heap_bytes=result["peak_heap_bytes"],
+    )
+    return replace(fast.outcome_of(job, result), counters=(counters,))
 
 
 def _require_a_secret(name: str, image: Image, marked: Sequence[marks.Mark]) -> None:

@@ -29,6 +29,10 @@ def frames_at(addresses: Iterable[int], image: Image, elf: bytes | None) -> Fram
         # In assembly, addr2line takes the nearest label for the function.
         if last.function == "??" or not last.file or last.file.endswith((".S", ".s")):
             last = Frame(symbol, last.file, last.line)
+        # A compiler states every size, so this is assembly among C. It has no lines of its own, and
+        # addr2line gives those of the function before it.
+        elif function and not function.states_size:
+            inlined, last = [], Frame(symbol)
         frames[address] = (*inlined, last)
     return frames
 

@@ -28,9 +28,9 @@ _RENAMED = re.compile(r"(?:\.(?:lto_priv|llvm|__uniq|localalias))?(?:\.[0-9]+)*"
 
 @dataclass(frozen=True)
 class MarkFunctions:
-    """`droppable` has the addresses of the copies of pkbench_secret whose calls Clang may drop.
+    """`droppable` has the addresses of the marks whose calls Clang may have spoilt.
 
-    It ignores `noipa`, and so drops any call of an empty function whose body it can see.
+    It ignores `noipa`, so where it sees an empty function's body it drops the call or its arguments.
     """
 
     query: LeakQuery
@@ -81,5 +81,5 @@ def mark_functions(name: str, elf: bytes, target: Target) -> MarkFunctions:
         and (not each["sh_flags"] & SH_FLAGS.SHF_WRITE or each.name.startswith(".data.rel.ro"))
     )
     by_clang = any(each.name == ".comment" and b"clang" in each.data() for each in sections)
-    droppable = tuple(address for address in secret if by_clang and address in strong)
+    droppable = tuple(sorted(strong)) if by_clang else ()
     return MarkFunctions(LeakQuery(secret, public, constants), droppable)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 READ, WRITE, EXECUTE = 1, 2, 4
 
@@ -27,6 +27,7 @@ class Function:
     name: str
     address: int
     size: int
+    states_size: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Executable:
 class Image:
     """`stack` and `heap` are empty unless the program has both inside its image.
 
-    `functions` is in order of address, with one name for each.
+    `functions` is in order of address, with one name for each. So is `labels`, which has the local
+    labels with no type that lie outside every function of a stated size.
 
     `core` is the one that it was loaded for. Firmware has a `firmware_sp`, from its vector table.
     `flash_bytes` and `ram_bytes` are what a chip must hold, before any stack or heap that is
@@ -67,8 +69,12 @@ class Image:
     flash_bytes: int
     ram_bytes: int
     firmware_sp: int | None = None
+    labels: tuple[Function, ...] = ()
 
     def function_at(self, address: int) -> Function | None:
-        after = bisect_right(self.functions, address, key=lambda each: each.address)
-        last = self.functions[after - 1] if after else None
-        return last if last and address < last.address + last.size else None
+        """A label comes first, since the function before it may not reach so far."""
+        for named in (self.labels, self.functions):
+            after = bisect_right(named, address, key=lambda each: each.address)
+            if after and address < named[after - 1].address + named[after - 1].size:
+                return named[after - 1]
+        return None
