@@ -227,8 +227,13 @@ def test_empty_functions_pass_under_clang_only_where_it_cannot_see_their_bodies(
             f"{GCC} -O2",
             "arguments the compiler has changed",
         ),
+        (
+            f"#include <stddef.h>\nnamespace ct {{\n{STATIC}}}\nusing namespace ct;",
+            f"{GCC} -O2 -xc++ -fno-exceptions",
+            "in a class or a namespace",
+        ),
     ],
-    ids=["stripped", "folded", "cloned"],
+    ids=["stripped", "folded", "cloned", "namespace"],
 )
 def test_marks_that_the_build_has_spoilt_are_refused(tmp_path, marks, command, cause):
     with pytest.raises(PkbenchError, match=cause):

@@ -69,7 +69,7 @@ def check(workload: Workload, job: Job, *, lines: bool = True) -> Report:
     addresses = {at for each in (*sites, *marked) for at in (each.address, *each.calls)}
     frames = frames_at(addresses, image, elf if lines else None)
 
-    kernel = job.region == "kernel"
+    kernel = job.region != "whole"
     clang = [_SPOILT_BY_CLANG] * spoilt
     if useless := list(marks.useless(marked, frames, kernel=kernel)):
         _refuse(name, [*clang, *useless])

@@ -30,7 +30,7 @@ _RENAMED = re.compile(r"(?:\.(?:lto_priv|llvm|__uniq|localalias))?(?:\.[0-9]+)*"
 class MarkFunctions:
     """`droppable` has the addresses of the marks whose calls Clang may have spoilt.
 
-    It ignores `noipa`, so where it sees an empty function's body it drops the call or its arguments.
+    It ignores `noipa`, so where it sees an empty body it drops the call or its arguments.
     """
 
     query: LeakQuery
@@ -61,6 +61,8 @@ def mark_functions(name: str, elf: bytes, target: Target) -> MarkFunctions:
             marks[address] = found["mark"]
             if symbol["st_info"]["bind"] != "STB_WEAK":
                 strong.add(address)
+        elif kind == "STT_FUNC" and re.match(rf"_ZN.*14{SECRET}E", symbol.name):
+            raise PkbenchError(f"{name} has {SECRET} in a class or a namespace; {CURE}")
     for symbol in symbols:
         mark = marks.get(target.code_address(symbol["st_value"]))
         if mark and symbol["st_info"]["type"] == "STT_FUNC" and mark not in symbol.name:
