@@ -24,11 +24,15 @@ class Styling:
         from pkbench.looks import load_design
 
         style = os.fspath(self.style) if self.style else None
-        return load_design(path(self.look) if self.look else None, style, self.notes)
+        return load_design(None if self.look is None else path(self.look), style, self.notes)
+
+    @property
+    def _is_usual(self) -> bool:
+        return self.look is None and not self.style and self.notes
 
     def check(self) -> None:
         """Reports a bad file now, so that it does not spoil long work later."""
-        if self.look or self.style:
+        if not self._is_usual:
             _ = self.design
 
     def applied(self) -> AbstractContextManager[None]:
@@ -36,4 +40,4 @@ class Styling:
         from pkbench_analysis.render.look import USUAL
         from pkbench_analysis.render.style import applied
 
-        return applied(self.design.look if self.look or self.style or not self.notes else USUAL)
+        return applied(USUAL if self._is_usual else self.design.look)
