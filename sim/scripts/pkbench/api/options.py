@@ -7,14 +7,21 @@ given. An empty list is refused where the default is None, since it would pass f
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import dataclass_transform
 
 from pkbench.api.styling import Styling
-from pkbench.api.values import File, Files, Values, Words, path
+from pkbench.api.values import File, Files, T, Values, Words, path
 
 DEFAULT_DATABASE = Path("results/pkbench.db")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+def _options(group: type[T]) -> type[T]:
+    """Every command waits for these classes to be made, so they get no method that goes unused."""
+    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(group)
+
+
+@_options
 class BuildOptions:
     build: Words | None = None
     seed: Values | None = None
@@ -23,7 +30,7 @@ class BuildOptions:
     curve: File | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class OwnProgram:
     elf: File | None = None
     source: Files | None = None
@@ -37,21 +44,21 @@ class OwnProgram:
     replaces: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class LimitOptions:
     max_instructions: int | str | None = None
     max_memory: int | str | None = None
     max_output: int | str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class ProgramOptions(LimitOptions, OwnProgram, BuildOptions):
     """Those of everything that runs a program."""
 
     workloads: Words | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class MeasureOptions(ProgramOptions):
     """Those of everything that measures a program: a sweep, a profile, a trace or a leak check."""
 
@@ -59,12 +66,12 @@ class MeasureOptions(ProgramOptions):
     allow: Words | None = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class MachineSettings:
     set: Mapping[str, Values] | Words | None = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class MemoryOptions:
     l1: Values | None = None
     icache: Values | None = None
@@ -73,7 +80,7 @@ class MemoryOptions:
     plugin: Files | None = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class DatabaseOption:
     db: File | None = None
 
@@ -82,7 +89,7 @@ class DatabaseOption:
         return DEFAULT_DATABASE if self.db is None else path(self.db)
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class SweepOptions(DatabaseOption, MeasureOptions, MachineSettings, MemoryOptions):
     experiment: File | None = field(default=None, kw_only=False)
     backend: str | None = None
@@ -91,47 +98,47 @@ class SweepOptions(DatabaseOption, MeasureOptions, MachineSettings, MemoryOption
     timeout: float | str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class RunOptions(ProgramOptions):
     workload: str | None = field(default=None, kw_only=False)
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class MeasuredRun(RunOptions, MeasureOptions):
-    pass
+    """Those of a trace, and all that a profile and a leak check share with it."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class LeakOptions(MeasuredRun, MachineSettings):
-    pass
+    """A leak check times nothing, so it takes no cache size or latency."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class ProfileOptions(MeasuredRun, MachineSettings, MemoryOptions):
-    pass
+    """As for a sweep, but each has one value."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class RowFilter(DatabaseOption):
     workloads: Words | None = None
     build: str | None = None
     where: Words | None = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class RowOptions(RowFilter):
     """Those of everything that reads stored rows."""
 
     backend: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class ListOptions(RowOptions):
     columns: Words | None = ()
     superseded: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class DrawOptions(Styling, RowOptions):
     """Those that the report and the folder of figures share."""
 
@@ -140,7 +147,7 @@ class DrawOptions(Styling, RowOptions):
     study: Files | None = ()
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class FigureOptions(DrawOptions):
     only: Words | None = ()
     against: str | None = None
@@ -151,7 +158,7 @@ class FigureOptions(DrawOptions):
     brief: bool = False
 
 
-@dataclass(frozen=True, kw_only=True)
+@_options
 class ValidateOptions(RowFilter):
     db: File | None = field(default=None, kw_only=False)
     against: File | None = None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pkbench.looks import Design
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Styling:
     style: File | None = None
     look: File | None = None

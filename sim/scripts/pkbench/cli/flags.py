@@ -9,7 +9,6 @@ import typer
 
 from pkbench.api.calls import alternatives
 from pkbench.api.options import DEFAULT_DATABASE
-from pkbench.catalog.allowances import KINDS
 
 
 def flag(name: str, metavar: str, text: str, *aliases: str) -> Any:
@@ -25,8 +24,19 @@ def _argument(metavar: str, text: str) -> Any:
     return typer.Argument(metavar=metavar, help=text)
 
 
+def _allow() -> Any:
+    from pkbench.catalog.allowances import KINDS
+
+    return flag(
+        "--allow",
+        "KIND",
+        f"Accept a run in spite of one of: {', '.join(KINDS)}. Repeatable.",
+    )
+
+
 # In the order of --help. A key that starts with a class's name holds for that class alone.
-FLAGS = {
+# A function stands for a flag whose help needs an import that other commands should not wait for.
+FLAGS: dict[str, Any] = {
     "experiment": _argument("[EXPERIMENT]", "A file, or a name from `list --experiments`."),
     "workload": _argument("[WORKLOAD]", "Such as ec-dh.b163."),
     "workloads": flag("--workload", "PATTERN", "Workloads or suites, such as 'ec-dh.*'.", "-w"),
@@ -45,11 +55,7 @@ FLAGS = {
     "plugin": flag("--plugin", "FILE", "A plug-in in C++, such as a prefetcher. Repeatable."),
     "build": flag("--build", "NAME", "The build profile. Default: O2."),
     "region": flag("--region", "NAME", "whole (the default) or kernel."),
-    "allow": flag(
-        "--allow",
-        "KIND",
-        f"Accept a run in spite of one of: {', '.join(KINDS)}. Repeatable.",
-    ),
+    "allow": _allow,
     "seed": flag("--seed", "N", "The guest's seed. Default: 1."),
     "SweepOptions.seed": flag("--seed", "SEEDS", "Such as 7 or 1..5. Default: 1."),
     "backend": flag("--backend", "NAME", "fast (the default) or gem5."),
@@ -154,7 +160,8 @@ def _flags_of(group: Any) -> Iterator[inspect.Parameter]:
         kind: Any = next(each for each in (str, bool, int) if each in kinds)
         if Iterable in kinds and field.name not in _SHELL_TEXT:
             kind = list[str]
-        annotation = Annotated[kind | None, FLAGS[key]]
+        declared = FLAGS[key]() if callable(FLAGS[key]) else FLAGS[key]
+        annotation = Annotated[kind | None, declared]
         yield inspect.Parameter(
             field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
         )
