@@ -14,14 +14,13 @@ from pkbench.store.records import machine_columns
 from pkbench_analysis.rows.result import Result
 
 SIZES = tuple(256 << step for step in range(8))
-_XSCALE = load_machine()
 
 
 @cache
 def _machine_columns(settings):
     values = dict(settings)
     plugins = values.pop("plugins", ())
-    return machine_columns(_XSCALE.model_copy(update={"plugins": plugins}).with_values(values))
+    return machine_columns(load_machine(None, values, plugins))
 
 
 def policy(name, source="", bits=2):

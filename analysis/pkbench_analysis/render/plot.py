@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 
-from pkbench_analysis.output import write_file
 from pkbench_analysis.render.collisions import collisions
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.look import USUAL, Look, current
+from pkbench_analysis.render.page_files import write_page
 from pkbench_analysis.render.recording import Recording, measuring, record
 from pkbench_analysis.render.retouching import retouch
 from pkbench_analysis.render.style import SMALLEST_POINTS, applied, text_inches, text_points
@@ -58,11 +58,11 @@ class Drawing:
     def save(self, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
         for suffix, content in self.files.items():
             if suffix in formats:
-                write_file(folder / f"{self.name}.{suffix}", content)
+                write_page(folder, self.name, suffix, content)
         # A caption from an earlier run is renewed, or it would state that run's conditions.
-        path = folder / f"{self.name}.caption.txt"
-        if not self.shows_notes or path.exists():
-            write_file(path, f"{caption(self.title, self.notes)}\n".encode())
+        if not self.shows_notes or (folder / f"{self.name}.caption.txt").exists():
+            words = f"{caption(self.title, self.notes)}\n"
+            write_page(folder, self.name, "caption.txt", words.encode())
         if self.collisions:
             logging.getLogger("pkbench").warning(
                 "pkbench: in %s, %s; a larger width or height may mend that",

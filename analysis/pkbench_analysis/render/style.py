@@ -97,9 +97,19 @@ def applied(look: Look) -> Iterator[None]:
     token = IN_FORCE.set(look)
     try:
         with matplotlib.style.context(["default", _settings(look)]), missing_glyphs_allowed():
+            if any(key.startswith("font.") for key in look.style):
+                _prepare_fonts(look)
             yield
     finally:
         IN_FORCE.reset(token)
+
+
+@lru_cache(maxsize=64)
+def _prepare_fonts(_: Look) -> None:
+    # fontTools is slow to import, and the usual fonts are TrueType already.
+    from pkbench_analysis.render.opentype import use_truetype_copies
+
+    use_truetype_copies()
 
 
 def _settings(look: Look) -> dict[str, Any]:

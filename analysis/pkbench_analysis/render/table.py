@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from pkbench_analysis.output import write_file
 from pkbench_analysis.render import escaping
 from pkbench_analysis.render.look import current
+from pkbench_analysis.render.page_files import write_page
 from pkbench_analysis.rows.result import Value
 
 MISSING = "–"
@@ -196,4 +196,4 @@ def table_bytes(table: Table, suffix: str) -> bytes:
 def save_table(table: Table, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
     for suffix in _FORMATS:
         if suffix in formats:
-            write_file(folder / f"{table.name}.{suffix}", table_bytes(table, suffix))
+            write_page(folder, table.name, suffix, table_bytes(table, suffix))

@@ -10,18 +10,18 @@ from pathlib import Path
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.browse import conditions
+from pkbench_analysis.report.varied import varied_sentences
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.database import read_sweeps
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
+from pkbench_analysis.rows.last_swept import last_swept
 from pkbench_analysis.rows.parts import reference_of, target_of
 from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
-from pkbench_analysis.rows.slices import RUN_KEYS, value_order
+from pkbench_analysis.rows.seeds import seed_notes
 from pkbench_analysis.rows.wording import (
     counted,
     figures_text,
-    key_title,
     listing,
-    value_text,
 )
 from pkbench_analysis.studies.agreement.errors import kind_of, pair_rows, verdicts
 from pkbench_analysis.studies.agreement.exhibits import KIND_SUFFIXES
@@ -29,7 +29,6 @@ from pkbench_analysis.studies.sweeps.curves import in_sentence
 
 # The quantity with its unit in brackets, the number of points, and the mean and worst error.
 _Error = tuple[str, int, float, float]
-_MOST_VALUES = 4
 _VALIDATED_MACHINES = {
     "plain": "two plain L1s",
     "memory": "an L2, prefetchers or other cache mechanisms",
@@ -48,6 +47,8 @@ class Installed:
 
 
 def methods(rows: Sequence[Result], database: Path, installed: Installed | None) -> str:
+    # The figures leave out earlier versions, so the paragraph must not claim their points.
+    rows = list(last_swept(rows)[0])
     parts = (_programs(rows, database), _machines(rows), _accuracy(rows, installed), caveats(rows))
     return " ".join(sentence for part in parts for sentence in part if sentence)
 
@@ -91,18 +92,9 @@ def _machines(rows: Sequence[Result]) -> Iterator[str]:
 
 def _conditions(rows: Sequence[Result]) -> Iterator[str]:
     varied, shared = conditions(rows)
-    values = machine_values(rows) | {k: {r.value(k) for r in sampled(rows)} for k in RUN_KEYS}
-    swept = []
-    for key in (key for key in varied if key != "backend" and not key.endswith(".source")):
-        own = sorted(values[key] - {None}, key=value_order)
-        texts = [value_text(key, value) for value in own]
-        ranged = len(own) > _MOST_VALUES and not isinstance(own[-1], str)
-        span = f"{len(own)} values from {texts[0]} to {texts[-1]}" if ranged else listing(texts, 12)
-        swept.append(
-            f"{'machine' if key == 'machine_name' else in_sentence(key_title(key))} over {span}"
-        )
-    if swept:
-        yield f"We varied {'; '.join(swept)}."
+    keys = [key for key in varied if key != "backend" and not key.endswith(".source")]
+    yield from varied_sentences(rows, keys)
+    yield from seed_notes(rows)
     if shared:
         yield f"All runs have these conditions: {in_sentence(shared)}"
 

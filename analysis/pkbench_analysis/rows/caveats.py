@@ -2,10 +2,11 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
-from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
+from pkbench_analysis.rows.mechanisms import FILLINGS, prefetch_notes, scratchpad_notes
+from pkbench_analysis.rows.result import PREBUILT, Result, Sampled, machine_values, sampled
 from pkbench_analysis.rows.versions import Version, changed_workloads
 from pkbench_analysis.rows.wording import counted, listing, natural_key
 
@@ -68,15 +69,21 @@ def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) ->
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")
-    return (*notes, *run_notes(runs, most_notes), *stale_warnings(rows))
+    notes += scratchpad_notes(sampled(rows))
+    if not isinstance(rows, Sampled):
+        notes += prefetch_notes(rows)
+    return (*notes, *run_notes(runs, most_notes, but=FILLINGS), *stale_warnings(rows))
 
 
-def run_notes(rows: Iterable[Result], most: int | None = _MOST_RUN_NOTES) -> list[str]:
+def run_notes(
+    rows: Iterable[Result], most: int | None = _MOST_RUN_NOTES, but: Collection[str] = ()
+) -> list[str]:
     """Each sentence of the runs' notes once, after the workloads that have it."""
     having: dict[str, set[str]] = defaultdict(set)
     for workload, notes in set(map(attrgetter("workload", "notes"), rows)):
         for line in (notes or "").splitlines():
-            having[line].add(workload)
+            if line not in but:
+                having[line].add(workload)
     told = sorted(
         (sorted(names, key=natural_key), line.rstrip(".")) for line, names in having.items()
     )
@@ -106,6 +113,8 @@ def stale_warnings(rows: Sequence[Result]) -> list[str]:
         for tool, seen in sorted(tools.items())
         if len(seen) > 1
     ]
+    if any(row.old_plugin for row in sampled(rows)):
+        warnings.append("Some rows are of a plug-in that has been swept in another version since.")
     if changed := changed_workloads(runs):
         warnings.append(version_warning(changed))
     return warnings

@@ -44,15 +44,23 @@ def describe(fixed: Mapping[str, Value], rows: Sequence[Result]) -> str:
             said.update(followers)
         elif key in fixed:
             parts.append(phrase(fixed[key]))
+    lesser = {key: value for key, value in fixed.items() if value != USUAL_MACHINE.get(key)}
     parts += [
         f"{key} = {value_text(key, value) if key.endswith('.bytes') else value}"
-        for key, value in fixed.items()
-        if key not in said and value != USUAL_MACHINE.get(key)
+        for key, value in (lesser | _overridden(machines)).items()
+        if key not in said
     ]
     if "backend" in fixed:
         parts.append("built-in engine" if fixed["backend"] == "fast" else str(fixed["backend"]))
     sentence = ", ".join(parts)
     return f"{sentence[:1].upper()}{sentence[1:]}." if sentence else ""
+
+
+def _overridden(machines: Sequence[Result]) -> dict[str, Value]:
+    """A machine's name would imply its file's value, even where a sweep set the usual one."""
+    keys = sorted({key for row in machines for key in row.overridden_keys} & MACHINE_KEYS.keys())
+    values = {key: {row.value(key) for row in machines} for key in keys}
+    return {key: seen.pop() for key, seen in values.items() if len(seen) == 1}
 
 
 def _side_by_side(

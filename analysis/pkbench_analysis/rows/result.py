@@ -113,6 +113,9 @@ class Result(NamedTuple):
     notes: str | None = None
     allowed: str | None = None
     late_prefetches: int | None = None
+    overridden: str | None = None
+    old_program: int | None = None
+    old_plugin: int | None = None
 
     @property
     def memory_stall_cycles(self) -> int:
@@ -141,6 +144,11 @@ class Result(NamedTuple):
     def machine(self) -> Mapping[str, Value]:
         """The stored machine keys, dotted or under their columns' names. `value` has the rest."""
         return flattened(self.machine_json)
+
+    @property
+    def overridden_keys(self) -> Sequence[str]:
+        """Those whose values are not the machine file's, or a plug-in's own defaults."""
+        return [COLUMN_OF_KEY.get(key, key) for key in (self.overridden or "").split(",") if key]
 
     def tag(self, name: str) -> str | None:
         return _object(self.tags).get(name)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -11,7 +11,9 @@ from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.describing import USUAL_MACHINE as USUAL_MACHINE
 from pkbench_analysis.rows.describing import describe as describe
+from pkbench_analysis.rows.last_swept import blaming, last_swept, left_out_text
 from pkbench_analysis.rows.result import PREBUILT, Result, Value, sampled
+from pkbench_analysis.rows.seeds import seed_notes
 from pkbench_analysis.rows.sharing import Groups, share_finished_binaries, share_indifferent_rows
 from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import counted, listing, natural_key, value_text
@@ -47,12 +49,14 @@ def workload_order(row: Result) -> tuple[object, ...]:
 class Slice:
     """Rows that agree on `fixed`: every run and machine key that was not asked to vary.
 
-    `left_out` says, for the person running the command, what else the rows offered.
+    `left_out` says, for the person running the command, what else the rows offered. `outdated`
+    names what the rows also had another version of.
     """
 
     rows: tuple[Result, ...]
     fixed: Mapping[str, Value]
     left_out: tuple[str, ...] = ()
+    outdated: tuple[str, ...] = ()
 
     @cached_property
     def by_workload(self) -> Mapping[str, list[Result]]:
@@ -70,14 +74,32 @@ class Slice:
     @property
     def notes(self) -> tuple[str, ...]:
         """The conditions and caveats that belong under any figure or table of these rows."""
-        return (describe(self.fixed, self.rows), *caveats(self.rows))
+        conditions = describe(self.fixed, self.rows)
+        return (conditions, *caveats(self.rows), *seed_notes(self.rows), *self.version_notes)
+
+    @property
+    def version_notes(self) -> tuple[str, ...]:
+        names = listing(self.outdated, 3, "or")
+        return (f"Rows from another version of {names} are left out.",) * bool(names)
+
+    def only(self, names: Collection[str], why: str) -> "Slice":
+        """These workloads' rows. `why` ends a sentence that begins "leaves out 2 workloads"."""
+        rows = tuple(row for row in self.rows if row.workload in names)
+        absent = _leaves_out(self.by_workload.keys() - names, why)
+        return replace(self, rows=rows, left_out=(*self.left_out, *absent))
 
 
 def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]:
     """Split rows so that, within a slice, only the workload and the keys in `vary` differ.
 
-    A finished binary has no build to choose, so it joins the slices of every build.
+    A finished binary has no build to choose, so it joins the slices of every build. Only the
+    version of a program or plug-in that was swept last is in any.
     """
+    rows, outdated = last_swept(rows, vary)
+    return [replace(found, outdated=outdated) for found in _split(rows, vary)]
+
+
+def _split(rows: Sequence[Result], vary: Collection[str]) -> list[Slice]:
     point_of = attrgetter(*RUN_KEYS, "machine_json")
     points: dict[tuple[Value, ...], list[Result]] = {}
     for point, row in zip(map(point_of, rows), rows, strict=True):
@@ -111,21 +133,31 @@ def one_slice(
 ) -> Slice:
     """The `usable` slice nearest to `prefer` and the defaults, then the fullest, then the newest.
 
-    Raises Unsupported, saying that it `needs` something, if there is none.
+    A plug-in's parameters have defaults too. Raises Unsupported, saying that it `needs` something,
+    if there is none.
     """
     wanted = {**DEFAULTS, **(prefer or {})}
 
     def merit(found: Slice) -> tuple[object, ...]:
         matches = [found.fixed.get(key) == value for key, value in wanted.items()]
-        return (matches, len(found.rows), max(row.run_id for row in found.rows))
+        changed = {key for row in _machines(found) for key in row.overridden_keys}
+        parameters = (changed & found.fixed.keys()) - MACHINE_KEYS.keys()
+        return (matches, -len(parameters), len(found.rows), max(row.run_id for row in found.rows))
 
+    rows, outdated = last_swept(rows, vary)
     for likely, matched in _likeliest_first(rows, vary, wanted):
-        offered = [found for found in partition(likely, vary) if usable is None or usable(found)]
-        best = max(offered, key=merit, default=None)
+        every = _split(likely, vary)
+        best = max(filter(usable, every), key=merit, default=None)
         if best and all(best.fixed.get(key) == wanted[key] for key in matched):
-            unread = partition(sampled(rows), vary) if matched else []
-            return Slice(best.rows, best.fixed, _left_out(best, [*offered, *unread]))
-    raise Unsupported(f"needs {needs}")
+            unread = _split(sampled(rows), vary) if matched else []
+            left_out = (*left_out_text(outdated), *_left_out(best, [*every, *unread]))
+            return Slice(best.rows, best.fixed, left_out, outdated)
+    with blaming(outdated):
+        raise Unsupported(f"needs {needs}")
+
+
+def _machines(found: Slice) -> Collection[Result]:
+    return dict(zip(map(attrgetter("machine_json"), found.rows), found.rows, strict=True)).values()
 
 
 def _likeliest_first(
@@ -174,12 +206,12 @@ def _left_out(best: Slice, offered: Sequence[Slice]) -> tuple[str, ...]:
         if unused := [value_text(key, v) for v in sorted(values - {used, None}, key=value_order)]:
             notes.append(f"uses {key}={value_text(key, used)}, not {listing(unused, 3, 'or')}")
     absent = {row.workload for found in offered for row in found.rows} - set(best.by_workload)
-    if absent:
-        names = listing(sorted(absent, key=natural_key), 3)
-        notes.append(
-            f"leaves out {counted(len(absent), 'workload')} swept under other conditions: {names}"
-        )
-    return tuple(notes)
+    return (*notes, *_leaves_out(absent, "swept under other conditions"))
+
+
+def _leaves_out(workloads: Collection[str], why: str) -> tuple[str, ...]:
+    names = listing(sorted(workloads, key=natural_key), 3)
+    return (f"leaves out {counted(len(workloads), 'workload')} {why}: {names}",) * bool(workloads)
 
 
 def _in_effect(found: Slice, key: str) -> Value:

@@ -37,13 +37,15 @@ def equal_caches(rows: Sequence[Result]) -> Sequence[Result]:
     return [row for row in rows if row.icache_bytes == row.dcache_bytes]
 
 
-def one_by_one(rows: Sequence[Result]) -> Sequence[Result]:
-    """The rows to show workload by workload. The whole bignum suite is ranked instead."""
+def one_by_one(rows: Sequence[Result], choose: Callable[[Sequence[Result]], Slice]) -> Slice:
+    """The slice to show workload by workload. The whole bignum suite is ranked instead."""
     bignum = {row.workload for row in sampled(rows) if row.suite == "bignum"}
     if len(bignum) <= _MOST_BIGNUM_WORKLOADS:
-        return rows
+        return choose(rows)
     if others := of_programs(rows, lambda row: row.suite != "bignum"):
-        return others
+        found = choose(others)
+        ranked = f"leaves out {len(bignum)} bignum workloads, which are too many; choose with -w"
+        return replace(found, left_out=(*found.left_out, ranked))
     raise Unsupported(f"needs at most {_MOST_BIGNUM_WORKLOADS} bignum workloads; select fewer")
 
 
@@ -51,7 +53,7 @@ def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
     # Another core runs another binary.
     vary = machine_values(rows).keys() - {"core.model"}
-    found = with_originals(one_slice(sampled(one_by_one(rows)), vary))
+    found = with_originals(one_by_one(rows, lambda own: one_slice(sampled(own), vary)))
     newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
     return replace(found, rows=tuple(newest))
 
@@ -61,7 +63,8 @@ def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple
 
     A workload that is in the first alone is a missing point of the second.
     """
-    whole = with_originals(one_slice(_small_if_complete(one_by_one(rows)), (*SIZE_KEYS, *vary)))
+    vary = (*SIZE_KEYS, *vary)
+    whole = with_originals(one_by_one(rows, lambda own: one_slice(_small_if_complete(own), vary)))
     have = Counter(pair for pair, _ in {(caches(row), row.workload) for row in whole.rows})
     chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
     small = narrowed(whole, lambda row: caches(row) == chosen)

@@ -74,6 +74,8 @@ def figures_text(value: float, digits: int = 3) -> str:
 
 def short_number(value: float) -> str:
     """At most one decimal, and never 0 for what is not."""
+    if value < 0:
+        return f"-{short_number(-value)}".replace("-<", ">-")
     if 0 < value < 0.05:
         return "<0.1"
     return f"{value:.1f}" if 0 < value < 9.95 else f"{value:.0f}"

@@ -43,7 +43,8 @@ class Job:
     """One program and the machines to time it on.
 
     The fast backend fills in `superseded_resets`: the m5 resets that a later one would undo.
-    `compiles` says which blocks it runs as host code, and changes no result.
+    `compiles` says which blocks it runs as host code, and changes no result. `training` is the
+    same program under another seed, whose misses choose what a scratchpad holds.
     """
 
     program: Program
@@ -52,6 +53,7 @@ class Job:
     limits: Limits = Limits()
     superseded_resets: tuple[int, ...] = ()
     compiles: Literal["hot", "nothing", "everything"] = "hot"
+    training: Program | None = None
 
 
 @dataclass(frozen=True)

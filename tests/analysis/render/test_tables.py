@@ -98,9 +98,13 @@ def test_seed_spread_is_the_range_over_the_median():
     assert finding.headline == "Over 3 seeds, the cycles of dh.1024 have a range of 25.0%."
 
 
-def test_ml_dsa_signing_is_no_part_of_the_general_spread_over_seeds():
+def test_the_widest_spread_is_shown_and_seeds_that_change_nothing_have_none():
     signing = {"suite": "modern", "family": "post-quantum", "tags": {"operation": "sign"}}
     rows = [result("ml-dsa-44.sign", seed=n, instructions=n * 1000, **signing) for n in (1, 2, 9)]
-    rows += [result(name, seed=n, suite="modern") for name in "ab" for n in (1, 2)]
-    _, finding = seed_spread(rows)
-    assert "widest of 2 workloads; their median range is 0.0%" in finding.headline
+    deaf = [result("deaf", seed=n) for n in (1, 2)]
+    table, finding = seed_spread([*rows, *deaf, result("once")])
+    assert "the cycles of ml-dsa-44.sign" in finding.headline
+    assert table.rows[0] == ["deaf", 2, deaf[0].cycles, None, None, None, None]
+    assert "The seed changes no count of deaf" in " ".join(table.notes)
+    assert table.left_out == ("leaves out 1 workload swept under one seed: once",)
+    assert len(list(seed_spread(deaf))) == 1

@@ -3,6 +3,7 @@ from support.results import result, write_database
 
 from pkbench.paths import DATA
 from pkbench_analysis.report.methods import Installed, methods
+from pkbench_analysis.report.varied import varied_sentences
 
 SUMMARY = """group,quantity,points,mean_error,worst_error,notes
 All,Cycles (%),30,9.0,9.9,"Not silicon. gem5 24.0.0.1+abc. More."
@@ -27,6 +28,14 @@ def paragraph(tmp_path):
     return write
 
 
+def test_it_says_how_much_of_a_grid_was_run(paragraph):
+    grid = [result(l1=i, dcache=d) for i in (1024, 2048) for d in (1024, 2048)]
+    sentences = varied_sentences(grid, ["icache_bytes", "dcache_bytes"])
+    assert "We ran all 4 combinations of those." in sentences
+    text = paragraph([*grid[:3], result("other")])
+    assert "We ran 3 of the 4 combinations of those. Not every workload ran at every" in text
+
+
 def test_it_gives_versions_conditions_and_the_published_errors(paragraph):
     rows = [
         result(name, l1=size, cflags=f"-O2 -D{name} -marm", libraries='{"miracl": "b9b8"}')
@@ -38,7 +47,7 @@ def test_it_gives_versions_conditions_and_the_published_errors(paragraph):
         "We measured 2 workloads",
         "engine (version 1). We compiled with gcc 12.2, against miracl b9b8.",
         "has the flags -O2 -marm.",
-        "I-cache size over 1 KB and 2 KB",
+        "I-cache size and D-cache size together, always equal, over 1 KB and 2 KB.",
         "24-cycle memory",
         "pkbench 7.1 was validated against gem5 24.0.0.1+abc. On 12 held-out runs",
         "0 in instructions, 0.98% (2.9%) in cycles and 0.43 points (1.4 points) in memory stall",

@@ -60,6 +60,13 @@ def test_a_plug_ins_parameters_and_source_are_conditions(change):
     assert len(one_slice([plugged("srrip"), plugged("srrip", **change)]).rows) == 1
 
 
+def test_a_plug_ins_parameter_is_held_at_its_default():
+    machine = {"plugins": (policy("srrip", bits=2),), "dcache.replacement": "srrip"}
+    rows = [result(machine=machine | {"srrip.bits": bits}, run_id=bits) for bits in (1, 2, 3)]
+    found = one_slice(rows)
+    assert (found.fixed["srrip.bits"], found.left_out) == (2, ("uses srrip.bits=2, not 1 or 3",))
+
+
 def test_two_plug_ins_and_a_built_in_policy_share_a_figure():
     rows = [plugged("srrip"), plugged("ship"), result()]
     found = one_slice([*rows, plugged("ship", source="old")], ["dcache.replacement"])
@@ -68,7 +75,7 @@ def test_two_plug_ins_and_a_built_in_policy_share_a_figure():
         "ship",
         "srrip",
     ]
-    assert found.left_out[0].startswith("uses ship.source=")
+    assert "another version of the plug-in ship" in found.left_out[0]
 
 
 def test_two_versions_of_a_plug_in_are_warned_of(pkbench, tmp_path):

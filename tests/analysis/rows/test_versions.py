@@ -92,7 +92,6 @@ def database(tmp_path_factory):
         (["show", "--limit", "1", "--out", "a.txt"], "a.txt"),
         (["show", "--out", "a.md"], "a.md"),
         (["export", "--columns", "cycles", "--out", "a.json"], "a.json"),
-        (["figures", "--against", "build", "--format", "csv", "--out", "."], "sweep-build.csv"),
         (["report", "--out", "a.html"], "a.html"),
     ],
 )

@@ -10,6 +10,8 @@ from pkbench.api.selecting import selection_of
 from pkbench.machine import load_machine, machine_path
 from pkbench.store.records import machine_columns
 from pkbench_analysis.errors import AnalysisError
+from pkbench_analysis.render.legibility import faults
+from pkbench_analysis.rows.slices import one_slice
 from pkbench_analysis.studies.compare.comparison import compare
 from pkbench_analysis.studies.compare.plots import ratio_plots, stall_plots
 
@@ -99,7 +101,7 @@ def test_a_design_is_named_by_what_it_changes():
     assert {d.name: d.title for d in compared(rows, "l2.ways=4").designs} == {
         "l2.bytes=0B": "no L2",
         "l1=2KB l1.ways=2 l2.ways=8": "2 KB L1s, 2-way, 8-way L2",
-        "machine=mine": "mine",
+        "machine=mine l2.bytes=0B scratchpad.bytes=1KB": "mine, no L2, 1 KB scratchpad",
     }
 
 
@@ -173,7 +175,60 @@ def test_designs_with_long_and_like_names_each_have_a_legend_entry():
         )
     (plot,) = ratio_plots(compared(rows, "machine=xscale"))
     entries = [text.get_text() for text in plot.figure.legends[0].get_texts()]
-    assert [("…4-…" in entry, "…8-…" in entry) for entry in entries] == [(1, 0), (0, 1)]
+    assert sorted(entry.split("our-")[-1].lstrip()[:5] for entry in entries) == ["4-way", "8-way"]
+    assert faults(plot) == []
+
+
+def test_a_chips_name_has_what_differs_and_what_was_overridden():
+    def on(name, **flash):
+        settings = {f"flash.{key}": value for key, value in flash.items()}
+        return timed("a", 500)._replace(
+            **machine_columns(load_machine(machine_path(name), settings))
+        )
+
+    slow, fast = "stm32f407-24mhz", "stm32f407-168mhz"
+    rows = [on(slow), on(fast), on(fast, wait_states=2), on(fast, wait_states=0)]
+    found = compared(rows, f"machine={slow}")
+    assert [d.name for d in found.designs] == [
+        f"machine={fast} flash.wait_states={waits}" for waits in (0, 2, 5)
+    ]
+    assert found.metric_title == "Cycles"
+    assert "flash.wait_states = 0" in one_slice(rows[3:]).notes[0]
+
+
+def test_a_negative_stall_is_below_zero_and_the_bar_ends_at_the_total():
+    rows = [timed("a", 100, stall_core=-20), timed("a", 140, L2, stall_core=-20)]
+    (plot,) = stall_plots(compared(rows, "l2.bytes=0"))
+    corners = [xy for patch in plot.figure.axes[0].patches for xy in patch.get_path().vertices]
+    for is_baseline, top in ((True, 1), (False, 1.5)):
+        heights = [y for x, y in corners if (x < 0 if is_baseline else x > 0) and abs(x) > 0.1]
+        assert (min(heights), max(heights)) == pytest.approx((-0.25, top))
+    with pytest.raises(AnalysisError, match="stall_core is negative"):
+        compared(rows, "l2.bytes=0", metric="stall_core")
+
+
+@pytest.mark.parametrize(
+    ("changed", "what"),
+    [({"elf_sha256": "edited"}, "a"), ({"backend_version": "2"}, "the simulator")],
+)
+def test_no_ratio_is_taken_across_two_versions(changed, what):
+    rows = [timed("a", 1000, run_id=1), timed("a", 500, L2, run_id=2, **changed)]
+    with pytest.raises(AnalysisError, match=f"another version of {what}; sweep"):
+        compared(rows, "l2.bytes=0")
+    found = compared([*rows, timed("b", 1000), timed("b", 250, L2)], "l2.bytes=0")
+    assert {name for name, _ in ratios(found)} == {"b", "geomean"}
+    assert f"another version of {what} are left out" in " ".join(found.notes())
+
+
+def test_an_area_that_is_not_priced_has_no_ratio():
+    rows = [*ROWS[:3], timed("a", 900, {"predictor.btb_entries": 4096})]
+    found = compared(rows, "l2.bytes=0", "predictor.btb_entries=2048", metric="area")
+    assert [d.name for d in found.designs if found.ratios[d]] == ["l2.bytes=32KB"]
+
+
+def test_late_prefetches_are_stated():
+    rows = [ROWS[0], timed("a", 900, PREFETCH, useful_prefetches=50, late_prefetches=45)]
+    assert "90% of the useful ones were late" in " ".join(compared(rows, "l2.bytes=0").notes())
 
 
 def test_bars_are_as_high_as_their_ratios():

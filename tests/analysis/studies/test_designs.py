@@ -1,9 +1,10 @@
 """The study of cures for instruction stalls, on made-up rows."""
 
 import pytest
-from support.results import result
+from support.results import policy, result
 
 from pkbench_analysis.errors import Unsupported
+from pkbench_analysis.render.legibility import faults
 from pkbench_analysis.studies.designs.cures import study
 from pkbench_analysis.studies.designs.exhibits import designs
 
@@ -38,11 +39,28 @@ def test_the_fastest_of_each_kind_within_a_larger_caches_area_is_ranked():
     found = study([*ROWS, *(row._replace(workload="c") for row in ROWS[:6:2])])
     (budget,) = found.budgets
     ranked = {c.title: c.gains["Classic"].time for c in found.within(budget, "Classic")}
-    assert list(ranked) == [
-        *("4 KB scratchpad", "8 KB I-cache", "64-line I-victim cache", "next-line I-prefetch")
-    ]
-    assert list(ranked.values()) == pytest.approx([0.3, 0.4, 0.6, 0.9])
+    assert list(ranked) == ["4 KB scratchpad", "8 KB I-cache", "64-line I-victim cache"]
+    assert list(ranked.values()) == pytest.approx([0.3, 0.4, 0.6])
+    assert [cure.title for cure in found.unpriced] == ["next-line I-prefetch"]
+    assert "(next-line I-prefetch, 4 KB scratchpad)" in " ".join(found.left_out)
     assert "Left out of every mean, for lack of a point: c." in found.notes
+
+
+def test_a_users_policy_is_a_cure_at_each_value_of_its_parameter():
+    plugged = [
+        result(name, l1=2048, machine=machine, stall_icache=100 * bits, **COUNTS)
+        for name in "ab"
+        for bits in (1, 2)
+        for machine in [
+            {"plugins": (policy("mine"),), "icache.replacement": "mine", "mine.bits": bits}
+        ]
+    ]
+    own = [cure for cure in study([*ROWS, *plugged]).unpriced if cure.kind == "mine"]
+    assert {cure.title: cure.gains["Classic"].time for cure in own} == pytest.approx(
+        {"mine I-cache, mine.bits = 1": 0.2, "mine I-cache, mine.bits = 2": 0.3}
+    )
+    assert [cure.gains["Classic"].energy for cure in own] == [None, None]
+    assert faults(next(designs([*ROWS, *plugged]))) == []
 
 
 def test_the_finding_names_the_winner():

@@ -125,7 +125,10 @@ def test_other_builds_latencies_and_regions_are_not_mixed_in():
     [
         ([timed("a", "mul", 768, 1)], "two libraries"),
         ([timed(name, "mul", 768, 1, region="whole") for name in "ab"], "kernel region"),
-        ([timed(name, "mul", 768, 1, inputs=name) for name in "ab"], "different inputs"),
+        (
+            [timed(name, "mul", 768, 1, inputs=f'{{"in": "{name}"}}') for name in "ab"],
+            "different inputs",
+        ),
         ([*two_libraries(), timed("a", "mul", 768, 1, name="copy")], "same tags"),
     ],
 )

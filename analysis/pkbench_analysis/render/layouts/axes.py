@@ -27,12 +27,15 @@ def metric_axis(
     """
     known = [own for line in lines if (own := [y for y in line if not math.isnan(y)])] or [[0.0]]
     least, top = min(map(min, known)), max(map(max, known))
-    divisor, unit = count_unit(top) if top >= 1e4 else (1, "")
+    largest = max(top, -least)
+    divisor, unit = count_unit(largest) if largest >= 1e4 else (1, "")
     if may_be_log and least > 0 and top > 20 * min(map(max, known)):
         axes.set_yscale("log")
         axes.set_ylim(least / divisor / 1.5, top / divisor * 1.5)
     else:
-        axes.set_ylim(0, top / divisor * 1.06 or 1)
+        axes.set_ylim(
+            min(least, 0) / divisor * 1.06, max(top, 0) / divisor * 1.06 or int(not least)
+        )
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
     plain_numbers(axes.yaxis)
     axes.grid(axis="y")

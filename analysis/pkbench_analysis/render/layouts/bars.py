@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.pages import group_title, own_colour, own_group
+from pkbench_analysis.render.layouts.stacks import spans
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
@@ -82,6 +83,11 @@ class WorkloadBars:
                     ha="center",
                 )
 
+    def share_scale(self) -> None:
+        bottoms, tops = zip(*(axes.get_ylim() for axes in self.axes), strict=True)
+        for axes in self.axes:
+            axes.set_ylim(min(bottoms), max(tops))
+
     def stack(
         self,
         axes: Axes,
@@ -93,8 +99,9 @@ class WorkloadBars:
         """Stack `layers`, keyed by fill, for each workload. One without a row is marked missing."""
         placed = list(zip(self.places, self.names, strict=True))
         present = [(place, rows[name]) for place, name in placed if name in rows]
-        top = draw_stacks(axes, present, layers) * (1.24 if totals else 1.04) or 1
-        axes.set_ylim(0, top)
+        lowest, highest = draw_stacks(axes, present, layers)
+        top = highest * (1.24 if totals else 1.04) or 1
+        axes.set_ylim(1.1 * lowest, top)
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
         for place, name in placed:
             total = sum(measure(rows[name]) for measure in layers.values()) if name in rows else 0
@@ -118,19 +125,19 @@ def draw_stacks(
     layers: Mapping[int, Callable[[Result], float]],
     *,
     upright: bool = True,
-) -> float:
-    """Draw a stacked bar at each place, and return the longest.
+) -> tuple[float, float]:
+    """Draw a stacked bar at each place, and return how far they reach below and above zero.
 
     A layer is one path, which draws many times faster than `Axes.bar`'s patch for each bar.
     A bar of one layer may have its workload's colour.
     """
-    ends = [0.0] * len(placed)
-    for fill, measure in layers.items():
+    stacks = [spans([measure(row) for measure in layers.values()]) for _, row in placed]
+    for level, fill in enumerate(layers):
         boxes: dict[str | None, list[Path]] = {}
-        for index, (place, row) in enumerate(placed):
-            start, ends[index] = ends[index], ends[index] + measure(row)
+        for (place, row), stack in zip(placed, stacks, strict=True):
+            start, end = stack[level]
             low, high = place - _BAR_WIDTH / 2, place + _BAR_WIDTH / 2
-            corners = [(low, start), (high, start), (high, ends[index]), (low, ends[index])]
+            corners = [(low, start), (high, start), (high, end), (low, end)]
             outline = [corner if upright else corner[::-1] for corner in (*corners, corners[0])]
             colour = own_colour(row) if len(layers) == 1 else None
             boxes.setdefault(colour, []).append(Path(outline, closed=True))
@@ -139,7 +146,8 @@ def draw_stacks(
             layer = PathPatch(Path.make_compound_path(*own), snap=False, **look)
             axes.add_artist(layer).set_in_layout(False)
             axes.update_datalim(layer.get_path().vertices)
-    return max(ends, default=0)
+    ends = [0, *(end for stack in stacks for _, end in stack)]
+    return min(ends), max(ends)
 
 
 def fill_legend(figure: Figure, labels: Mapping[int, str]) -> None:

@@ -33,7 +33,7 @@ from pkbench_analysis.render.style import (
     text_points,
     width_inches,
 )
-from pkbench_analysis.rows.result import Result, Value, values_of
+from pkbench_analysis.rows.result import MISS_RATES, Result, Value, values_of
 from pkbench_analysis.rows.slices import Slice, value_order
 from pkbench_analysis.rows.views import page_notes
 
@@ -72,7 +72,8 @@ def curve_plots(
     wide = width_inches(PAGE_WIDTH) > 1.5 * COLUMN_WIDTH
     across = 2 if len(metrics) <= 2 and len(groups) > 1 and wide else 1
     long_labels = any(len(label) > 16 for group in groups for label in group.labels)
-    for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels)):
+    scales = ["Each metric has its own scale."] * (len(metrics) > 1)
+    for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels), one_scale=True):
         shown = [row for group in page.items for row in group.workloads]
         table = [
             [row.workload, row.suite, x, *values_of(point, metrics)]
@@ -86,7 +87,13 @@ def curve_plots(
             _draw(page.items, series, key, metrics, across),
             ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics],
             table,
-            (*page_notes(found, shown), *assumptions(found.rows, metrics), *gaps, *page.notes),
+            (
+                *page_notes(found, shown),
+                *assumptions(found.rows, metrics),
+                *gaps,
+                *scales,
+                *page.notes,
+            ),
             (*found.left_out, *page.left_out),
         )
 
@@ -168,6 +175,8 @@ def _draw(
     figure = new_figure(width, sum(inches))
     grid = figure.add_gridspec(len(bands), across, height_ratios=inches)
     values = sorted({x for own in series.values() for x in own}, key=value_order)
+    # One metric has one scale, in every panel of every page.
+    heights = {metric: [_heights(line, metric) for line in series.values()] for metric in metrics}
     for index, group in enumerate(groups):
         part = figure.add_subfigure(grid[divmod(index, across)])
         styles = _styles(group.workloads)
@@ -175,10 +184,8 @@ def _draw(
         for axes, metric in zip(panels, metrics, strict=True):
             places = swept_axis(axes, key, values, group_inches / len(metrics) - 0.42)
             lines = [series[row.workload] for row in group.workloads]
-            suite = group.workloads[0].suite
-            peers = [r for g in groups for r in g.workloads if r.suite == suite or g is group]
-            heights = [_heights(series[row.workload], metric) for row in peers]
-            divisor = metric_axis(axes, metric, heights, may_be_log=key != "l1")
+            may_be_log = key != "l1" or metric not in MISS_RATES
+            divisor = metric_axis(axes, metric, heights[metric], may_be_log=may_be_log)
             _draw_lines(axes, lines, styles, places, metric, divisor)
         _legend(part, group, group.legend_columns(group_inches), legend_rows[index // across])
     return figure

@@ -33,8 +33,9 @@ def even_chunks(items: Sequence[Item], most: int) -> list[Sequence[Item]]:
     return [items[start : start + step] for start in range(0, len(items), step)]
 
 
-def pages(items: Sequence[Item], per_page: int) -> Iterator[Page[Item]]:
-    """Rows among the items are put in the author's order."""
+def pages(items: Sequence[Item], per_page: int, *, one_scale: bool = False) -> Iterator[Page[Item]]:
+    """Rows among the items are put in the author's order. Pages say if they lack `one_scale`."""
+    scale = "" if one_scale else ", on its own scale"
     ordered = sorted(items, key=lambda each: _rank(each) if isinstance(each, Result) else ())
     chunks = even_chunks(ordered, per_page)
     cut = f"stops at part {_MOST_PAGES} of {len(chunks)}; choose fewer workloads with -w"
@@ -42,7 +43,7 @@ def pages(items: Sequence[Item], per_page: int) -> Iterator[Page[Item]]:
         yield Page(
             chunk,
             suffix=f"-{number}" if number > 1 else "",
-            notes=(f"Part {number} of {len(chunks)}.",) if len(chunks) > 1 else (),
+            notes=(f"Part {number} of {len(chunks)}{scale}.",) if len(chunks) > 1 else (),
             left_out=(cut,) if len(chunks) > _MOST_PAGES else (),
         )
 

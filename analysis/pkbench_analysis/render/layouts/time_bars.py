@@ -74,6 +74,11 @@ def _stacks_of_blocks(workloads: Sequence[Result]) -> list[list[_Block]]:
     return [left, [_Block("Longer keys", long)]]
 
 
+def scale_notes(workloads: Sequence[Result]) -> list[str]:
+    blocks = sum(map(len, _stacks_of_blocks(workloads)))
+    return ["Each block of workloads has its own scale."] * (blocks > 1)
+
+
 def time_bars(workloads: Sequence[Result], points: Points, fills: Mapping[str, int]) -> Figure:
     stacks = _stacks_of_blocks(workloads)
     names = [row.workload for row in workloads]
@@ -107,8 +112,8 @@ def time_bars(workloads: Sequence[Result], points: Points, fills: Mapping[str, i
                 band = down if len(stack) > 1 else slice(None)
                 axes = figure.add_subplot(grid[band, across * len(points) + index])
                 rows = [own.get(row.workload) for row in block.workloads]
-                _draw_times(axes, places, rows, fills, divisor)
-                axes.set_xlim(0, (inches[index] + _TOTAL_INCHES) * per_inch)
+                lowest = _draw_times(axes, places, rows, fills, divisor)
+                axes.set_xlim(lowest, (inches[index] + _TOTAL_INCHES) * per_inch)
                 axes.tick_params(axis="y", length=0, left=False, labelsize=text_points(*tick_size))
                 named = [] if index else [labels[row.workload] for row in block.workloads]
                 axes.set_yticks(places[: len(named)], named)
@@ -149,10 +154,11 @@ def _draw_times(
     rows: Sequence[Result | None],
     fills: Mapping[str, int],
     divisor: int,
-) -> None:
+) -> float:
+    """Returns how far the bars reach below zero."""
     present = [(place, row) for place, row in zip(places, rows, strict=True) if row]
     layers = {fill: partial(_scaled, key, divisor) for key, fill in fills.items()}
-    draw_stacks(axes, present, layers, upright=False)
+    lowest, _ = draw_stacks(axes, present, layers, upright=False)
     for place, row in zip(places, rows, strict=True):
         total = row.cycles / divisor if row else 0
         axes.annotate(
@@ -168,6 +174,7 @@ def _draw_times(
     axes.set_ylim(places[-1] + 0.7, -0.7)
     plain_numbers(axes.xaxis)
     axes.grid(axis="x")
+    return lowest
 
 
 def _scaled(key: str, divisor: int, row: Result) -> float:

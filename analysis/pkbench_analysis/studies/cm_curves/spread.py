@@ -32,6 +32,7 @@ def exhibits(rows: Sequence[Result]) -> Iterator[Plot | Table]:
         needs=f"the kernel region of a workload that generates curves, with {LEAST_SEEDS} seeds",
     )
     samples = _samples(found)
+    found = found.only(samples, f"with under {LEAST_SEEDS} seeds, or that draw nothing at random")
     searching = {name: own for name, own in samples.items() if own[0].tag("step") != "equation"}
     if searching:
         yield Plot(

@@ -1,18 +1,21 @@
 """One metric of each workload on each design, over its value on the baseline."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import geometric_mean
 
-from pkbench_analysis.energy.metrics import assumptions, why_missing
+from pkbench_analysis.energy.metrics import AREA, assumptions, why_missing
+from pkbench_analysis.energy.unknown import changes_unpriced_area
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.layouts.pages import arranged
 from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.describing import describe
+from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
 from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, Value, plugin_counter_keys
-from pkbench_analysis.rows.selection import Condition, resolve_key
+from pkbench_analysis.rows.seeds import seed_notes
+from pkbench_analysis.rows.selection import Condition, canonical_key, resolve_key
 from pkbench_analysis.rows.slices import Slice, value_order
 from pkbench_analysis.rows.wording import counted, key_title, listing
 from pkbench_analysis.studies.compare import naming
@@ -30,10 +33,19 @@ class Design:
     name: str
     title: str
     rows: Mapping[str, Result]
+    has_namesake: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Those by which a look file may know it. A machine's own name will do, if unique."""
+        row = next(iter(self.rows.values()))
+        filed = (f"machine={row.machine_name}", row.machine_name)
+        is_filed = f"{self.name} ".startswith(f"{filed[0]} ") and not self.has_namesake
+        return (self.name, self.title, *filed * is_filed)
 
     @property
     def label(self) -> str:
-        return current().label(self.name) or current().label(self.title) or self.title
+        return next(filter(None, map(current().label, self.names)), self.title)
 
 
 @dataclass(frozen=True)
@@ -53,13 +65,15 @@ class Comparison:
 
     @cached_property
     def ratios(self) -> Mapping[Design, Mapping[str, float]]:
-        """By workload. There is none where a value is missing or the baseline's is zero."""
+        """By workload. There is none where a value is missing or negative, or a base is zero."""
         bases = {name: self.value(self.baseline, name) for name in self.found.by_workload}
         return {
             design: {
                 name: value / base
                 for name, base in bases.items()
-                if base and (value := self.value(design, name)) is not None
+                if base
+                and (value := self.value(design, name)) is not None
+                and min(base, value) >= 0
             }
             for design in self.designs
         }
@@ -72,7 +86,7 @@ class Comparison:
 
     @property
     def arranged(self) -> list[Design]:
-        return sorted(self.designs, key=lambda each: current().rank(each.name, each.title))
+        return sorted(self.designs, key=lambda each: current().rank(*each.names))
 
     @cached_property
     def averaged(self) -> Sequence[str]:
@@ -96,14 +110,27 @@ class Comparison:
 
     @property
     def metric_title(self) -> str:
+        if self.metric == "cycles" and self.clocks_may_differ:
+            return "Cycles"
         return key_title(self.metric).removeprefix(PLUGIN_COUNTER)
+
+    @property
+    def clocks_may_differ(self) -> bool:
+        """No machine states its clock, so on another chip more cycles may take less time."""
+        return len({row.machine_name for row in self.found.rows}) > 1
 
     @property
     def conditions(self) -> tuple[str, ...]:
         shown = {row.workload for row in self.workloads}
         rows = [row for row in self.found.rows if row.workload in shown]
         baseline = describe(self.found.fixed, list(self.baseline.rows.values()))
-        return (f"Baseline: {baseline[:1].lower()}{baseline[1:]}", *caveats(rows))
+        return (
+            f"Baseline: {baseline[:1].lower()}{baseline[1:]}",
+            *["Cycles are compared, whatever each machine's clock."] * self.clocks_may_differ,
+            *caveats(rows),
+            *seed_notes(rows),
+            *self.found.version_notes,
+        )
 
     def notes(self, most_named: int = _MOST_NAMED) -> tuple[str, ...]:
         """The conditions, and which workloads the means leave out and why."""
@@ -133,7 +160,7 @@ class Comparison:
             if faulty:
                 labels = ["the baseline" if d is self.baseline else d.label for d in faulty]
                 return f"{fault} on {listing(labels, 2)}"
-        return "a negative ratio"
+        return "a negative value"
 
 
 def compare(
@@ -142,7 +169,13 @@ def compare(
     """Raises Unsupported if the rows hold nothing to set against the baseline."""
     counters = {key.removeprefix(PLUGIN_COUNTER).lower(): key for key in plugin_counter_keys(rows)}
     metric = counters.get(metric.strip().lower()) or resolve_key(metric, rows)
-    matched = match(rows, baseline)
+    rows, programs = last_swept(rows, [canonical_key(each.key) for each in baseline])
+    rows, simulator = last_simulators(rows)
+    outdated = (*programs, *simulator)
+    with blaming(outdated):
+        matched = match(rows, baseline)
+    left_out = (*left_out_text(outdated), *matched.found.left_out)
+    compared = replace(matched.found, left_out=left_out, outdated=outdated)
     base, *samples = (next(iter(own.values())) for own in (matched.baseline, *matched.designs))
     changes = naming.changes(base, samples, matched.run_keys)
     keys = list(dict.fromkeys(key for own in sorted(changes, key=sorted) for key in own))
@@ -151,17 +184,30 @@ def compare(
         return (len(own), sorted(map(keys.index, own)), [*map(value_order, own.values())])
 
     ordered = sorted(zip(changes, matched.designs, strict=True), key=lambda pair: place(pair[0]))
-    designs = [Design(naming.settings_text(c), naming.title(c), own) for c, own in ordered]
+    names = [own.get("machine_name") for own in changes]
+    designs = [
+        Design(
+            naming.settings_text(c), naming.title(c), own, names.count(c.get("machine_name")) > 1
+        )
+        for c, own in ordered
+    ]
     plain = Design("baseline", "Baseline", matched.baseline)
     values = {(d, n): row.value(metric) for d in (plain, *designs) for n, row in d.rows.items()}
     assumed = assumptions(matched.found.rows, [metric])
-    found = Comparison(metric, plain, designs, matched.found, values, assumed)
+    hints = why_missing(matched.found.rows, [metric])
+    for design, (own, _) in zip(designs, ordered, strict=True):
+        if metric == AREA and (unpriced := list(filter(changes_unpriced_area, own))):
+            values |= {(design, name): None for name in design.rows}
+            hints.append(f"The area that {listing(unpriced)} would change is not known.")
+    assumed = list(dict.fromkeys([*assumed, *hints]))
+    found = Comparison(metric, plain, designs, compared, values, assumed)
     if not found.workloads:
         bases = {found.value(found.baseline, name) for name in matched.baseline}
         fault = "is not a number that the other designs have"
         if not any(bases):
             fault = "is zero on the baseline" if 0 in bases else "is not a number on the baseline"
-        hints = why_missing(matched.found.rows, [metric])
-        hint = " ".join(hints) or f"`pkbench show --columns {metric}` lists it"
+        elif all(base is None or base <= 0 for base in bases):
+            fault = "is negative on the baseline"
+        hint = " ".join(dict.fromkeys(hints)) or f"`pkbench show --columns {metric}` lists it"
         raise AnalysisError(f"{metric} {fault}, so it has no ratio. {hint}")
     return found

@@ -1,6 +1,7 @@
 """The layout of figures with a group of upright bars for each workload."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any, Literal
 
 from matplotlib.patches import Patch, PathPatch
@@ -63,6 +64,7 @@ class GroupedBars:
         labels += [plot_label(summary)] * bool(summary)
         self._bars, self._summary = bars, bool(summary)
         self._tops: dict[float, float | None] = {}
+        self.lowest = 0.0
         slots = len(labels) * (bars + 1)
         width = width_inches(COLUMN_WIDTH if slots <= _SLOTS_PER_COLUMN else PAGE_WIDTH)
         padding = 0.55 + max(0, 10 - slots) / (bars + 1) / 2
@@ -77,23 +79,24 @@ class GroupedBars:
         size = text_points(SMALLEST_POINTS, "xtick.labelsize")
         self.axes.set_xticks(self._places, labels, rotation=90 * turned, fontsize=size)
         self.axes.tick_params(axis="x", length=0, pad=2 + 1.3 * size * bool(marks))
-        for index, mark in enumerate(marks):
-            for place in self._places:
-                self._write(mark, self._middle(place, index), 0, "top")
+        self._marks = marks
         if summary:
             self.axes.axvline(len(workloads) - 0.4, color="#888888", linewidth=0.5)
 
     def _middle(self, place: float, index: int) -> float:
         return place + _GROUP_WIDTH * ((index + 0.5) / self._bars - 0.5)
 
-    def draw(self, index: int, heights: Sequence[float | None], look: Mapping[str, Any]) -> None:
-        """The bar of this index in each group, on top of any that is there. None is missing."""
+    def draw(
+        self, index: int, spans: Sequence[tuple[float, float] | None], look: Mapping[str, Any]
+    ) -> None:
+        """One layer of the bar of this index in each group, from end to end. None is missing."""
         half, boxes = _GROUP_WIDTH / self._bars / 2, []
-        for place, height in zip(self._places, heights, strict=True):
+        for place, span in zip(self._places, spans, strict=True):
             x = self._middle(place, index)
-            low = self._tops.get(x) or 0
-            self._tops[x] = top = None if height is None else low + height
-            if top is not None:
+            self._tops[x] = None if span is None else max(self._tops.get(x) or 0, *span)
+            if span is not None:
+                low, top = span
+                self.lowest = min(self.lowest, top)
                 corners = [(x - half, low), (x + half, low), (x + half, top), (x - half, top)]
                 boxes.append(Path([*corners, corners[0]], closed=True))
         if boxes:
@@ -105,7 +108,11 @@ class GroupedBars:
     ) -> None:
         """Adds the baseline's level, the scale, the legend above, and the `key` to the marks."""
         highest = max(1, *(top or 0 for top in self._tops.values()))
-        self.axes.set_ylim(0, highest * (1.18 if self._summary else 1.04))
+        self.axes.set_ylim(1.1 * self.lowest, highest * (1.18 if self._summary else 1.04))
+        if self.lowest < 0:
+            self.axes.axhline(0, color="black", linewidth=0.5)
+        for (index, mark), place in product(enumerate(self._marks), self._places):
+            self._write(mark, self._middle(place, index), 1.1 * self.lowest, "top")
         self.axes.axhline(1, color="black", linewidth=0.6, linestyle=(0, (4, 2)), zorder=0.9)
         self.axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5]))
         plain_numbers(self.axes.yaxis)
@@ -128,7 +135,8 @@ class GroupedBars:
         self, handles: Sequence[Patch], labels: Sequence[str], *, swatches: bool = True
     ) -> int:
         """Returns how many lines it takes. The key to the marks has no swatches."""
-        widest = max(text_inches(each, 7.5, "legend.fontsize") for each in labels)
+        texts = [line for label in labels for line in label.split("\n")]
+        widest = max(text_inches(each, 7.5, "legend.fontsize") for each in texts)
         room = self.figure.get_figwidth() / (widest + (0.3 if swatches else 0.13))
         lines = -(-len(labels) // max(1, int(room)))
         options: dict[str, Any] = {
@@ -145,7 +153,7 @@ class GroupedBars:
             self.axes.legend(
                 handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), **options
             )
-        return lines
+        return lines + -(-(len(texts) - len(labels)) // int(options["ncols"]))
 
     def _write(
         self, text: str, x: float, y: float, side: Literal["top", "bottom"], turn: int = 0

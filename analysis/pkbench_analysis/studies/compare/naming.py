@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_values
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_value, machine_values
 from pkbench_analysis.rows.wording import is_size, value_text
 
 Changes = Mapping[str, Value]
@@ -40,30 +40,28 @@ _PHRASES = {
         }.items()
     },
 }
-_MOST_CHANGES_BESIDE_A_NAME = 2
 _HASH_DIGITS = 8
 
 
 def changes(baseline: Result, designs: Sequence[Result], run_keys: Sequence[str]) -> list[Changes]:
-    """What tells each design from the baseline, and from the other designs."""
+    """Every key that tells each design from the baseline, or from its own machine file."""
     values = machine_values([baseline, *designs])
     keys = dict.fromkeys(["machine_name", *run_keys, *MACHINE_KEYS, *values])
-    # A plug-in's hash, or a parameter that was not swept, tells nothing that its name does not.
+    # A plug-in's hash, or a parameter left at its default, tells nothing that its name does not.
     idle = {k for k in values if k not in MACHINE_KEYS and len(values[k] - {None}) < 2}
-    names = Counter(row.machine_name for row in designs)
     found: list[Changes] = []
     for row in designs:
         own = {
-            key: row.value(key)
+            key: value
             for key in keys
-            if key not in idle and _differs(baseline, row, key) and row.value(key) is not None
+            if (value := _setting(row, key)) is not None
+            and (
+                _is_set_apart(baseline, row, key)
+                or (key not in idle and _differs(baseline, row, key))
+            )
         }
-        if "machine_name" in own and len(own) > 1 + _MOST_CHANGES_BESIDE_A_NAME:
-            namesakes = [each for each in designs if each.machine_name == row.machine_name]
-            shared = [k for k in own if len({each.value(k) for each in namesakes}) == 1]
-            own = {k: row.value(k) for k in keys if k == "machine_name" or k in own.keys() - shared}
-        elif "machine_name" in own and names[row.machine_name] == 1:
-            own = {"machine_name": row.machine_name}
+        if own.get("core.model") == own.get("machine_name"):
+            own.pop("core.model", None)
         if row.l1 and own.keys() >= set(SIZE_KEYS):
             own = {"l1": row.l1} | {k: v for k, v in own.items() if k not in SIZE_KEYS}
         found.append(own)
@@ -74,9 +72,24 @@ def changes(baseline: Result, designs: Sequence[Result], run_keys: Sequence[str]
     ]
 
 
+def _setting(row: Result, key: str) -> Value:
+    """None for a key of another family of core."""
+    return machine_value(row.machine, key) if key in MACHINE_KEYS else row.value(key)
+
+
+def _is_set_apart(baseline: Result, row: Result, key: str) -> bool:
+    """Whether a sweep overrode a value that the name of the machine or plug-in would imply."""
+    is_implied = key not in MACHINE_KEYS or row.machine_name != baseline.machine_name
+    in_both = key in baseline.overridden_keys and row.value(key) == baseline.value(key)
+    return is_implied and key in row.overridden_keys and not in_both
+
+
 def _differs(baseline: Result, row: Result, key: str) -> bool:
     """A key that merely follows another, or has lost its mechanism, is not a change of its own."""
-    if row.value(key) == baseline.value(key):
+    before = _setting(baseline, key)
+    if before is None and key in MACHINE_KEYS:
+        before = MACHINE_KEYS[key].usual
+    if _setting(row, key) == before:
         return False
     if key not in MACHINE_KEYS or key in row.machine:
         return True

@@ -7,8 +7,10 @@ from itertools import product
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.pages import even_chunks
+from pkbench_analysis.render.layouts.stacks import BELOW_ZERO, spans
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.render.style import SMALLEST_POINTS, text_points
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.wording import key_title
 from pkbench_analysis.studies.compare.comparison import COLUMNS, MEAN, Comparison, Design
@@ -18,7 +20,8 @@ _RATIOS_PER_PAGE = 150
 _STACKS_PER_PAGE = 64
 _MOST_PARTS = 4
 _DESIGNS_BESIDE_THE_BASELINE = 9
-_LABEL_LETTERS = 64
+_LETTERS_PER_LINE = 64
+_LABEL_LETTERS = 1000
 # The fills of the paper's Figure 4. A core's other stalls take those that are left.
 _LAYER_FILLS = {"instructions": 4, "stall_core": 3, "stall_branch": 2, "stall_tlb": 5} | {
     "stall_icache": 0,
@@ -40,7 +43,7 @@ def _parts(
             f"-{number}" * (number > 1),
             designs,
             workloads,
-            (f"Part {number} of {len(parts)}.",) * (len(parts) > 1),
+            (f"Part {number} of {len(parts)}, on its own scale.",) * (len(parts) > 1),
             (*found.found.left_out, *[cut] * (len(parts) > _MOST_PARTS)),
         )
 
@@ -50,7 +53,13 @@ def _without_unit(title: str) -> str:
 
 
 def _labels(designs: Sequence[Design]) -> list[str]:
-    return plot_labels([design.label for design in designs], _LABEL_LETTERS)
+    """A long name takes several lines, since any word of it may be the one that matters."""
+    labels = plot_labels([design.label for design in designs], _LABEL_LETTERS)
+    letters = int(_LETTERS_PER_LINE * SMALLEST_POINTS / text_points(SMALLEST_POINTS)) - 8
+    return [
+        textwrap.fill(label, letters) if len(label) > _LETTERS_PER_LINE else label
+        for label in labels
+    ]
 
 
 def ratio_plots(found: Comparison) -> Iterator[Plot]:
@@ -60,10 +69,10 @@ def ratio_plots(found: Comparison) -> Iterator[Plot]:
         bars = GroupedBars(names, len(designs), marked=marked, summary=MEAN)
         looks, labels = {}, _labels(designs)
         for index, design in enumerate(designs):
-            colour = current().colour(design.name, design.title)
+            colour = current().colour(*design.names)
             look = fill(index) | ({"facecolor": colour} if colour else {})
             heights = [*map(found.ratios[design].get, names), found.mean(design)]
-            bars.draw(index, heights, look)
+            bars.draw(index, [None if y is None else (0, y) for y in heights], look)
             looks[labels[index]] = look
         bars.finish(textwrap.fill(f"{plot_label(metric, 60)}, relative to the baseline", 26), looks)
         shown = {each.name for each in designs}
@@ -95,12 +104,14 @@ def stall_plots(found: Comparison) -> Iterator[Plot]:
         designs = [found.baseline, *proposals]
         marks = ["B", *map(str, range(1, len(designs)))]
         bars = GroupedBars(names, len(designs), marks=marks)
-        for (index, design), key in product(enumerate(designs), layers):
-            shares = [_share(design.rows.get(n), key, found.baseline.rows[n]) for n in names]
-            bars.draw(index, shares, looks[key])
+        for index, design in enumerate(designs):
+            stacks = [_stack(design.rows.get(n), layers, found.baseline.rows[n]) for n in names]
+            for key in layers:
+                bars.draw(index, [stack.get(key) for stack in stacks], looks[key])
         keyed = [f"{mark}: {label}" for mark, label in zip(marks, _labels(designs), strict=True)]
         legend = {titles.get(k) or _without_unit(key_title(k)): look for k, look in looks.items()}
-        bars.finish("Execution time,\nrelative to the baseline", legend, keyed)
+        subject = "Cycles" if found.clocks_may_differ else "Execution time"
+        bars.finish(f"{subject},\nrelative to the baseline", legend, keyed)
         yield Plot(
             f"compare-stalls{suffix}",
             "Where the time goes, on the baseline and on each design",
@@ -111,11 +122,16 @@ def stall_plots(found: Comparison) -> Iterator[Plot]:
                 for name, design in product(names, designs)
                 if name in design.rows
             ],
-            (*found.conditions, *notes),
+            (*found.conditions, *[BELOW_ZERO] * (bars.lowest < 0), *notes),
             left_out,
         )
 
 
-def _share(row: Result | None, key: str, baseline: Result) -> float | None:
+def _stack(
+    row: Result | None, layers: Sequence[str], baseline: Result
+) -> dict[str, tuple[float, float]]:
     """A stall that a backend cannot tell apart is inside another, so it takes no room."""
-    return (getattr(row, key) or 0) / baseline.cycles if row else None
+    if row is None:
+        return {}
+    shares = [(getattr(row, key) or 0) / baseline.cycles for key in layers]
+    return dict(zip(layers, spans(shares), strict=True))

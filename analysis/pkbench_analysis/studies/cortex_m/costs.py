@@ -90,7 +90,8 @@ def _costs(found: Slice) -> Costs:
         for own in operations.in_order(found)
     )
     kept = tuple(each for each in every if usual.wait_states and needed <= each.cycles.keys())
-    return Costs(found, usual, kept)
+    timed = found.only({each.row.workload for each in kept}, "not timed on the usual flash")
+    return Costs(timed, usual, kept)
 
 
 def _flash(row: Result) -> Flash:

@@ -55,9 +55,12 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot]:
         panels[0].set_title(plot_label(title, 24))
         below.set_axis_off()
         below.legend(*panels[0].get_legend_handles_labels(), loc="upper left", borderaxespad=0)
+    # Both rows of panels show one ratio, so they have one scale.
+    top = max(axes.get_ylim()[1] for axes in grid[:-1, 0])
+    bottom = min(1, *(axes.dataLim.ymin for axes in grid[:-1].flat))
     for axes in grid[:-1, 0]:
         axes.set_ylabel("Cycles, over those\nwith no wait states")
-        axes.set_ylim(bottom=1)
+        axes.set_ylim(bottom, top)
 
     size = costs.usual.cache_bytes
     held = [f"Wait states vary with {f'a {size_text(size)}' if size else 'no'} flash cache."]

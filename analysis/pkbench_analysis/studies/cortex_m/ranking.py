@@ -8,7 +8,9 @@ from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.wording import counted, listing
 from pkbench_analysis.studies.cortex_m.costs import (
+    CACHE_BYTES,
     STM32F407_AT_168_MHZ,
+    WAIT_STATES,
     Costs,
     Flash,
     Operation,
@@ -51,7 +53,9 @@ def exhibits(rows: Sequence[Result]) -> Iterator[Table | Finding]:
 
 def _clocks(costs: Costs) -> tuple[str, str]:
     name = str(costs.source.fixed["machine_name"])
-    if name.startswith("stm32f407") and costs.usual == STM32F407_AT_168_MHZ:
+    overridden = {key for row in costs.source.rows for key in row.overridden_keys}
+    is_the_chip = name.startswith("stm32f407") and overridden <= {WAIT_STATES, CACHE_BYTES}
+    if is_the_chip and costs.usual == STM32F407_AT_168_MHZ:
         return "24 MHz", "168 MHz"
     return "0 wait states", counted(costs.usual.wait_states, "wait state")
 

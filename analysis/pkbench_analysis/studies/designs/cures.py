@@ -7,28 +7,30 @@ from dataclasses import dataclass, replace
 from statistics import fmean, geometric_mean
 
 from pkbench_analysis.energy import metrics as energy
+from pkbench_analysis.energy.unknown import changes_unpriced_area, plugins
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.layouts.pages import arranged, group_title, own_group
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import Result, machine_values
+from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
+from pkbench_analysis.rows.mechanisms import prefetch_notes, scratchpad_notes
+from pkbench_analysis.rows.result import Result, Value, machine_values
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.wording import listing
+from pkbench_analysis.rows.wording import counted, listing, natural_key
 from pkbench_analysis.studies.compare import naming
 
 LARGER = "Larger I-cache"
 _RESHAPED = "Larger, with other ways"
-SCRATCHPAD = "Scratchpad"
-PREFETCH = "Prefetch"
+_POLICY = "Replacement policy"
 # The key that adds each mechanism.
 _MECHANISMS = {
-    "icache.prefetch": PREFETCH,
+    "icache.prefetch": "Prefetch",
     "icache.victim_lines": "Victim cache",
     "l2.bytes": "L2",
-    "scratchpad.bytes": SCRATCHPAD,
+    "scratchpad.bytes": "Scratchpad",
 }
-KINDS = (LARGER, _RESHAPED, *_MECHANISMS.values())
+_KINDS = (LARGER, _RESHAPED, *_MECHANISMS.values(), _POLICY)
 _VARIED = (
-    *("icache_bytes", "icache.ways", *_MECHANISMS),
+    *("icache_bytes", "icache.ways", "replacement", "icache.replacement", *_MECHANISMS),
     *(key for key, each in MACHINE_KEYS.items() if _MECHANISMS.keys() & set(each.needs)),
 )
 # Areas this close are the same area, for CACTI is not that precise.
@@ -42,17 +44,17 @@ class Gain:
     """Geometric means over the baseline's, and the mean share of time that I-stalls still take."""
 
     time: float
-    energy: float
+    energy: float | None
     stall_percent: float
 
 
 @dataclass(frozen=True)
 class Cure:
-    """`gains` are by group of workloads."""
+    """`gains` are by group of workloads. Each plug-in is a kind of its own."""
 
     kind: str
     title: str
-    added_mm2: float
+    added_mm2: float | None
     gains: Mapping[str, Gain]
 
 
@@ -71,9 +73,19 @@ class Study:
     def budgets(self) -> list[Cure]:
         return [cure for cure in self.cures if cure.kind == LARGER]
 
+    @property
+    def kinds(self) -> list[str]:
+        """Ours come first, present or not, so that each keeps its marker."""
+        return list(dict.fromkeys([*_KINDS, *(cure.kind for cure in self.cures)]))
+
+    @property
+    def unpriced(self) -> list[Cure]:
+        """The cures whose area is not known. They are in no budget."""
+        return [cure for cure in self.cures if cure.added_mm2 is None]
+
     def fitting(self, budget: Cure) -> list[Cure]:
-        most = budget.added_mm2 * (1 + SLACK_PERCENT / 100)
-        return [cure for cure in self.cures if cure.added_mm2 <= most]
+        most = (budget.added_mm2 or 0) * (1 + SLACK_PERCENT / 100)
+        return [c for c in self.cures if c.added_mm2 is not None and c.added_mm2 <= most]
 
     def within(self, budget: Cure, group: str) -> list[Cure]:
         """The fastest of each kind that takes no more area than this, the fastest first."""
@@ -86,13 +98,26 @@ class Study:
 def study(rows: Sequence[Result]) -> Study:
     if len(_MECHANISMS.keys() & machine_values(rows)) < _LEAST_MECHANISMS:
         raise Unsupported(f"needs {_NEEDS}")
-    found = one_slice(rows, _VARIED, usable=lambda each: bool(_base_bytes(each)), needs=_NEEDS)
-    base_bytes = _base_bytes(found)
-    points: dict[tuple[object, ...], dict[str, Result]] = {}
+    rows, programs = last_swept(rows)
+    # Each setting of a plug-in's parameters is a cure, so that none is held at one value.
+    varied = [*_VARIED, *(k for k in machine_values(rows) if "." in k and k not in MACHINE_KEYS)]
+    with blaming(programs):
+        found = one_slice(rows, varied, usable=lambda each: bool(_base_of(each)), needs=_NEEDS)
+    kept, simulator = last_simulators(found.rows)
+    outdated = (*programs, *simulator)
+    left_out = (*left_out_text(outdated), *found.left_out)
+    with blaming(outdated):
+        return _study(replace(found, rows=tuple(kept), left_out=left_out, outdated=outdated))
+
+
+def _study(found: Slice) -> Study:
+    if not (shape := _base_of(found)):
+        raise Unsupported(f"needs {_NEEDS}")
+    points: dict[str, dict[str, Result]] = {}
     for row in sorted(found.rows, key=lambda row: row.run_id):
-        if _kind(row, base_bytes) is not None:
-            points.setdefault(tuple(map(row.value, _VARIED)), {})[row.workload] = row
-    machines = [(_kind(_first(own), base_bytes) or "", own) for own in points.values()]
+        points.setdefault(row.machine_id, {})[row.workload] = row
+    kinds = [(_kind(_first(own), shape), own) for own in points.values()]
+    machines = [(kind, own) for kind, own in kinds if kind is not None]
     base = next((own for kind, own in machines if not kind), {})
     added = [own for kind, own in machines if kind in _MECHANISMS.values()]
     # Another sweep may have tried a mechanism on other workloads, which must not empty the means.
@@ -100,33 +125,51 @@ def study(rows: Sequence[Result]) -> Study:
     names = [row.workload for row in arranged(found.workloads) if row.workload in usual]
     whole = [(kind, own) for kind, own in machines if own.keys() >= usual]
     shown = [own[name] for _, own in whole for name in names]
-    if reasons := energy.why_missing(shown, ["energy_uj"]):
+    if reasons := energy.why_missing([row for row in shown if not plugins(row)], ["energy_uj"]):
         raise Unsupported(f"needs every design's energy. {' '.join(reasons)}")
     if not names or LARGER not in dict(whole):
         raise Unsupported(f"needs {_NEEDS}")
+    if reasons := energy.why_missing(base.values(), ["energy_uj", energy.AREA]):
+        raise Unsupported(f"needs the baseline's energy and area. {' '.join(reasons)}")
     groups: dict[str, list[str]] = {}
     for name in names:
         groups.setdefault(_group(base[name]), []).append(name)
-    cures = sorted(
-        (_cure(kind, own, base, groups) for kind, own in whole if kind),
-        key=lambda cure: (KINDS.index(cure.kind), cure.added_mm2, cure.title),
-    )
+    whole.sort(key=lambda pair: _KINDS.index(pair[0]) if pair[0] else 0)
+    cures = [_cure(kind, own, base, groups) for kind, own in whole if kind]
+    order = list(dict.fromkeys(cure.kind for cure in cures))
+    cures.sort(key=lambda c: (order.index(c.kind), c.added_mm2 or 0, natural_key(c.title)))
     baseline = replace(found, rows=tuple(base[name] for name in names))
-    baseline = replace(baseline, fixed={**found.fixed, "icache_bytes": base_bytes})
+    baseline = replace(baseline, fixed={**found.fixed, **_first(base).machine})
     notes = [
         "Each point adds one cure to the baseline, and is a geometric mean.",
         *(f"{title}: {listing(own, 8)}." for title, own in groups.items()),
-        f"Baseline: {_amount(base[names[0]], energy.AREA):.3f} mm².",
+        f"Baseline: {energy.value(_first(base), energy.AREA):.3f} mm².",
         *baseline.notes,
         *energy.assumptions(shown, ["energy_uj"]),
+        *scratchpad_notes(shown),
+        *prefetch_notes(shown),
     ]
-    if SCRATCHPAD in dict(whole):
-        notes.append("The scratchpad is filled beforehand, for each workload, at no cost.")
-    if lacking := sorted({name for own in added for name in own} - usual):
+    if lacking := sorted({name for _, own in machines for name in own} - usual):
         notes.append(f"Left out of every mean, for lack of a point: {listing(lacking)}.")
-    dropped = len(machines) - len(whole)
-    partial = [f"leaves out {dropped} of the designs, which lack some workload"] * bool(dropped)
-    return Study(_cure("", base, base, groups), cures, notes, (*found.left_out, *partial))
+    left_out = [
+        *found.left_out,
+        *_leaves_out(
+            [own for kind, own in kinds if kind is None], base, "not the baseline with one cure"
+        ),
+        *_leaves_out(
+            [own for _, own in machines if not own.keys() >= usual], base, "lacking some workload"
+        ),
+    ]
+    return Study(_cure("", base, base, groups), cures, notes, left_out)
+
+
+def _leaves_out(
+    designs: Sequence[Mapping[str, Result]], base: Mapping[str, Result], why: str
+) -> list[str]:
+    titles = [f"({_title(_first(own), _first(base))})" for own in designs]
+    return [f"leaves out {counted(len(titles), 'design')} as {why}: {listing(titles, 3)}"] * bool(
+        titles
+    )
 
 
 def _first(own: Mapping[str, Result]) -> Result:
@@ -137,21 +180,29 @@ def _mechanisms(row: Result) -> list[str]:
     return [kind for key, kind in _MECHANISMS.items() if key in row.machine]
 
 
-def _base_bytes(found: Slice) -> int:
-    """The size of I-cache to which the most mechanisms were added, or 0 if they are too few."""
-    tried = {(row.icache_bytes, kind) for row in found.rows for kind in _mechanisms(row)}
-    counts = Counter(size for size, _ in sorted(tried))
-    return next((size for size, n in counts.most_common(1) if n >= _LEAST_MECHANISMS), 0)
+def _shape(row: Result) -> tuple[int, Value]:
+    return row.icache_bytes, row.value("icache.replacement")
 
 
-def _kind(row: Result, base_bytes: int) -> str | None:
+def _base_of(found: Slice) -> tuple[int, Value] | None:
+    """The I-cache's size and policy to which the most mechanisms were added, if they are enough."""
+    tried = {(_shape(row), kind) for row in found.rows for kind in _mechanisms(row)}
+    usual = MACHINE_KEYS["replacement"].usual
+    counts = Counter(shape for shape, _ in tried)
+    best = min(counts, key=lambda s: (-counts[s], s[1] != usual, s[0], str(s[1])), default=None)
+    return best if best and counts[best] >= _LEAST_MECHANISMS else None
+
+
+def _kind(row: Result, base: tuple[int, Value]) -> str | None:
     """Empty for the baseline, and None for a machine that is not it with one cure."""
-    mechanisms, reshaped = _mechanisms(row), "icache.ways" in row.machine
-    if row.icache_bytes > base_bytes and not mechanisms:
+    (size, policy), reshaped = _shape(row), "icache.ways" in row.machine
+    cures = _mechanisms(row) + [_POLICY] * (policy != base[1])
+    # The D-cache's policy alone is no cure for instruction stalls.
+    if policy == base[1] != row.value("dcache.replacement") and "icache.replacement" in row.machine:
+        return None
+    if size > base[0] and not cures:
         return _RESHAPED if reshaped else LARGER
-    if row.icache_bytes == base_bytes and len(mechanisms) < 2 and not reshaped:
-        return "".join(mechanisms)
-    return None
+    return "".join(cures) if size == base[0] and len(cures) < 2 and not reshaped else None
 
 
 def _group(row: Result) -> str:
@@ -159,8 +210,17 @@ def _group(row: Result) -> str:
     return "Post-quantum" if is_lattice else group_title(row)
 
 
-def _amount(row: Result, key: str) -> float:
-    return row.cycles if key == "cycles" else energy.value(row, key) or 0
+def _title(row: Result, plain: Result) -> str:
+    title = naming.title(naming.changes(plain, [row], ())[0])
+    # `4 KB L2, 4-way L2` names its cache twice.
+    return re.sub(r"(L2|I-cache), (.*) \1$", r"\2 \1", title)
+
+
+def _added_mm2(row: Result, plain: Result) -> float | None:
+    area = energy.value(row, energy.AREA)
+    if area is None or any(map(changes_unpriced_area, naming.changes(plain, [row], ())[0])):
+        return None
+    return area - (energy.value(plain, energy.AREA) or 0)
 
 
 def _cure(
@@ -169,19 +229,20 @@ def _cure(
     base: Mapping[str, Result],
     groups: Mapping[str, Sequence[str]],
 ) -> Cure:
-    def ratio(key: str, names: Sequence[str]) -> float:
-        return geometric_mean(_amount(own[n], key) / _amount(base[n], key) for n in names)
+    def energy_ratio(name: str) -> float:
+        used, usual = (energy.value(each[name], "energy_uj") or 0 for each in (own, base))
+        return used / usual
 
+    row, plain = _first(own), _first(base)
     gains = {
         title: Gain(
-            ratio("cycles", names),
-            ratio("energy_uj", names),
+            geometric_mean(own[n].cycles / base[n].cycles for n in names),
+            None if plugins(row) else geometric_mean(map(energy_ratio, names)),
             fmean(100 * own[n].stall_icache / own[n].cycles for n in names),
         )
         for title, names in groups.items()
     }
-    row, plain = _first(own), _first(base)
-    title = naming.title(naming.changes(plain, [row], ())[0]) if kind else "Baseline"
-    # `4 KB L2, 4-way L2` names its cache twice.
-    title = re.sub(r"(L2|I-cache), (.*) \1$", r"\2 \1", title)
-    return Cure(kind, title, _amount(row, energy.AREA) - _amount(plain, energy.AREA), gains)
+    if not kind:
+        return Cure(kind, "Baseline", 0, gains)
+    kind = " and ".join(plugins(row)).removeprefix("the plug-in ") or kind
+    return Cure(kind, _title(row, plain), _added_mm2(row, plain), gains)

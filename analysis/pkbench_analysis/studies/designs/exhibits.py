@@ -1,8 +1,13 @@
 """The cures' time and energy against their area, the best of each for one area, and the answer."""
 
+import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
-from pkbench_analysis.render.escaping import plot_label
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
@@ -17,9 +22,10 @@ from pkbench_analysis.render.style import (
 )
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.result import Result
-from pkbench_analysis.studies.designs.cures import KINDS, PREFETCH, SLACK_PERCENT, Study, study
+from pkbench_analysis.studies.designs.cures import SLACK_PERCENT, Cure, Study, study
 
 _MEASURES = {"time": "Time", "energy": "Memory energy"}
+_NOT_KNOWN = "Not known"
 
 
 def designs(rows: Sequence[Result]) -> Iterator[Plot | Table | Finding]:
@@ -32,30 +38,25 @@ def designs(rows: Sequence[Result]) -> Iterator[Plot | Table | Finding]:
 def _plot(found: Study) -> Plot:
     groups = found.groups
     figure = new_figure(PAGE_WIDTH if len(groups) > 1 else COLUMN_WIDTH, 3.7)
-    panels = figure.subplots(len(_MEASURES), len(groups), squeeze=False, sharex=True, sharey="row")
-    for (measure, label), row in zip(_MEASURES.items(), panels, strict=True):
-        for group, axes in zip(groups, row, strict=True):
-            for budget in found.budgets:
-                axes.axvline(budget.added_mm2, color="#999999", linewidth=0.5, linestyle=":")
-            for index, kind in enumerate(KINDS):
-                if own := [cure for cure in found.cures if cure.kind == kind]:
-                    look = line_style(index) | {"clip_on": False, "label": plot_label(kind)}
-                    if colour := current().colour(kind):
-                        look |= {"color": colour, "markerfacecolor": colour}
-                    # Prefetchers take no area, so their points make no curve.
-                    own = own if kind == PREFETCH else [found.baseline, *own]
-                    axes.plot(
-                        [cure.added_mm2 for cure in own],
-                        [getattr(cure.gains[group], measure) for cure in own],
-                        **look
-                        | (
-                            {"linestyle": ""} if kind == PREFETCH else {"markevery": slice(1, None)}
-                        ),
-                    )
-            axes.grid(axis="y")
-        row[0].set_ylim(bottom=0)
-        row[0].set_ylabel(f"{label},\nrelative to the baseline")
-        plain_numbers(row[0].yaxis)
+    # Cures of unknown area have a strip of their own, beside each group's panel.
+    widths = [1, 9] if found.unpriced else [9]
+    grid = figure.subplots(
+        len(_MEASURES),
+        len(groups) * len(widths),
+        squeeze=False,
+        sharex="col",
+        sharey="row",
+        width_ratios=widths * len(groups),
+    )
+    panels = grid[:, len(widths) - 1 :: len(widths)]
+    for measure, row, strips in zip(_MEASURES, panels, grid[:, :: len(widths)], strict=True):
+        for group, axes, strip in zip(groups, row, strips, strict=True):
+            _draw_priced(axes, found, group, measure)
+            if found.unpriced:
+                _draw_unpriced(strip, found, group, measure)
+        strips[0].set_ylim(bottom=0)
+        strips[0].set_ylabel(f"{_MEASURES[measure]},\nrelative to the baseline")
+        plain_numbers(strips[0].yaxis)
     for group, top, bottom in zip(groups, panels[0], panels[-1], strict=True):
         top.set_title(plot_label(group))
         bottom.set_xlabel("Added area (mm²)")
@@ -63,14 +64,20 @@ def _plot(found: Study) -> Plot:
             top.annotate(
                 plot_label(budget.title.removesuffix(" I-cache")),
                 (budget.added_mm2, 0),
-                (-2, 2),
+                (2, 2),
                 textcoords="offset points",
-                ha="right",
                 fontsize=text_points(SMALLEST_POINTS),
                 in_layout=False,
             )
-    handles, labels = panels[0, 0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=6 if len(groups) > 1 else 2)
+    kinds = list(dict.fromkeys(cure.kind for cure in found.cures))
+    priced = {cure.kind for cure in found.cures if cure.added_mm2 is not None}
+    looks = [_look(found, k) | ({} if k in priced else {"linestyle": ""}) for k in kinds]
+    figure.legend(
+        [Line2D([], [], **look) for look in looks],
+        plot_labels(kinds),
+        loc="outside upper center",
+        ncols=6 if len(groups) > 1 else 2,
+    )
     return Plot(
         "designs",
         "Cures for instruction stalls: time and memory energy against area",
@@ -84,6 +91,39 @@ def _plot(found: Study) -> Plot:
         ("A dotted line is the area of a larger I-cache.", *found.notes),
         found.left_out,
     )
+
+
+def _look(found: Study, kind: str) -> dict[str, Any]:
+    colour = current().colour(kind)
+    own = {"color": colour, "markerfacecolor": colour} if colour else {}
+    return line_style(found.kinds.index(kind)) | own
+
+
+def _heights(cures: Sequence[Cure], group: str, measure: str) -> list[float]:
+    return [getattr(cure.gains[group], measure) or math.nan for cure in cures]
+
+
+def _draw_priced(axes: Axes, found: Study, group: str, measure: str) -> None:
+    for budget in found.budgets:
+        axes.axvline(budget.added_mm2 or 0, color="#999999", linewidth=0.5, linestyle=":")
+    for kind in found.kinds:
+        if own := [c for c in found.cures if c.kind == kind and c.added_mm2 is not None]:
+            areas = [0, *(cure.added_mm2 or 0 for cure in own)]
+            heights = _heights([found.baseline, *own], group, measure)
+            axes.plot(areas, heights, clip_on=False, markevery=slice(1, None), **_look(found, kind))
+    axes.grid(axis="y")
+
+
+def _draw_unpriced(axes: Axes, found: Study, group: str, measure: str) -> None:
+    kinds = list(dict.fromkeys(cure.kind for cure in found.unpriced))
+    for place, kind in enumerate(kinds):
+        heights = _heights([c for c in found.unpriced if c.kind == kind], group, measure)
+        look = _look(found, kind) | {"linestyle": ""}
+        axes.plot([place] * len(heights), heights, clip_on=False, **look)
+    axes.set_xlim(-0.7, len(kinds) - 0.3)
+    axes.set_xticks([(len(kinds) - 1) / 2], [_NOT_KNOWN.replace(" ", "\n")])
+    axes.tick_params(axis="x", length=0)
+    axes.grid(axis="y")
 
 
 def _table(found: Study) -> Table:
@@ -105,6 +145,7 @@ def _table(found: Study) -> Table:
             for budget, cures in (
                 (None, [found.baseline]),
                 *((each.title, found.within(each, group)) for each in found.budgets),
+                (_NOT_KNOWN, found.unpriced),
             )
             for cure in cures
         ],
@@ -120,13 +161,19 @@ def _finding(found: Study, group: str) -> Finding:
     details, winners = [], []
     for budget in found.budgets:
         fastest, larger = found.within(budget, group)[0], budget.gains[group]
-        leanest = min(found.fitting(budget), key=lambda cure: cure.gains[group].energy)
+        leanest = min(found.fitting(budget), key=lambda cure: cure.gains[group].energy or 0)
         winners.append(f"{fastest.title} in {budget.added_mm2:.2f} mm²")
         details.append(
             f"In {budget.added_mm2:.2f} mm², the {budget.title} takes {larger.time:.2f} of the "
             f"baseline's time and {larger.energy:.2f} of its memory energy; the least are "
             f"{fastest.gains[group].time:.2f} ({fastest.title}) and "
             f"{leanest.gains[group].energy:.2f} ({leanest.title})."
+        )
+    if found.unpriced:
+        other = min(found.unpriced, key=lambda cure: cure.gains[group].time)
+        details.append(
+            f"Of the cures whose area is not known, the fastest takes "
+            f"{other.gains[group].time:.2f} of the time ({other.title})."
         )
     headline = f"{group}: the fastest cure for instruction stalls is the {'; the '.join(winners)}."
     return Finding(headline, " ".join(details))

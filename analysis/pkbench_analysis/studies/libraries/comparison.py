@@ -1,7 +1,7 @@
 """The rows that can be ranked together, arranged by group, cache size and case."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -155,7 +155,7 @@ class Comparison:
     def notes(self) -> tuple[str, ...]:
         """The conditions, with the cache sizes of `caches`."""
         fixed = {**self.source.fixed, **self.caches._asdict()}
-        return (*self.fairness, *Slice(self.source.rows, fixed).notes)
+        return (*self.fairness, *replace(self.source, fixed=fixed).notes)
 
     @property
     def fairness(self) -> list[str]:

@@ -67,10 +67,10 @@ def ranks_by_cache(comparison: Comparison) -> Plot:
     figure = style.new_figure(style.PAGE_WIDTH if len(groups) > 1 else style.COLUMN_WIDTH, 3.6)
     panels = figure.subplots(2, len(groups), sharex="col", squeeze=False)
     rows: list[tuple[Value, ...]] = []
+    worst_rank = slowest = 1.0
     for (above, below), group in zip(panels.T, groups, strict=True):
         sizes = list(group.by_size)
         overall = [ranking.ranks(OVERALL) for ranking in group.by_size.values()]
-        slowest = 1.0
         for library in overall[0]:
             found = [each[library] for each in overall]
             slowdowns = [_slowdown(group, size, library) for size in sizes]
@@ -81,11 +81,13 @@ def ranks_by_cache(comparison: Comparison) -> Plot:
             slowest = max(slowest, *slowdowns)
         for size in {s for r in group.reversals if r.operation == OVERALL for s in r.sizes}:
             above.axvspan(size / 2**0.5, size * 2**0.5, color="#E8E8E8", linewidth=0, zorder=0)
-        _ratio_axis(above, max(max(each.values()) for each in overall))
-        _ratio_axis(below, slowest)
+        worst_rank = max(worst_rank, *(max(each.values()) for each in overall))
         style.size_axis(below.xaxis, sizes)
         above.set_title(plot_label(title(group.name)))
         below.set_xlabel("Size of each L1 cache (bytes)")
+    for above, below in panels.T:
+        _ratio_axis(above, worst_rank)
+        _ratio_axis(below, slowest)
     panels[0, 0].set_ylabel("Overall rank")
     panels[1, 0].set_ylabel("Time / ideal-memory time")
     _legend(figure, comparison)
@@ -101,6 +103,7 @@ def ranks_by_cache(comparison: Comparison) -> Plot:
             *comparison.fairness,
             *comparison.source.notes,
         ),
+        comparison.source.left_out,
     )
 
 
@@ -139,7 +142,8 @@ def ranks_by_operand(comparison: Comparison) -> Plot:
         figure,
         ("group", "operation", "size", "library", "cycles", "time_over_fastest"),
         rows,
-        comparison.notes,
+        (*["Each panel has its own scale."] * (len(shown) > 1), *comparison.notes),
+        comparison.source.left_out,
     )
 
 

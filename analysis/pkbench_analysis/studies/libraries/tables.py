@@ -68,6 +68,7 @@ def order_by_size(comparison: Comparison) -> Table:
         [_GROUP, Column("l1", "Each L1"), *_columns(comparison, ".2f"), Column("order", "Order")],
         rows,
         ("* The order differs from that with the largest caches.", TIES, *comparison.source.notes),
+        comparison.source.left_out,
     )
 
 

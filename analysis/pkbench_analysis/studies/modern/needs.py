@@ -48,7 +48,9 @@ def at_equal_security(rows: Sequence[Result]) -> tuple[Slice, list[Need]]:
         usable=lambda offered: bool(_widest_level(offered)),
         needs=_NEEDS,
     )
-    return found, _widest_level(found)
+    needs = _widest_level(found)
+    why = f"of another security level, or not swept at {size_text(SMALL_BYTES)} and another size"
+    return found.only({need.small.workload for need in needs}, why), needs
 
 
 def _widest_level(found: Slice) -> list[Need]:
@@ -132,6 +134,8 @@ def table(rows: Sequence[Result]) -> Iterator[Table]:
             cells = [cell for need in own for cell in _cells(need)]
             lines.append([first.workload, first.security_bits, *cells])
     every = [need for needs in by_latency.values() for need in needs.values()]
+    why = f"not swept at {size_text(SMALL_BYTES)} and another size"
+    found = found.only({need.small.workload for need in every}, why)
     yield Table(
         "modern-cache-sizes",
         f"Caches that keep each operation within {MARGIN_PERCENT}% of ideal memory",

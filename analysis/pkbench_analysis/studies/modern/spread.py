@@ -19,6 +19,7 @@ from pkbench_analysis.studies.sizing.designs import MARGIN_PERCENT
 
 _LEAST_SEEDS = 5
 _NEEDS = f"ML-DSA signing's kernel region with at least {_LEAST_SEEDS} seeds"
+_TOO_FEW = f"with under {_LEAST_SEEDS} seeds"
 _SEEDS = "Each seed draws another key, message and signing randomness."
 
 
@@ -40,6 +41,7 @@ def times(rows: Sequence[Result]) -> Iterator[Plot | Table]:
         _signing(rows), ("seed",), usable=lambda offered: bool(_samples(offered)), needs=_NEEDS
     )
     samples = _samples(found)
+    found = found.only({own[0].workload for own in samples}, _TOO_FEW)
     notes = (_SEEDS, *found.notes)
     yield Plot(
         "modern-signing-spread",
@@ -109,6 +111,7 @@ def caches(rows: Sequence[Result]) -> Iterator[Table]:
         needs=f"{_NEEDS}, at {size_text(SMALL_BYTES)} and other cache sizes",
     )
     samples = _needs_over_seeds(found)
+    found = found.only({own[0].small.workload for own in samples}, _TOO_FEW)
     ranges = (
         ("icache_kb", "I-cache (KB)", "g"),
         ("dcache_kb", "D-cache (KB)", "g"),

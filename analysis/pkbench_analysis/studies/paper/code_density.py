@@ -19,7 +19,7 @@ from pkbench_analysis.render.style import (
 )
 from pkbench_analysis.rows.result import SIZE_KEYS, Result, sampled, values_of
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.views import equal_caches, narrowed, of_programs, page_notes
+from pkbench_analysis.rows.views import equal_caches, of_programs, page_notes
 
 _BUILDS = {"O2": "ARM, -O2", "thumb": "Thumb, -O2", "Os": "ARM, -Os"}
 _COLUMNS = ("icache_misses", "icache_mpki", "instructions", "text_bytes")
@@ -43,8 +43,7 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
         usable=lambda found: bool(_in_both(found)),
         needs="a workload in the builds O2 and thumb, such as `pkbench sweep code-density`",
     )
-    names = _in_both(whole)
-    found = narrowed(whole, lambda row: row.workload in names)
+    found = whole.only(_in_both(whole), "not swept in both O2 and thumb")
     sizes = sorted({row.icache_bytes for row in found.rows})
     builds = [build for build in _BUILDS if any(row.build == build for row in found.rows)]
     points = {(row.workload, row.build, row.icache_bytes): row for row in found.rows}
@@ -109,6 +108,11 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
                 for build in builds
                 for size in sizes
             ],
-            (*page_notes(found, page.items), _WHY, *page.notes),
+            (
+                *page_notes(found, page.items),
+                _WHY,
+                *["Each panel has its own scale."] * (len(shown) > 1),
+                *page.notes,
+            ),
             (*found.left_out, *page.left_out),
         )

@@ -7,10 +7,12 @@ from matplotlib.figure import Figure
 
 from pkbench_analysis.render.layouts.bars import BARS_PER_PAGE, WorkloadBars, fill_legend
 from pkbench_analysis.render.layouts.pages import pages
-from pkbench_analysis.render.layouts.time_bars import Points, time_bars
+from pkbench_analysis.render.layouts.stacks import BELOW_ZERO
+from pkbench_analysis.render.layouts.time_bars import Points, scale_notes, time_bars
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.views import at_small_caches, caches, caches_text, page_notes
+from pkbench_analysis.rows.wording import listing
 
 # Column -> (fill, label), from the foot of a bar. Memory stalls come last, as in the paper.
 _CAUSES = {
@@ -38,6 +40,10 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
     }
     causes = [key for key in _CAUSES if all(row.value(key) is not None for row in small.rows)]
     unsplit = [text for key, text in _UNMEASURED.items() if key not in causes]
+    if any(getattr(row, key) < 0 for row in small.rows for key in causes):
+        unsplit.append(BELOW_ZERO)
+    unshown = listing([str(latency) for latency in sorted(swept - {*latencies})], 4)
+    left_out = (*small.left_out, *[f"leaves out the latencies {unshown}"] * bool(unshown))
     kinds = (
         ("fig4-execution-time", "Execution time", time_bars, ["cycles", *_CAUSES]),
         ("cpi-stack", "Cycles per instruction", _cpi_figure, ["cpi", *_CAUSES]),
@@ -46,6 +52,7 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
         for page in pages(whole.workloads, BARS_PER_PAGE):
             figure = draw(page.items, points, {key: _CAUSES[key][0] for key in causes})
             fill_legend(figure, dict(_CAUSES[key] for key in causes))
+            scales = scale_notes(page.items) if draw is time_bars else []
             yield Plot(
                 name + page.suffix,
                 f"{subject} by cause with {caches_text(caches(small.rows[0]))}",
@@ -56,8 +63,8 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
                     for row in page.items
                     for latency, own in points.items()
                 ],
-                (*page_notes(small, page.items), *unsplit, *page.notes),
-                (*small.left_out, *page.left_out),
+                (*page_notes(small, page.items), *unsplit, *scales, *page.notes),
+                (*left_out, *page.left_out),
             )
 
 
@@ -82,5 +89,6 @@ def _cpi_figure(workloads: Sequence[Result], points: Points, fills: Mapping[str,
     for axes, (latency, own) in zip(bars.axes, points.items(), strict=True):
         bars.stack(axes, own, {fill: partial(_cpi, key) for key, fill in fills.items()})
         axes.set_ylabel(f"Cycles per instruction,\n{latency}-cycle memory")
+    bars.share_scale()
     bars.figure.align_ylabels()
     return bars.figure

@@ -27,7 +27,7 @@ def _percent(name: str, row: Result) -> float:
 def instruction_mix(rows: Sequence[Result]) -> Iterator[Plot]:
     found = any_machine(rows)
     unit = [_ONCE] if found.rows[0].mix_unit == "instructions" else []
-    for page in pages(found.rows, BARS_PER_PAGE):
+    for page in pages(found.rows, BARS_PER_PAGE, one_scale=True):
         bars = WorkloadBars(page.items, panels=1, panel_inches=1.55)
         (axes,) = bars.axes
         layers = {fill: partial(_percent, name) for fill, name in enumerate(_CLASSES)}

@@ -34,6 +34,6 @@ def miss_bars(rows: Sequence[Result]) -> Iterator[Plot]:
                 [row.workload, row.suite, *sizes, *values_of(points.get(row.workload), MISS_RATES)]
                 for row in page.items
             ],
-            (*page_notes(small, page.items), *page.notes),
+            (*page_notes(small, page.items), "Each panel has its own scale.", *page.notes),
             (*small.left_out, *page.left_out),
         )

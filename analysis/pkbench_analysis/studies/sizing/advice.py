@@ -9,7 +9,7 @@ from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.views import caches, caches_text, narrowed, one_by_one
+from pkbench_analysis.rows.views import caches, caches_text, one_by_one
 from pkbench_analysis.rows.wording import listing, size_text
 from pkbench_analysis.studies.sizing.designs import (
     MARGIN_PERCENT,
@@ -161,8 +161,9 @@ def _need_cells(need: Design | None) -> Sequence[Value]:
 
 def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     """Each workload's own smallest caches, and the answer for all of them together."""
-    whole = _sized(one_by_one(rows))
-    found = narrowed(whole, lambda row: len(whole.by_workload[row.workload]) > 1)
+    whole = one_by_one(rows, _sized)
+    names = {name for name, own in whole.by_workload.items() if len(own) > 1}
+    found = whole.only(names, "swept at one pair of sizes")
     if not found.rows:
         raise Unsupported("needs a workload at two or more cache sizes")
     needs = {n: smallest_within(own, MARGIN_PERCENT) for n, own in found.by_workload.items()}

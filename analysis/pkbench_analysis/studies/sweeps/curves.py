@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pkbench_analysis.energy.metrics import why_missing
+from pkbench_analysis.energy.metrics import AREA, why_missing
+from pkbench_analysis.energy.unknown import changes_unpriced_area
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.render.layouts.curves import curve_plots
 from pkbench_analysis.render.plot import Plot
@@ -11,16 +12,17 @@ from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.originals import with_originals
 from pkbench_analysis.rows.result import MISS_RATES, SIZE_KEYS, Result, machine_values
 from pkbench_analysis.rows.slices import RUN_KEYS, Slice
-from pkbench_analysis.rows.views import narrowed, one_by_one
+from pkbench_analysis.rows.views import one_by_one
 from pkbench_analysis.rows.wording import key_title, listing
 from pkbench_analysis.studies.sweeps import swept
 
 _TIME = ("cpi", "memory_stall_percent")
 _CACHES = (*MISS_RATES, "cpi")
+_PREFETCHES = ("useful_prefetches", "late_prefetches", "memory_read_bytes", "cpi")
 # What a key bears on, by the start of its name. The first that fits is taken.
 _METRICS: dict[str | tuple[str, ...], Sequence[str]] = {
-    "icache.prefetch": ("icache_mpki", "useful_prefetches", "memory_read_bytes", "cpi"),
-    "dcache.prefetch": ("dcache_mpki", "useful_prefetches", "memory_read_bytes", "cpi"),
+    "icache.prefetch": ("icache_mpki", *_PREFETCHES),
+    "dcache.prefetch": ("dcache_mpki", *_PREFETCHES),
     ("icache.victim", "dcache.victim"): ("victim_hits", "cpi"),
     ("dcache.write", "dcache.allocate"): ("dcache_mpki", "memory_write_bytes", "cpi"),
     "icache.": ("icache_mpki", "cpi"),
@@ -35,7 +37,7 @@ _METRICS: dict[str | tuple[str, ...], Sequence[str]] = {
 def miss_curves(rows: Sequence[Result]) -> Iterator[Plot]:
     title = "Instruction and data cache misses per 1000 instructions against cache size"
     return curve_plots(
-        with_originals(swept.best_slice(one_by_one(rows), "l1")),
+        with_originals(one_by_one(rows, lambda own: swept.best_slice(own, "l1"))),
         "l1",
         MISS_RATES,
         "fig5-misses",
@@ -52,10 +54,12 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
         )
     if len(metrics) > 4:
         raise AnalysisError("one figure holds at most four metrics")
+    if AREA in metrics and changes_unpriced_area(key):
+        raise AnalysisError(f"the area that {key} would change is not known, so it is not drawn")
     found = swept.best_slice(rows, key)
     if key != "l1":
         names = {name for name, own in found.by_workload.items() if len(own) > 1}
-        found = narrowed(found, lambda row: row.workload in names)
+        found = found.only(names, f"swept at one value of {key}")
     name = file_name("sweep", key, *metrics)
     metrics = metrics or [each for each in _usual_metrics(key) if _measured(found, each)]
     require_measured(found, metrics)

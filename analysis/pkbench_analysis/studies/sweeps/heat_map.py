@@ -28,7 +28,7 @@ from pkbench_analysis.render.style import (
 from pkbench_analysis.render.table import MISSING
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.views import caches, narrowed, page_notes
+from pkbench_analysis.rows.views import caches, page_notes
 from pkbench_analysis.rows.wording import count_unit, key_title, short_number
 from pkbench_analysis.studies.sweeps.curves import file_name, require_measured
 
@@ -52,7 +52,7 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
     needs = "I- and D-cache sizes swept apart, such as `pkbench sweep cache-grid`"
     whole = one_slice(rows, SIZE_KEYS, usable=_has_grid, needs=needs)
     names = {name for name, own in whole.by_workload.items() if _is_grid(own)}
-    found = narrowed(whole, lambda row: row.workload in names)
+    found = whole.only(names, "not swept over such a grid")
     require_measured(found, [metric])
     values = {
         (row.workload, *caches(row)): value
@@ -60,11 +60,11 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
         if isinstance(value := row.value(metric), int | float)
     }
     isizes, dsizes = sorted({i for _, i, _ in values}), sorted({d for _, _, d in values})
-    top = max(values.values())
-    divisor, unit = count_unit(top) if top >= 1e4 else (1, "")
-    norm = PowerNorm(0.5, 0, top / divisor or 1)
+    least, top = min(0, *values.values()), max(0, *values.values())
+    divisor, unit = count_unit(top - least) if top - least >= 1e4 else (1, "")
+    norm = PowerNorm(1 if least else 0.5, least / divisor, top / divisor or int(not least))
     shades = colormaps[current().style.get("image.cmap", _COLOURS)]
-    for page in pages(found.workloads, 9):
+    for page in pages(found.workloads, 9, one_scale=True):
         count = len(page.items)
         across = 2 if count == 4 else min(count, 3)
         down = math.ceil(count / across)

@@ -5,10 +5,11 @@ from statistics import median
 
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.table import Column, Table
-from pkbench_analysis.rows.result import SIZE_KEYS, Result
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, sampled
+from pkbench_analysis.rows.seeds import unmoved_by_seed
 from pkbench_analysis.rows.slices import Slice, one_slice
-from pkbench_analysis.rows.views import SMALL_CACHES, narrowed
-from pkbench_analysis.studies.modern.operations import varies_with_seed
+from pkbench_analysis.rows.views import SMALL_CACHES
+from pkbench_analysis.rows.wording import short_number
 
 _SPREAD = "Range over seeds"
 _HOW = "A range is the highest less the lowest; percentages are of the median."
@@ -19,22 +20,32 @@ def _range(rows: Sequence[Result], key: str, *, percent: bool = False) -> float:
     return (max(values) - min(values)) * (100 / median(values) if percent else 1)
 
 
+def _ranges(rows: Sequence[Result]) -> list[float]:
+    relative = [_range(rows, key, percent=True) for key in ("cycles", "instructions")]
+    return [*relative, _range(rows, "icache_mpki"), _range(rows, "dcache_mpki")]
+
+
+def _percent(spread: float) -> str:
+    return f"{spread:.1f}" if spread >= 1 else short_number(spread)
+
+
 def _repeated(found: Slice) -> bool:
     return len(found.rows) > len({row.workload for row in found.rows})
 
 
 def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
-    # ML-DSA's signing varies by design, and the modern suite has its own figure of that.
-    rows = [row for row in rows if not varies_with_seed(row)]
     whole = one_slice(
-        rows if len({row.seed for row in rows}) > 1 else (),
+        rows if len({row.seed for row in sampled(rows)}) > 1 else (),
         ("seed",),
         prefer=dict(zip(SIZE_KEYS, SMALL_CACHES, strict=True)),
         usable=_repeated,
         needs="a workload under two or more seeds, such as `pkbench sweep seeds`",
     )
-    found = narrowed(whole, lambda row: len(whole.by_workload[row.workload]) > 1)
-    spreads = {name: _range(own, "cycles", percent=True) for name, own in found.by_workload.items()}
+    repeated = {name for name, own in whole.by_workload.items() if len(own) > 1}
+    found = whole.only(repeated, "swept under one seed")
+    unmoved = unmoved_by_seed(found.rows)
+    ranges = {name: _ranges(own) for name, own in found.by_workload.items() if name not in unmoved}
+    spreads = {name: own[0] for name, own in ranges.items()}
     yield Table(
         "seed-spread",
         "How far results move over seeds",
@@ -48,22 +59,20 @@ def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
             Column("dcache_mpki_range", "D-misses per 1000", ".2f", _SPREAD),
         ],
         [
-            [
-                *(name, len(own), median(row.cycles for row in own), spreads[name]),
-                _range(own, "instructions", percent=True),
-                *(_range(own, "icache_mpki"), _range(own, "dcache_mpki")),
-            ]
+            [name, len(own), median(row.cycles for row in own), *ranges.get(name, [None] * 4)]
             for name, own in found.by_workload.items()
         ],
         (*found.notes, _HOW),
         found.left_out,
     )
+    if not spreads:
+        return
     widest = max(spreads, key=lambda name: spreads[name])
     headline = (
         f"Over {len(found.by_workload[widest])} seeds, the cycles of {widest} have a range of "
-        f"{spreads[widest]:.1f}%"
+        f"{_percent(spreads[widest])}%"
     )
     if len(spreads) > 1:
-        middle = median(spreads.values())
-        headline += f", the widest of {len(spreads)} workloads; their median range is {middle:.1f}%"
+        middle = _percent(median(spreads.values()))
+        headline += f", the widest of {len(spreads)} workloads; their median range is {middle}%"
     yield Finding(f"{headline}.", " ".join((_HOW, *found.notes)))

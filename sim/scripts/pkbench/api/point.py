@@ -22,7 +22,7 @@ from pkbench.machine import Machine, load_machine, machine_path
 from pkbench.machine.counters import Counters
 from pkbench.profile.trace import write_trace
 from pkbench.program import Built, Program, write_tree
-from pkbench.sweep import chain
+from pkbench.sweep import chain, training
 from pkbench.sweep.experiment import read_regions, read_seeds
 
 
@@ -69,7 +69,8 @@ def built_for(
     chosen = adapt(_only_workload(workloads_of(asked), machine))
     try:
         built = _built(chosen, asked, limits)
-        yield chosen, built, Job(built.program, (machine,), region, limits.for_cost(chosen.cost))
+        job = Job(built.program, (machine,), region, limits.for_cost(chosen.cost))
+        yield chosen, built, training.trained(chosen, built, job)
     except RunError as error:
         raise RunError(f"{chosen.info.name}: {error}") from error
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from pkbench import _engine
+from pkbench import _engine, elf
 from pkbench.backends import notes, scratchpad
 from pkbench.backends.settings import settings_of
 from pkbench.build.isolation import isolated
@@ -69,14 +69,18 @@ def _noted(image: Image, job: Job, result: "_engine.Result") -> "_engine.Result"
 
 
 def _fill_scratchpads(image: Image, job: Job, markers: Markers) -> list[list[scratchpad.Symbol]]:
-    """`auto` goes by the misses of the same machine with no scratchpad, from one more execution."""
+    """`auto` goes by the misses of the job's training run, on the machine less its scratchpad."""
     having = [machine for machine in job.machines if machine.scratchpad.bytes]
     symbols = scratchpad.symbols_of(job.program.elf, image) if having else []
-    auto = tuple(machine for machine in having if machine.scratchpad.holds == "auto")
+    auto = tuple(machine for machine in having if machine.scratchpad.is_auto)
     held = {m.id: scratchpad.named(m, symbols) for m in having if m.scratchpad.holds != "auto"}
     if auto:
         settings = [settings_of(machine) for machine in auto]
-        maps = _engine.map_misses(image, replace(job, machines=auto), markers, settings)
+        training = replace(job, machines=auto, program=job.training or job.program)
+        if training.program.elf != job.program.elf:
+            # A seed changes only data, so both runs have every symbol at one address.
+            image = elf.load(training.program.elf, image.core)
+        maps = _engine.map_misses(image, training, markers, settings)
         for machine, misses in zip(auto, maps, strict=True):
             held[machine.id] = scratchpad.chosen(machine, symbols, misses)
     return [held[machine.id] if machine.scratchpad.bytes else [] for machine in job.machines]

@@ -7,6 +7,7 @@ from pkbench.catalog import markers
 from pkbench.elf import WRITE, Image
 from pkbench.job import REGION_START, REGION_STOP, Job
 from pkbench.targets import Target
+from pkbench_analysis.rows.mechanisms import FILLED_BY_ANOTHER_SEED, FILLED_BY_ITSELF
 
 
 def no_region(target: Target) -> str:
@@ -27,6 +28,8 @@ def hint(target: Target, image: Image, cause: str) -> str:
 
 def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
     target = job.machines[0].target
+    if any(machine.scratchpad.is_auto for machine in job.machines):
+        yield FILLED_BY_ANOTHER_SEED if job.training else FILLED_BY_ITSELF
     if (address := result["halted_at"]) is not None:
         function = image.function_at(address)
         place = function.name if function else f"0x{address:08x}"

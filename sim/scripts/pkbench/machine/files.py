@@ -43,6 +43,7 @@ def load_machine(
         name, table = read_machine_file(path, plugins)
         try:
             machine = _relabelled(machine, name=name).with_values(table)
+            machine = _relabelled(machine, replaced_values=())
         except PkbenchError as error:
             raise PkbenchError(f"{path}: {error}") from error
     return machine.with_values(settings) if settings else machine

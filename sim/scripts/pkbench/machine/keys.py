@@ -248,6 +248,11 @@ class Scratchpad(Section):
         ),
     ] = "auto"
 
+    @property
+    def is_auto(self) -> bool:
+        """Whether there is one, and its contents are left to us."""
+        return bool(self.bytes) and self.holds == "auto"
+
 
 class Memory(Section):
     latency: Is[int, _CYCLES, About("Memory latency (cycles)", "To the first beat of a transfer")]

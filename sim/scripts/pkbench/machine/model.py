@@ -42,6 +42,8 @@ class Machine(Section):
     plugins: SkipValidation[tuple[Plugin, ...]] = ()
     # Every machine holds a value for every key, so only this tells that the user asked for a part.
     part_adding_keys: SkipValidation[tuple[str, ...]] = ()
+    # What the machine's file, or a plug-in's default, gave for each key that was changed since.
+    replaced_values: SkipValidation[tuple[tuple[str, Value], ...]] = ()
 
     @cached_property
     def values(self) -> Mapping[str, Value]:
@@ -194,7 +196,15 @@ class Machine(Section):
         for key in (KEYS[name] for name in given if name in KEYS):
             if not machine.has(part_of(key.name)) and not machine._is_neutral(key):
                 raise PkbenchError(why_absent(key.name, machine.core.model))
-        return machine
+        before = {key: value for key, value in self.values.items() if key in given}
+        before.update(self.replaced_values)
+        replaced = sorted(each for each in before.items() if each[1] != machine.values[each[0]])
+        return machine.model_copy(update={"replaced_values": tuple(replaced)})
+
+    @property
+    def overridden(self) -> list[str]:
+        """The keys in which it is not the machine that its name, or a plug-in's, implies."""
+        return [key for key, _ in self.replaced_values if self.heeds(key)]
 
     @model_validator(mode="after")
     def _names_what_exists(self) -> Self:

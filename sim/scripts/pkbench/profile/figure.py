@@ -38,7 +38,11 @@ def misses_over_time(profile: Profile, notes: Sequence[str]) -> Plot:
         figure,
         [field.name for field in fields(Interval)],
         [astuple(each) for each in intervals],
-        [*notes, f"Each step is {counted(intervals[0].instructions, 'instruction')}."],
+        [
+            *notes,
+            "Each panel has its own scale.",
+            f"Each step is {counted(intervals[0].instructions, 'instruction')}.",
+        ],
     )
 
 

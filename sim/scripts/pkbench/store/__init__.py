@@ -62,6 +62,19 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
+    def use_plugins(self, machines: Sequence[Machine]) -> None:
+        """Makes these machines' plug-ins the present versions, even after an edit is undone."""
+        sources = {
+            plugin.name: machine.significant[plugin.name]["source"]
+            for machine in machines
+            for plugin in machine.plugins_in_use
+        }
+        if sources:
+            with self._database.transaction() as connection:
+                for name, source in sources.items():
+                    connection.execute(_SQL["use_plugin"], {"name": name, "source": source})
+                connection.execute(_SQL["mark_old_plugins"])
+
     def reuse(
         self,
         program: Columns,
@@ -107,7 +120,10 @@ class Store:
             connection.execute(_SQL["withdraw"], row)
 
     def outdated(self, programs: Sequence[Columns]) -> dict[str, int]:
-        """How many rows of `results` bear these programs' names but measure something else."""
+        """How many rows of `results` bear these programs' names but measure something else.
+
+        Those that are of another version of the program are marked as old.
+        """
         swept: dict[str, list[Version]] = {}
         for program in map(_version, programs):
             swept.setdefault(program.workload, []).append(program)
@@ -115,14 +131,17 @@ class Store:
         found: Counter[str] = Counter()
         with self._database.transaction() as connection:
             for name, current in swept.items():
-                stored = connection.execute(query, {"workload": name})
-                for *values, backend, backend_version, points in stored:
+                stored = connection.execute(query, {"workload": name}).fetchall()
+                for *values, row, backend, backend_version, points in stored:
                     older_backend = (
                         backend == self._sweep["backend"]
                         and backend_version != self._sweep["backend_version"]
                     )
                     other = Version._make(values)
-                    if older_backend or not (other in current or one_version([*current, other])):
+                    is_old = not (other in current or one_version([*current, other]))
+                    mark = {"program_row": row, "is_old": is_old or None}
+                    connection.execute(_SQL["mark_old_program"], mark)
+                    if older_backend or is_old:
                         found[name] += points
         return found
 

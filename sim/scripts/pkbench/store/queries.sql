@@ -6,7 +6,23 @@ VALUES (:experiment, :command, :pkbench_version);
 INSERT INTO programs ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING;
 
 -- name: add_machine
-INSERT INTO machines ({columns}) VALUES ({values}) ON CONFLICT DO NOTHING;
+INSERT INTO machines ({columns}) VALUES ({values})
+ON CONFLICT (machine_id, machine_name)
+DO UPDATE SET overridden = excluded.overridden WHERE overridden IS NOT excluded.overridden;
+
+-- name: use_plugin
+INSERT OR REPLACE INTO plugins (name, source) VALUES (:name, :source);
+
+-- name: mark_old_plugins
+UPDATE machines SET old_plugin = (
+    SELECT 1 FROM plugins
+    WHERE json_extract(machine_json, '$."' || plugins.name || '".source') <> plugins.source
+)
+WHERE instr(machine_json, '"source":');
+
+-- name: mark_old_program
+UPDATE programs SET old_program = :is_old
+WHERE program_row = :program_row AND old_program IS NOT :is_old;
 
 -- name: add_run
 -- Another sweep may have stored the same run meanwhile. Its numbers stand, under the new verdict.
@@ -50,7 +66,7 @@ WHERE digest = :digest AND source_sha256 IS NOT :source_sha256;
 
 -- name: versions
 -- Each program of a workload that `results` holds, and its points on each version of a backend.
-SELECT {columns}, backend, backend_version, points
+SELECT {columns}, program_row, backend, backend_version, points
 FROM programs JOIN (
     SELECT program_row, runs.backend, backend_version, count(*) AS points
     FROM latest JOIN runs USING (run_id)

@@ -80,6 +80,7 @@ def machine_columns(machine: Machine) -> Columns:
         "machine_name": machine.name,
         "miss_penalty_cycles": machine.miss_penalty_cycles,
         "machine_json": machine.to_json(),
+        "overridden": ",".join(machine.overridden) or None,
     }
     if machine.family == "cortex-m":
         # It has no L1, and its memory is the flash.

@@ -13,7 +13,7 @@ CREATE TABLE sweeps (
 );
 
 -- One built workload with its inputs. The digest covers the output check and every other column,
--- but for source_sha256, which the latest sweep to use the program renews.
+-- but for source_sha256 and old_program, which later sweeps renew.
 CREATE TABLE programs (
     program_row                 INTEGER PRIMARY KEY,
     digest                      TEXT NOT NULL UNIQUE,
@@ -43,7 +43,8 @@ CREATE TABLE programs (
     library_static_instructions INTEGER,
     source_sha256               TEXT,
     env                         TEXT,
-    replaces                    TEXT
+    replaces                    TEXT,
+    old_program                 INTEGER
 );
 CREATE INDEX programs_by_workload ON programs (workload, build);
 
@@ -61,7 +62,15 @@ CREATE TABLE machines (
     mem_latency         INTEGER NOT NULL,
     miss_penalty_cycles INTEGER NOT NULL,
     machine_json        TEXT NOT NULL,
+    overridden          TEXT,
+    old_plugin          INTEGER,
     UNIQUE (machine_id, machine_name)
+);
+
+-- The version of each plug-in that was swept last.
+CREATE TABLE plugins (
+    name   TEXT PRIMARY KEY,
+    source TEXT NOT NULL
 );
 
 CREATE TABLE runs (
@@ -173,7 +182,8 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches
+    plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches,
+    overridden, old_program, old_plugin
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

@@ -15,7 +15,7 @@ from pkbench.catalog.user_files import seen_from
 from pkbench.checks.files import from_start
 from pkbench.checks.judging import judge
 from pkbench.errors import PkbenchError, RunError
-from pkbench.job import Job, Limits, Outcome
+from pkbench.job import Job, Limits, Outcome, Region
 from pkbench.machine import Machine, load_machine
 from pkbench.program import Built, Program
 
@@ -46,6 +46,15 @@ def run_once(program: Program, limits: Limits, machine: Machine | None = None) -
     return load_backend("fast").run(Job(program, (machine or load_machine(),), limits=limits))
 
 
+def judged_run(
+    workload: Workload, program: Program, limits: Limits, region: Region = "whole"
+) -> Outcome:
+    """A run on the plain machine of the workload's core. Raises RunError if it is refused."""
+    machine = load_machine(None, targets.of(workload.core).core_settings(workload.core))
+    job = Job(program, (machine,), region, limits)
+    return judge(workload, job, load_backend("fast").run(job))
+
+
 def _supplied(workload: Workload, last: Workload, made: Made) -> Workload:
     folders = {each.info.name: each.run_folder for each in last.earlier}
 
@@ -66,9 +75,7 @@ def _files_made(workload: Workload, program: Program, limits: Limits) -> dict[st
     """A checked run's files. They are cached, since each later workload would run it again."""
 
     def make(folder: Path) -> None:
-        machine = load_machine(None, targets.of(workload.core).core_settings(workload.core))
-        job = Job(program, (machine,), limits=limits.for_cost(workload.cost))
-        output = judge(workload, job, load_backend("fast").run(job)).output
+        output = judged_run(workload, program, limits.for_cost(workload.cost)).output
         left = {name: program.files[name] for name in program.files.keys() - output.use.removed}
         files = {from_start(program, name): data for name, data in {**left, **output.files}.items()}
         (folder / "files").write_bytes(msgpack.packb(files, unicode_errors=_ANY_NAME))

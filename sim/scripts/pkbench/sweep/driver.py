@@ -20,7 +20,7 @@ from pkbench.program import Built, Program
 from pkbench.store import Simulator, Store
 from pkbench.store.database import refuse_unless_ours
 from pkbench.store.records import Failure, program_columns
-from pkbench.sweep import chain, gem5_jobs, host, plan, pool, screening, unused
+from pkbench.sweep import chain, gem5_jobs, host, plan, pool, screening, training, unused
 from pkbench.sweep.cluster import Cluster
 from pkbench.sweep.plan import Request
 from pkbench.sweep.progress import Bar, duration, say
@@ -91,6 +91,7 @@ class _Sweep:
         build.prepare(plan.programs(requests))
         self._store = Store(db, simulator, self._options.experiment, self._options.command)
         with closing(self._store):
+            self._store.use_plugins(plan.distinct_machines(requests))
             subjects = self._build(requests)
             for note in unused.seeds(subjects):
                 self._note(note)
@@ -102,7 +103,7 @@ class _Sweep:
             tasks = [task for subject in subjects for task in self._missing(subject)]
             reused = sum(map(len, self._run_ids.values()))
             if tasks:
-                self._simulate(tasks, reused)
+                self._simulate(training.trained_tasks(tasks, self._workers), reused)
             self._note_rows()
             self._note_outdated(subjects)
         run_ids = tuple(

@@ -1,5 +1,14 @@
 ALTER TABLE runs ADD allowed TEXT;
 ALTER TABLE runs ADD late_prefetches INTEGER;
+ALTER TABLE programs ADD old_program INTEGER;
+ALTER TABLE machines ADD overridden TEXT;
+ALTER TABLE machines ADD old_plugin INTEGER;
+
+-- The version of each plug-in that was swept last.
+CREATE TABLE plugins (
+    name   TEXT PRIMARY KEY,
+    source TEXT NOT NULL
+);
 
 -- `results` selects every column of this view, so it follows.
 DROP VIEW all_results;
@@ -22,7 +31,8 @@ SELECT
     machine_name, machine_json, artifacts, sweep_id, created_at,
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
-    plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches
+    plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches,
+    overridden, old_program, old_plugin
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);
