@@ -57,7 +57,7 @@ def test_a_users_policy_is_a_cure_at_each_value_of_its_parameter():
     ]
     own = [cure for cure in study([*ROWS, *plugged]).unpriced if cure.kind == "mine"]
     assert {cure.title: cure.gains["Classic"].time for cure in own} == pytest.approx(
-        {"mine I-cache, mine.bits = 1": 0.2, "mine I-cache, mine.bits = 2": 0.3}
+        {"mine I-cache, mine.bits = 1": 0.2, "mine I-cache": 0.3}
     )
     assert [cure.gains["Classic"].energy for cure in own] == [None, None]
     assert faults(next(designs([*ROWS, *plugged]))) == []

@@ -64,8 +64,9 @@ def _plot(found: Study) -> Plot:
             top.annotate(
                 plot_label(budget.title.removesuffix(" I-cache")),
                 (budget.added_mm2, 0),
-                (2, 2),
+                (-2, 2),
                 textcoords="offset points",
+                ha="right",
                 fontsize=text_points(SMALLEST_POINTS),
                 in_layout=False,
             )
