@@ -25,7 +25,7 @@ DEFAULTS: Mapping[str, Value] = {
     "region": "whole",
     "build": "O2",
     "seed": 1,
-    "machine_name": "xscale",
+    "machine_name": MACHINE_KEYS["core.model"].usual,
     **{key: None for key, each in MACHINE_KEYS.items() if each.optional},
     **USUAL_MACHINE,
     "mem_latency": 24,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pkbench import build
+from pkbench import build, targets
 from pkbench.api.options import LeakOptions
 from pkbench.api.point import built_for, machine_file, region_of, seed_of, workloads_of
 from pkbench.api.reading import limits_of, settings_of
@@ -45,10 +45,10 @@ def surveyed(asked: LeakOptions) -> Iterator[Cell]:
     """
     limits, region, seed = limits_of(asked), region_of(asked), seed_of(asked)
     builds = words("O2" if asked.build is None else asked.build)
-    machine_names = words(names(asked.machine) or "xscale")
+    machine_names = words(names(asked.machine) or targets.DEFAULT_CORE)
     machines = {name: _machine(machine_path(name), asked) for name in machine_names}
     points = [
-        (secrets.marked(workload.for_core(machine.core.model), library_lines=False), name)
+        (secrets.marked(workload.for_core(machine.core_name), library_lines=False), name)
         for workload in workloads_of(asked)
         for name, machine in machines.items()
     ]
@@ -80,7 +80,9 @@ def save_survey(cells: Sequence[Cell], asked: LeakOptions, folder: Path) -> Tabl
     """Writes every table, and gives the overview."""
     region = "whole program" if region_of(asked) == "whole" else "kernel only"
     conditions = [f"Seed {seed_of(asked)}", region, *map(str, listed(asked.set))]
-    conditions += [toolchain.compiler()] if any(not cell.workload.elf for cell in cells) else []
+    conditions += sorted(
+        {toolchain.compiler(toolchain.of(c.workload)) for c in cells if not c.workload.elf}
+    )
     tables = list(survey.tables(cells, f"{', '.join(conditions)}."))
     for table in tables:
         save_table(table, folder, ["md", "csv"])

@@ -50,7 +50,7 @@ def _only_workload(workloads: Sequence[Workload], machine: Machine) -> Workload:
         some = ", ".join(workload.info.name for workload in workloads[:5])
         found = f"{len(workloads)} match, among them {some}" if workloads else "none was given"
         raise PkbenchError(f"this command takes one workload, but {found}")
-    return workloads[0].for_core(machine.core.model)
+    return workloads[0].for_core(machine.core_name)
 
 
 def _built(workload: Workload, asked: BuildOptions, limits: Limits) -> Built:

@@ -76,8 +76,8 @@ def _machine(path: Path | None, axes: grid.Axes, plugins: Sequence[Plugin]) -> t
     base = load_machine(path, {}, plugins)
     in_file = read_machine_file(path, plugins)[1] if path else {}
     unset = {grid.ICACHE, grid.DCACHE} - in_file.keys() - axes.keys()
-    has_l1s = str(axes.get("core.model", [base.core.model])[0]).lower() == "xscale"
-    defaults = {key: (DEFAULT_SIZE,) for key in unset if has_l1s and grid.SIZES not in axes}
     for key, values in axes.items():
         only("--l1" if key == grid.SIZES else key, values)
+    has_l1s = grid.cross(base, axes)[0].has("l1")
+    defaults = {key: (DEFAULT_SIZE,) for key in unset if has_l1s and grid.SIZES not in axes}
     return grid.cross(base, {**defaults, **axes})[0], bool(defaults)

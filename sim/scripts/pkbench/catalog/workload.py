@@ -6,6 +6,7 @@ from pathlib import Path
 from posixpath import normpath
 from typing import Any, Self
 
+from pkbench import targets
 from pkbench.catalog.allowances import Kind, read_kinds
 from pkbench.errors import PkbenchError
 from pkbench.program import Redirect, WorkloadInfo
@@ -85,7 +86,7 @@ class Workload:
     expect_missing: tuple[str, ...] = ()
     allow: tuple[Kind, ...] = ()
     earlier: tuple["Workload", ...] = ()
-    core: str = "xscale"
+    core: str = targets.DEFAULT_CORE
 
     def for_core(self, core: str) -> Self:
         if core == self.core:

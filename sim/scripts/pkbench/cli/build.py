@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from pkbench.api.options import BuildOptions
-from pkbench.api.point import write_program
+from pkbench.api.point import machine_file, write_program
 from pkbench.catalog import shell
 from pkbench.cli.flags import flag
+from pkbench.machine import load_machine
 
 
 def command(
@@ -20,8 +21,9 @@ def command(
     """Write one workload's ELF, its inputs and argv.json to a folder, to run it elsewhere."""
     built, stdin = write_program(workload, asked, out)
     program = built.program
+    qemu = load_machine(machine_file(asked)).target.qemu
     env = [word for pair in program.env.items() for word in ("-E", "=".join(pair))]
     redirects = [*([f"< {stdin}"] if stdin else []), *map(shell.spell, program.redirects)]
-    line = " ".join(["qemu-arm", shlex.join([*env, *program.argv]), *redirects])
+    line = " ".join([shlex.join([*qemu, *env, *program.argv]), *redirects])
     start = shlex.quote(str(out / program.cwd))
     print(f"Built {built.workload.name}. To run it: cd {start} && {line}")

@@ -64,7 +64,7 @@ FLAGS: dict[str, Any] = {
     "db": flag("--db", "FILE", f"The results database. Default: {DEFAULT_DATABASE}."),
     "manifest": flag("--manifest", "FILE", "A manifest of your own workloads. Repeatable."),
     "curve": flag("--curve", "FILE", "Run the ec kernels on this curve."),
-    "elf": flag("--elf", "FILE", "Run this static ARM binary."),
+    "elf": flag("--elf", "FILE", "Run this static binary."),
     "source": flag("--source", "FILE...", "Build and run these C, C++ or assembly files."),
     "cflags": flag("--cflags", "FLAGS", "More compiler flags for --source."),
     "name": flag("--name", "NAME", "Your program's name in the results."),

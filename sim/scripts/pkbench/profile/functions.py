@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from pkbench import targets
 from pkbench.elf import Image
 from pkbench.profile.model import Function, Site, sum_of
 
@@ -19,7 +20,8 @@ def gather(
     """
     ends = (function.address + function.size for function in image.functions)
     segments = (segment.address for segment in image.segments)
-    cuts = sorted({0, image.entry & ~1, *call_targets, *ends, *segments})
+    entry = targets.of(image.core).code_address(image.entry)
+    cuts = sorted({0, entry, *call_targets, *ends, *segments})
     members: dict[tuple[int, str], list[Site]] = defaultdict(list)
     for site in sites:
         if function := image.function_at(site.address):

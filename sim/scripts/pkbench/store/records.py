@@ -82,10 +82,9 @@ def machine_columns(machine: Machine) -> Columns:
         "machine_json": machine.to_json(),
         "overridden": ",".join(machine.overridden) or None,
     }
-    if machine.family == "cortex-m":
-        # It has no L1, and its memory is the flash.
+    if not machine.has("l1"):
         no_l1 = dict.fromkeys(("icache_bytes", "dcache_bytes", "icache_ways", "dcache_ways"), 0)
-        latency = machine.flash.wait_states
+        latency = machine.miss_penalty_cycles
         return {**label, **no_l1, "line_bytes": None, "replacement": None, "mem_latency": latency}
     icache, dcache = machine.caches["icache"], machine.caches["dcache"]
     return {

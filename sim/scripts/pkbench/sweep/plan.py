@@ -14,9 +14,6 @@ from pkbench_analysis.rows.wording import listing
 MAX_POINTS = 2_000_000
 MAX_PROGRAMS = 10_000
 
-_DEFAULT_SIZES = tuple(256 << doublings for doublings in range(8))
-_DEFAULT_LATENCIES = (24, 96)
-
 
 @dataclass(frozen=True)
 class Request:
@@ -30,19 +27,18 @@ class Request:
 
 
 def default_axes(machine: Machine, given: grid.Axes) -> grid.Axes:
-    """The paper's sizes and latencies, for a sweep with no experiment.
+    """The target's default grid, for a sweep with no experiment.
 
     A default never hides the user's own value: it applies only where the machine is on its grid.
     """
-    if machine.family != "xscale" or "core.model" in given:
+    if "core.model" in given:
         return given
     axes: dict[str, tuple[object, ...]] = {}
-    size = machine.l1.icache_bytes
-    sizes_given = given.keys() & {grid.SIZES, grid.ICACHE, grid.DCACHE}
-    if not sizes_given and size == machine.l1.dcache_bytes and size in _DEFAULT_SIZES:
-        axes[grid.SIZES] = _DEFAULT_SIZES
-    if machine.memory.latency in _DEFAULT_LATENCIES:
-        axes[grid.LATENCY] = _DEFAULT_LATENCIES
+    for axis, values in machine.target.default_grid.items():
+        keys = (grid.ICACHE, grid.DCACHE) if axis == grid.SIZES else (axis,)
+        own, *others = {machine.value(key) for key in keys}
+        if own in values and not others and not any(key in given for key in (axis, *keys)):
+            axes[axis] = values
     return grid.overlay(axes, given)
 
 
@@ -98,9 +94,9 @@ def _by_core(requests: Sequence[Request]) -> Iterator[Request]:
     cores: dict[int, dict[str, tuple[Machine, ...]]] = {}
     for request in requests:
         if id(request.machines) not in cores:
-            models = dict.fromkeys(machine.core.model for machine in request.machines)
+            models = dict.fromkeys(machine.core_name for machine in request.machines)
             cores[id(request.machines)] = {
-                model: tuple(m for m in request.machines if m.core.model == model)
+                model: tuple(m for m in request.machines if m.core_name == model)
                 for model in models
             }
         for core, machines in cores[id(request.machines)].items():

@@ -88,7 +88,7 @@ def _cycles(run: Run) -> int:
     limits = Limits(instructions=2 * run.cycles + LONG_CYCLES)
     job = Job(Program(b"", (run.archive.benchmark,)), (machine,), "kernel", limits)
     result = fast.execute(image, job)
-    if result["halted_at"] != run.stop & ~1:
+    if result["halted_at"] != machine.target.code_address(run.stop):
         raise PkbenchError("it did not reach its exit")
     return fast.outcome_of(job, result).counters[0].cycles
 
