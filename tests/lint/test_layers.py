@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from pkbench import targets
+
 ROOT = Path(__file__).resolve().parents[2]
 ENGINE = ROOT / "sim" / "engine"
 PACKAGES = {
@@ -17,9 +19,8 @@ PACKAGES = {
 ENGINE_ORDER = "include base trace isa exec os core memory observers simulation bindings fuzz"
 ORDER = {
     "pkbench": """errors paths version sizes userfile declaration targets machine program job
-        _engine crypto elf catalog
-        inputs checks build backends store sweep importing profile leaks validate cacti looks api
-        cli bench __main__""",
+        _engine crypto elf catalog inputs checks build backends store sweep importing profile leaks
+        validate cacti looks api cli bench __main__""",
     "pkbench_analysis": """errors output parallel energy rows render studies registry exhibits
         choosing report""",
 }
@@ -87,3 +88,55 @@ def test_only_the_command_line_imports_typer():
         if importing.search(path.read_text())
     }
     assert folders == {"cli"}
+
+
+# These are about particular cores: the targets, the benchmark's programs, the comparison with
+# Cortex-M chips, and the study of them.
+ABOUT_PARTICULAR_CORES = ("targets/", "bench/", "validate/silicon", "studies/cortex_m/")
+
+
+def knowledge_of_targets(source):
+    """The line of each name of a core or of its tools, each Thumb bit, and each import of one."""
+    every = targets.every()
+    names = {*targets.cores(), *(each.name for each in every)}
+    tools = [word for each in every for word in (each.toolchain.prefix, each.qemu[0])]
+    tools += [each.elf_machine for each in every]
+    own_modules = ("pkbench.targets.arm", *(type(each).__module__ for each in every))
+    tree = ast.parse(source)
+    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Constant(str(text)) if node not in docstrings:
+                found = text in names or any(tool in text for tool in tools)
+            case ast.ImportFrom(str(module), aliases):
+                found = any(f"{module}.{each.name}".startswith(own_modules) for each in aliases)
+            case ast.BinOp(op=ast.BitAnd(), right=ast.UnaryOp(ast.Invert(), ast.Constant(1))):
+                found = True
+            case _:
+                found = False
+        if found:
+            yield node.lineno
+
+
+def test_only_a_target_knows_its_cores():
+    found = [
+        f"{package}/{path.relative_to(root)}:{line}"
+        for package, root in PACKAGES.items()
+        for path in root.rglob("*.py")
+        if not str(path.relative_to(root)).startswith(ABOUT_PARTICULAR_CORES)
+        for line in knowledge_of_targets(path.read_text())
+    ]
+    assert found == [], "ask what parts the machine has, or ask its target"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'is_small = machine.core.model != "xscale"',
+        'run(["arm-none-eabi-nm"])',
+        "address = symbol & ~1",
+        "from pkbench.targets import cortex_m",
+    ],
+)
+def test_knowledge_of_a_target_is_noticed(source):
+    assert list(knowledge_of_targets(source)) == [1]

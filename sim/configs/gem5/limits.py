@@ -1,4 +1,4 @@
-"""What gem5 can build of a machine: the values that it refuses, and those that it comes near.
+"""What gem5 can build of a machine: the values that it refuses, and those it approximates.
 
 pkbench reads this file too, before it starts a sweep, so it imports nothing of gem5's.
 """
@@ -89,7 +89,7 @@ def size_and_ways(machine: dict[str, Any], cache: str) -> tuple[int, int]:
 
 
 def notes(machine: dict[str, Any], btb_ways_work: bool, strides_by_line: bool) -> list[str]:
-    """One sentence for each value that this gem5 can only come near."""
+    """One sentence for each value that this gem5 can only approximate."""
     tlb = ", ".join(f"{key} = {value}" for key, value in machine.items() if key.startswith("tlb."))
     found = [f"gem5 cannot honour {tlb}: its syscall-emulation mode has no TLB"]
     found += [

@@ -123,7 +123,7 @@ def _bridge(system: Any, places: int, port: Any) -> Any:
 
 
 def _memory(system: Any, machine: dict[str, Any]) -> Any:
-    """It is busy for the whole penalty with each line, read or written: that is the bus."""
+    """This memory models the bus: each line read or written occupies it for the whole penalty."""
     line_bytes = machine["icache.line_bytes"]
     beats = line_bytes // machine["memory.bus_bytes"]
     penalty_cycles = machine["memory.latency"] + machine["memory.beat_cycles"] * (beats - 1)

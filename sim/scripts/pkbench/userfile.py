@@ -1,6 +1,5 @@
 """Reading the text and TOML files that users write, with errors that name the line or the key."""
 
-import codecs
 import difflib
 import re
 import tomllib
@@ -9,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import webencodings
 
 from pkbench.errors import PkbenchError
 from pkbench.sizes import format_size
@@ -38,11 +39,10 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
 def read_text(path: Path, limit_bytes: int = MAX_TEXT_BYTES) -> str:
     """A file's text, with no byte-order mark, and every line ended by a line feed."""
     data = read_bytes(path, limit_bytes)
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise PkbenchError(f"{path}: line {line} is not UTF-8 text; save it as UTF-8") from error
     if "\0" in text:
         raise PkbenchError(f"{path} is not UTF-8 text: it holds NUL bytes; save it as UTF-8")

@@ -1,4 +1,4 @@
-"""The call into the engine, with what some machines need first: a scratchpad filled, plug-ins."""
+"""Calling the engine, after filling any scratchpads and compiling any plug-ins."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Programs and grids far from the usual, on which a design can have a cliff."""
+"""Unusual programs and grids, on which the engine could be many times slower than usual."""
 
 import tempfile
 from collections.abc import Callable, Iterator

@@ -25,7 +25,7 @@ def start_up() -> Iterator[Measurement]:
 
 
 def make_paper() -> Iterator[Measurement]:
-    """From an empty database and an empty build cache. Only the download is at hand."""
+    """It starts with an empty database and build cache, but with the sources downloaded."""
     with tempfile.TemporaryDirectory() as scratch:
         cache = Path(scratch) / "cache"
         shutil.copytree(cache_dir() / "sources", cache / "sources", symlinks=True)

@@ -14,7 +14,7 @@ from pkbench.machine import Machine, load_machine
 from pkbench.program import Program
 from pkbench_analysis.render.table import Column, Table
 
-# A long workload of each family at both of the paper's builds, and the MiBench-like ciphers.
+# A long workload of each of the paper's families at both builds, and the MiBench-like ciphers.
 WORKLOADS = (
     ("elgd.2048", "O2"),
     ("elgd.1024", "paper"),

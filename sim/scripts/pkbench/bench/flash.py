@@ -26,7 +26,6 @@ def beside_qemu() -> Iterator[Table | Measurement]:
         job = Job(program, machines)
         outcome = fast.run(job)
         checks.check(workload, program, outcome.output)
-        # The later -cpu wins.
         on_qemu = partial(qemu.run, program, core=workload.core)
         checks.check(workload, program, on_qemu())
         seconds = least_cpu_seconds(on_qemu, partial(fast.run, job))

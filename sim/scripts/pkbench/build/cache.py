@@ -46,7 +46,7 @@ def folder_hashes(folders: Iterable[Path]) -> list[tuple[str, str]]:
 
 @contextmanager
 def one_look() -> Iterator[None]:
-    """Within this, no check is repeated, so a sweep's many seeds cost little more than one."""
+    """In this context files are taken not to change, so a sweep checks each build only once."""
     token = _answers.set({})
     try:
         yield

@@ -74,7 +74,7 @@ def _files(tools: Toolchain, cwd: Path, names: Iterable[str]) -> list[Path]:
 
 
 def _response_files(words: Iterable[str], cwd: Path, within: tuple[str, ...] = ()) -> Iterator[str]:
-    """No tool lists these. They may name more of their kind."""
+    """No tool lists the response files that it read, and one may name others."""
     for word in words:
         for name in re.findall(r"(?:^|,)@([^,]+)", word):
             if name not in within and os.path.isfile(cwd / name):  # noqa: PTH113

@@ -102,7 +102,7 @@ def _listing(workload: Workload) -> str | None:
 
 
 def _generated_headers(workload: Workload) -> list[Path]:
-    """The folder of its `headers`, if any. An ELF serves every seed, so they get none."""
+    """The folder of its `headers`, if any. They ignore the seed, as one ELF serves all seeds."""
     headers = {file.name: inputs.content(file, workload.params, 0) for file in workload.headers}
 
     def make(folder: Path) -> None:
@@ -161,7 +161,7 @@ def _linked(
         return (folder / "program.elf").read_bytes(), sizes
 
     if workload.cflags:
-        # Only a link shows what the linker would find now, so with the user's flags none is kept.
+        # The user's flags may name files that only the linker can find, so this is never cached.
         with tempfile.TemporaryDirectory() as scratch:
             rule = Path(scratch) / "program.d"
             make(Path(scratch), "-Xlinker", f"--dependency-file={rule}")

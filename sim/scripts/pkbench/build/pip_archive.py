@@ -1,7 +1,9 @@
 """Runs pip, and keeps a copy of the source archive that it fetches.
 
-`pip download` would run the package's setup.py. So the caller asks for a hash that no file has: pip
-then finds and fetches the archive by its own rules, opens it to check it, and goes no further.
+`pip download` would run the package's setup.py: that of zenroom, which holds AMCL, runs make for
+12 seconds and then fails. So the caller asks for a hash that no file has. pip then finds and
+fetches the archive by its own rules, opens it to check it, and goes no further. A library such as
+unearth would find it too, but reads none of pip's settings for mirrors, proxies and certificates.
 
 Usage: python -P pip_archive.py COPY PIP-ARGUMENT...
 """

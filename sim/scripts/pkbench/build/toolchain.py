@@ -34,7 +34,7 @@ def of(workload: "Workload") -> Toolchain:
 
 
 @cache
-def compiler(tools: Toolchain = targets.every()[0].toolchain) -> str:
+def compiler(tools: Toolchain) -> str:
     """The versions of the compiler and its C library, as stored with each result."""
     for tool in (tools.cc, tools.tool("ar"), tools.tool("objdump")):
         require(tool, tools)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from pkbench import elf
+from pkbench import elf, targets
 from pkbench.catalog import InputFile, Workload, user_files
 from pkbench.catalog.command_inputs import CommandInputs
 from pkbench.catalog.user_files import is_input, seen_from
@@ -16,6 +16,7 @@ from pkbench.errors import PkbenchError
 from pkbench.importing.script import Line
 from pkbench.inputs.program import program_of
 from pkbench.job import GuestFault, Limits, Output
+from pkbench.machine import load_machine
 from pkbench.program import Program, WorkloadInfo
 from pkbench.sweep.chain import run_once
 from pkbench.userfile import read_bytes
@@ -51,8 +52,7 @@ class Rehearsal:
 
     def run(self, line: Line, info: WorkloadInfo) -> Rehearsed:
         binary = read_bytes(line.program, MAX_INPUT_BYTES)
-        elf.load(binary)
-        workload = self._workload(line, info)
+        workload = self._workload(line, info).for_core(_core_that_runs(binary))
         offered = {file.name: file for file in workload.files}
         while True:
             done = self._attempt(line, replace(workload, files=tuple(offered.values())), binary)
@@ -111,8 +111,9 @@ class Rehearsal:
         files = tuple(replace(file, producer=None) for file in workload.files)
         stdin = workload.stdin and replace(workload.stdin, producer=None)
         program = program_of(replace(workload, files=files, stdin=stdin), binary, seed=1)
+        machine = load_machine(None, targets.of(workload.core).core_settings(workload.core))
         try:
-            outcome = run_once(program, self._limits)
+            outcome = run_once(program, self._limits, machine)
         except GuestFault as fault:
             return Rehearsed(line, workload, program, fault.output, fault.cause)
         workload = replace(workload, cost=outcome.counters[0].instructions / 1e6)
@@ -166,6 +167,17 @@ class Rehearsal:
             elif name.isprintable():
                 producer = None if name.endswith("/") else done.workload.info.name
                 self._changed[host(name)] = InputFile(name, content, producer=producer)
+
+
+def _core_that_runs(binary: bytes) -> str:
+    """A script names no machine, so its program runs on the first target that accepts it."""
+    refusals = []
+    for target in targets.every():
+        try:
+            return elf.load(binary, target.fullest_core()).core
+        except PkbenchError as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
 def _used(done: Rehearsed) -> Iterator[InputFile]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from rich.console import Console
 
+from pkbench import targets
 from pkbench.machine import grid, load_machine
 from pkbench.store.records import Failure, Measures
 from pkbench.sweep import plan
@@ -113,7 +114,9 @@ def _grouping(
     fields = ["workload", "build"] + ["region"] * (len({r.region for r in requests}) > 1)
     machines = {machine.id: machine for machine in plan.distinct_machines(requests)}
     # No line may pool the binaries of two cores.
-    keys = ["core.model"] * (len({request.workload.core for request in requests}) > 1)
+    cores = dict.fromkeys(request.workload.core for request in requests)
+    choosing = dict.fromkeys(key for core in cores for key in targets.of(core).core_settings(core))
+    keys = list(choosing) if len(cores) > 1 else []
     if sum(len(request.machines) for request in requests) <= MAX_LINES:
         fields += ["seed"] * (len({request.seed for request in requests}) > 1)
         keys = list(grid.spread(list(machines.values())))

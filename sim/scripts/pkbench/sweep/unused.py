@@ -7,6 +7,7 @@ from pkbench import catalog
 from pkbench.machine import Machine, grid, load_machine
 from pkbench.machine.files import read_machine_file
 from pkbench.machine.model import KEYS
+from pkbench.machine.parts import part_of, why_absent
 from pkbench.program import Program
 from pkbench.sweep import plan
 from pkbench.sweep.experiment import Experiment
@@ -32,7 +33,10 @@ def machine_values(requests: Sequence[plan.Request], asked: Experiment) -> Itera
 def idle_values(machines: Sequence[Machine], keys: Sequence[str]) -> Iterator[str]:
     for key in dict.fromkeys(keys):
         if key in KEYS and not any(machine.heeds(key) for machine in machines):
-            yield f"{key} has no effect without {' or '.join(KEYS[key].about.needs)}"
+            if any(machine.has(part_of(key)) for machine in machines):
+                yield f"{key} has no effect without {' or '.join(KEYS[key].about.needs)}"
+            elif machines:
+                yield why_absent(key, machines[0].core.model)
     used = {plugin.name for machine in machines for plugin in machine.plugins_in_use}
     for plugin in machines[0].plugins if machines else ():
         if plugin.name not in used:

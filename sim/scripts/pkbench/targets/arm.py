@@ -33,10 +33,13 @@ _LATER = dict(enumerate("6 6KZ 6T2 6K 7 6-M 6S-M 7E-M 8 8-R 8-M 8-M".split(), st
 
 @dataclass(frozen=True)
 class Architecture:
-    """What a binary says that it was built for. `number` is None if it does not say."""
+    """What a binary says that it was built for.
+
+    `number` is None if it does not say. `is_for_cortex_m` holds for ARMv6-M and ARMv7-M.
+    """
 
     number: int | None
-    is_v7m_or_earlier_m: bool
+    is_for_cortex_m: bool
 
     @classmethod
     def of(cls, program: Executable) -> Self:
@@ -49,7 +52,7 @@ class Architecture:
     def __str__(self) -> str:
         if self.number is None or self.number <= ARMV5TEJ:
             return "ARMv5 or earlier"
-        if self.number == ARMV7 and self.is_v7m_or_earlier_m:
+        if self.number == ARMV7 and self.is_for_cortex_m:
             return "ARMv7-M"
         return f"ARMv{_LATER.get(self.number, '8+')}"
 

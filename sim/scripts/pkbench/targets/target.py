@@ -124,6 +124,10 @@ class Target(ABC):
         """The inverse: the keys that give a machine this `core_name`."""
         return {"core.model": name}
 
+    def fullest_core(self) -> str:
+        """The name of the core that runs the programs of all the others."""
+        return list(self.cores)[-1]
+
     def core(self, name: str) -> Core:
         return self.cores[name.partition("+")[0]]
 

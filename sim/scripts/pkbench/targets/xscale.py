@@ -40,7 +40,7 @@ class XScale(arm.Arm):
     def faults(self, program: Executable) -> Iterator[str]:
         yield from arm.abi_faults(program)
         built_for = arm.Architecture.of(program)
-        if built_for.is_v7m_or_earlier_m:
+        if built_for.is_for_cortex_m:
             machine = "cortex-m4" if built_for.number == arm.ARMV7E_M else "cortex-m3"
             yield f"is built for {built_for}, and the core is ARMv5TE (try --machine {machine})"
         elif (built_for.number or 0) > arm.ARMV5TEJ:

@@ -21,7 +21,7 @@ def version() -> str:
 
 
 def notes(machines: Iterable[Machine]) -> list[str]:
-    """A sentence for each machine value that this gem5 can only come near.
+    """A sentence for each machine value that this gem5 can only approximate.
 
     Raises PkbenchError if a machine has a part that gem5 cannot build at all.
     """

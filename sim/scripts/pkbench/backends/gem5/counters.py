@@ -66,5 +66,6 @@ def _stalls(actual: Simulation, ideal: Simulation, machine: Machine) -> tuple[in
     fetch, data = (traffic.misses(block, side) for side in SIDES)
     if not fetch + data:
         return 0, 0
-    # Shared by misses up to one penalty each. What lies beyond is write-backs, and so data's.
+    # The caches share the stall by their misses, up to one penalty for each. Any more is due to
+    # write-backs, so the D-cache gets it.
     return stall, min(fetch * machine.miss_penalty_cycles, stall * fetch // (fetch + data))

@@ -13,7 +13,7 @@ def refusals(machine: Machine) -> list[str]:
 
 
 def notes(machine: Machine) -> list[str]:
-    """A sentence for each value that this gem5 can only come near."""
+    """A sentence for each value that this gem5 can only approximate."""
     gem5 = installation.find()
     notes_on = limits()["notes"]
     return list(notes_on(keys_of(machine), gem5.btb_ways_work, gem5.strides_by_line))

@@ -66,6 +66,6 @@ def _prefetches(block: Block, cache: str) -> int:
 
 
 def _useful(block: Block, cache: str) -> int:
-    """The core has one access under way, so any that joins another's miss joins a prefetch."""
+    """The core makes one access at a time, so a miss that it finds under way is a prefetch's."""
     late = block.count_or_zero(f"system.{cache}.demandMshrHits::total")
     return block.count(f"system.{cache}.prefetcher.pfUseful") + late

@@ -66,7 +66,7 @@ class CortexM(arm.Arm):
         """As on a chip, an M4's program runs on an M3 until it meets an instruction it lacks."""
         yield from arm.abi_faults(program)
         built_for = arm.Architecture.of(program)
-        if built_for.number is not None and not built_for.is_v7m_or_earlier_m:
+        if built_for.number is not None and not built_for.is_for_cortex_m:
             yield f"is built for {built_for}, and the core is ARMv7-M"
 
     def advice(self, core: str) -> str:
