@@ -74,10 +74,6 @@ class Machine(Section):
     def parts(self) -> frozenset[str]:
         return parts_of(self.target, self.part_adding_keys)
 
-    @property
-    def family(self) -> str:
-        return self.target.name
-
     def has(self, part: str) -> bool:
         return part in self.parts
 
@@ -193,9 +189,9 @@ class Machine(Section):
                 table["plugins"] = tuple(each.with_value(key, value) for each in table["plugins"])
         adding = {*self.part_adding_keys, *(given.keys() & _PART_ADDING_KEYS)}
         machine = userfile.validate(table | {"part_adding_keys": tuple(sorted(adding))}, Machine)
-        for key in (KEYS[name] for name in given if name in KEYS):
-            if not machine.has(part_of(key.name)) and not machine._is_neutral(key):
-                raise PkbenchError(why_absent(key.name, machine.core.model))
+        for key in filter(KEYS.__contains__, given):
+            if not machine.has(_PART_OF[key]) and not machine._is_neutral(KEYS[key]):
+                raise PkbenchError(why_absent(key, machine.core.model))
         before = {key: value for key, value in self.values.items() if key in given}
         before.update(self.replaced_values)
         replaced = sorted(each for each in before.items() if each[1] != machine.values[each[0]])

@@ -1,1 +1,0 @@
-from pkbench.targets.cortex_m.firmware import SRAM as SRAM
