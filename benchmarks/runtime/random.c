@@ -4,12 +4,12 @@
 
 #if defined(PKBENCH_POSIX) || defined(__linux__)
 // A user's program need not take a seed as an argument: pkbench finds the label in the ELF, and
-// sets the counter from --seed. The state is visible outside, so that no optimiser drops the label.
-struct {
-    char label[16];
-    uint32_t counter;
-} pkbench_stream = {"\177pkbench stream", 0};
-#define counter (pkbench_stream.counter)
+// sets the counter that follows it from --seed.
+__asm__(".pushsection .data.counter, \"aw\"\n"
+        ".balign 4\n"
+        ".asciz \"\\177pkbench stream\"\n"
+        ".popsection");
+static uint32_t counter __attribute__((section(".data.counter")));
 #else
 static uint32_t counter;
 #endif

@@ -17,10 +17,6 @@ PAPER_BUILD = (
 )
 STAND_IN = "The mibench-like programs are stand-ins for MiBench, not the originals."
 PGP = "The pgp stand-in runs about as many instructions as its original, but misses less."
-OLD_PGP = (
-    "Some pgp rows are of the old stand-in, which is unlike both the original and the present one; "
-    "sweep them again."
-)
 HASHING = "Whole signing and verifying programs include hashing their input file."
 # What ends the name of an original that has taken its stand-in's place.
 ORIGINAL = " (original)"
@@ -33,7 +29,19 @@ _RUN = attrgetter(*Version._fields, "region", "backend", "backend_version", "com
 
 def row_caveats(row: Result) -> tuple[str, ...]:
     """All that goes with this row when it stands alone, its run's notes included."""
-    return (*_standing(row), *(row.notes or "").splitlines())
+    return (*_standing(row), *_allowances([row]), *(row.notes or "").splitlines())
+
+
+def _allowances(rows: Iterable[Result]) -> list[str]:
+    """Unlike a run's notes, these are never left out for want of room."""
+    names: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        for kind in row.allowed.split(",") if row.allowed else ():
+            names[kind].add(row.workload)
+    return [
+        f"Stored in spite of a refusal ({kind}): {listing(sorted(own, key=natural_key), 3)}."
+        for kind, own in sorted(names.items())
+    ]
 
 
 def _standing(row: Result) -> tuple[str, ...]:
@@ -42,20 +50,14 @@ def _standing(row: Result) -> tuple[str, ...]:
         return inferred
     if row.family != "pgp":
         return (*inferred, STAND_IN)
-    return (*inferred, STAND_IN, OLD_PGP if is_old_pgp(row) else PGP)
-
-
-def is_old_pgp(row: Result) -> bool:
-    """The first release had other programs under the same names, with no `revision` tag."""
-    stand_in = row.suite == STAND_IN_SUITE and not row.replaces
-    return stand_in and row.family == "pgp" and row.tag("revision") is None
+    return (*inferred, STAND_IN, PGP)
 
 
 def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) -> tuple[str, ...]:
     """The rows' own caveats and notes, and a warning if some were measured before a change."""
     runs = _one_of_each_run(rows)
     present = {text for row in runs for text in _standing(row)}
-    notes = [text for text in (PAPER_BUILD, STAND_IN, PGP, OLD_PGP) if text in present]
+    notes = [text for text in (PAPER_BUILD, STAND_IN, PGP) if text in present]
     if any(row.region == "whole" and row.tag("kernel") in _HASHING_KERNELS for row in runs):
         notes.append(HASHING)
     if len({row.value("core.model") for row in runs if row.build != PREBUILT}) > 1:
@@ -66,6 +68,7 @@ def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) ->
         if row.workload == f"{row.replaces}{ORIGINAL}"
     }:
         notes.append(f"Originals in a stand-in's place: {listing(sorted(placed), len(placed))}.")
+    notes += _allowances(runs)
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")

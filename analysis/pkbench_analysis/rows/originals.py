@@ -3,7 +3,7 @@
 from dataclasses import replace
 from operator import attrgetter
 
-from pkbench_analysis.rows.caveats import ORIGINAL, STAND_IN_SUITE, is_old_pgp
+from pkbench_analysis.rows.caveats import ORIGINAL, STAND_IN_SUITE
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.slices import Slice
 from pkbench_analysis.rows.wording import listing
@@ -20,15 +20,12 @@ def with_originals(found: Slice) -> Slice:
     """Each original is named `STAND-IN (original)`, and is described by its own name.
 
     The stand-in's rows are dropped. Of two that replace it, the one swept last takes its place.
-    The old pgp stand-ins are renamed too, so that they take no place in the claims.
     """
     claimants = sorted((row for row in found.rows if row.replaces), key=attrgetter("run_id"))
     chosen = {row.replaces: row.workload for row in claimants if row.replaces}
     stand_ins = {row.workload: row for row in found.rows if not row.replaces}
 
     def placed(row: Result) -> Result:
-        if is_old_pgp(row):
-            return row._replace(workload=f"{row.workload} (old)")
         if not row.replaces or chosen[row.replaces] != row.workload:
             return row
         stand_in = stand_ins.get(row.replaces)

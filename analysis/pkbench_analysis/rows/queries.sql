@@ -85,34 +85,6 @@ SELECT name FROM pragma_table_info(:table);
 -- name: notes
 SELECT DISTINCT program_row, notes FROM runs WHERE notes IS NOT NULL;
 
--- name: left_behind
--- For programs with no digest of their sources: each binary that was last swept before another
--- build of its workload got a new one, and that other build.
-WITH binaries AS (
-    SELECT
-        workload, build, cflags, compiler, libraries, elf_sha256,
-        min(sweep_id) AS since, max(sweep_id) AS until,
-        max(EXISTS (SELECT 1 FROM latest WHERE latest.run_id = runs.run_id)) AS is_current
-    FROM programs CROSS JOIN runs USING (program_row)
-    WHERE build <> 'prebuilt' AND workload IN (SELECT value FROM json_each(:workloads))
-        AND workload IN (
-            SELECT workload FROM programs
-            GROUP BY workload, build HAVING count(DISTINCT elf_sha256) > 1
-        )
-    GROUP BY workload, build, cflags, compiler, libraries, elf_sha256
-)
-SELECT behind.workload, behind.elf_sha256, new.build
-FROM binaries AS old
-JOIN binaries AS new USING (workload, build, cflags, compiler, libraries)
-JOIN binaries AS behind ON behind.workload = new.workload AND behind.build <> new.build
-WHERE new.is_current AND old.since < new.since AND behind.until < new.since
-    -- A binary that itself replaced one, after the old one's last sweep, is of the same edit.
-    AND NOT (behind.since > old.until AND EXISTS (
-        SELECT 1 FROM binaries AS earlier
-        WHERE (earlier.workload, earlier.build) = (behind.workload, behind.build)
-            AND earlier.since < behind.since
-    ));
-
 -- name: sweeps
 SELECT sweep_id, started_at, experiment, pkbench_version, command FROM sweeps ORDER BY sweep_id;
 

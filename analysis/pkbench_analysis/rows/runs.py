@@ -1,8 +1,8 @@
-"""Reading runs as `Result` rows, from a database of any format."""
+"""Reading runs as `Result` rows."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import itemgetter
 from pathlib import Path
 from sqlite3 import Connection
@@ -15,37 +15,24 @@ from pkbench_analysis.rows.result import DERIVED, PLUGIN_COUNTER, Result, Value,
 # name one run for ever.
 SeriesKey = tuple[int, str, str, str, int]
 
-_LEFT_BEHIND = (
-    "The {} build was swept before the binary of {} changed, so it may be another version of the "
-    "program; sweep it again."
-)
-
 
 @dataclass
 class Runs:
     """Each call takes the database's lock only while it reads, so a slow reader holds up no sweep.
 
-    `columns` are those of each table. An older format lacks the later ones, which read as None.
+    `columns` are those of each table.
     """
 
     path: Path
     columns: Mapping[str, Sequence[str]]
-    _left_behind: dict[tuple[str, str], str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, path: Path, database: Connection) -> "Runs":
         columns = {
             table: [name for (name,) in database.execute(SQL["columns"], {"table": table})]
-            for table in ("programs", "machines", "all_results")
+            for table in ("programs", "machines")
         }
         return cls(path, columns)
-
-    def look_for_edits(self, rows: Iterable[Result]) -> None:
-        """Rows with no `source_sha256` get a note if the order of the sweeps shows an edit."""
-        names = sorted({row.workload for row in rows if row.source_sha256 is None})
-        with connect(self.path) as database:
-            found = database.execute(SQL["left_behind"], {"workloads": json.dumps(names)})
-            self._left_behind = {(workload, elf): build for workload, elf, build in found}
 
     def ids(self, points: Sequence[tuple[SeriesKey, int]]) -> list[int]:
         """The run of each series on a machine, in the order given."""
@@ -63,20 +50,12 @@ class Runs:
         arranged = itemgetter(
             *map([*own, "program_row", "machine_row", *shared].index, Result._fields)
         )
-        query = SQL["runs"].format(columns=", ".join(map(self._column, own)))
+        query = SQL["runs"].format(columns=", ".join(map(_column, own)))
         with connect(self.path) as database:
             runs = database.execute(query, {"run_ids": json.dumps(run_ids)}).fetchall()
             programs = _shared(database, "programs", {run[-2] for run in runs})
             machines = _shared(database, "machines", {run[-1] for run in runs})
-        rows = [Result._make(arranged(r + programs[r[-2]] + machines[r[-1]])) for r in runs]
-        return list(map(self.noted, rows)) if self._left_behind else rows
-
-    def noted(self, row: Result) -> Result:
-        changed = self._left_behind.get((row.workload, row.elf_sha256))
-        if changed is None or row.source_sha256:
-            return row
-        notes = filter(None, [row.notes, _LEFT_BEHIND.format(row.build, changed)])
-        return row._replace(notes="\n".join(notes))
+        return [Result._make(arranged(r + programs[r[-2]] + machines[r[-1]])) for r in runs]
 
     def values(
         self, database: Connection, series: SeriesKey, machines: Iterable[int], key: str
@@ -85,25 +64,24 @@ class Runs:
         if key.startswith(PLUGIN_COUNTER):
             columns = self.values(database, series, machines, "plugin_counters")
             return {row: plugin_counter(column, key) for row, column in columns.items()}
-        query = SQL["of_series"].format(column=self._column(key))
+        query = SQL["of_series"].format(column=_column(key))
         return dict(database.execute(query, (*series, json.dumps(list(machines)))))
 
     def machine_column(self, key: str) -> dict[int, Value]:
         with connect(self.path) as database:
-            return dict(database.execute(SQL["of_machines"].format(column=self._column(key))))
+            return dict(database.execute(SQL["of_machines"].format(column=_column(key))))
 
     def notes(self, database: Connection) -> dict[int, set[str]]:
         """The distinct notes of each program's runs."""
         found: dict[int, set[str]] = {}
-        if "notes" in self.columns["all_results"]:
-            for program, text in database.execute(SQL["notes"]):
-                found.setdefault(program, set()).add(text)
+        for program, text in database.execute(SQL["notes"]):
+            found.setdefault(program, set()).add(text)
         return found
 
-    def _column(self, key: str) -> str:
-        """Only a name of ours reaches a query's text."""
-        known = key in DERIVED or (key in Result._fields and key in self.columns["all_results"])
-        return key if known else "NULL"
+
+def _column(key: str) -> str:
+    """Only a name of ours reaches a query's text."""
+    return key if key in DERIVED or key in Result._fields else "NULL"
 
 
 def _shared(database: Connection, table: str, rows: set[int]) -> dict[int, tuple[Value, ...]]:

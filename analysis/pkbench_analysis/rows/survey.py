@@ -69,9 +69,8 @@ def survey(
             for row, shape, latency, icache, dcache in database.execute(SQL["outlines"], used)
         }
     samples = runs.read(runs.ids([(key, machines[-1]) for key, machines in found.items()]))
-    runs.look_for_edits(samples)
     series = [
-        Series(key, machines, runs.noted(row), machines[-1])
+        Series(key, machines, row, machines[-1])
         for (key, machines), row in zip(found.items(), samples, strict=True)
     ]
     return runs, series, outlines

@@ -81,7 +81,9 @@ def test_half_a_transaction_left_by_a_killed_writer_is_not_read(database, tmp_pa
         writer.execute("UPDATE programs SET description = zeroblob(200000)")
         shutil.copy(database, tmp_path / "killed.db")
         shutil.copy(f"{database}-journal", tmp_path / "killed.db-journal")
+    left = {path: path.read_bytes() for path in tmp_path.glob("killed.db*")}
     assert read_results(tmp_path / "killed.db") == [result(run_id=1)]
+    assert {path: path.read_bytes() for path in tmp_path.glob("killed.db*")} == left
 
 
 def test_a_file_cut_short_is_not_padded_from_a_killed_writers_journal(database, tmp_path):

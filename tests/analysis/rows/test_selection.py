@@ -131,7 +131,6 @@ def test_a_finished_binary_joins_any_build_and_is_marked():
     [
         ([{"build": "paper"}], "is an inference"),
         ([{"suite": "mibench-like"}], "stand-ins"),
-        ([{"suite": "mibench-like", "family": "pgp"}], "of the old stand-in"),
         ([{"suite": "mibench-like", "family": "pgp", "tags": {"revision": "2"}}], "misses less"),
         ([{"backend_version": "1"}, {"backend_version": "2"}], "2 versions of the fast backend"),
         ([{"elf_sha256": "0"}, {"elf_sha256": "1"}], "different binaries"),

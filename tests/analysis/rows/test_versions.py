@@ -31,11 +31,6 @@ def files(*digests, **columns):
         [{"argv": '["a"]'}, {"argv": '["b"]', **OS}],
         [{"env": '{"A": "1"}'}, OS],
         [{"inputs": '{"in": "a"}', "source_sha256": "a"}, {"inputs": '{"in": "b"}', **OS}],
-        [{"app_source_lines": 10}, {"app_source_lines": 11, **OS}],
-        [{"cflags": "-O2 -DN=1"}, {"cflags": "-Os -DN=2", **OS}],
-        at_seeds('["100", "1"]', '["500", "2"]', key="argv"),
-        files("a", "b", suite="own"),
-        files("a", "b", "b"),
     ],
 )
 def test_two_versions_are_told_apart(rows):
@@ -49,7 +44,6 @@ def test_two_versions_are_told_apart(rows):
         [{"source_sha256": "a"}, OS],
         at_seeds('["1024", "1"]', '["1024", "2"]', key="argv"),
         files("a", "b", "c"),
-        files("a", "a", suite="own"),
     ],
 )
 def test_builds_and_seeds_are_not_versions(rows):

@@ -6,7 +6,7 @@ from support.results import SIZES, result
 
 from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.table import Table
-from pkbench_analysis.rows.caveats import OLD_PGP, PGP, STAND_IN
+from pkbench_analysis.rows.caveats import PGP, STAND_IN
 
 FEW = [row for row in paper_rows() if row.workload in ("dh.1024", "rj.enc", "sha")]
 
@@ -71,10 +71,15 @@ def test_of_two_originals_the_newer_takes_the_place():
     assert "large for rj.enc" in " ".join(plot.notes) and "small" in " ".join(plot.left_out)
 
 
-def test_rows_of_the_old_pgp_stand_ins_do_not_pass_for_the_new():
-    old = [row._replace(tags="{}") if row.family == "pgp" else row for row in paper_rows()]
+def test_rows_of_the_old_pgp_stand_ins_give_its_claim_no_data():
+    old = [
+        row._replace(workload=f"{row.workload} (old)", family="pgp (old)")
+        if row.family == "pgp"
+        else row
+        for row in paper_rows()
+    ]
     assert made("claims", paper_rows()).rows[20][-1] != "no data"
     assert made("claims", old).rows[20][-1] == "no data"
     table = made("table7", old, "table8")
     assert [row[0] for row in table.rows][-2:] == ["pgp.dec (old)", "pgp.enc (old)"]
-    assert OLD_PGP in table.notes and PGP not in table.notes
+    assert PGP not in table.notes

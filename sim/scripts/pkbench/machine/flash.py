@@ -76,7 +76,7 @@ class Flash(Section):
         ),
     ] = 0
     bytes: Is[
-        int, _CAPACITY, About("Flash size", "A larger program gets a warning; 0 for no limit")
+        int, _CAPACITY, About("Flash size", "A larger program is refused; 0 for no limit")
     ] = 0
 
     @property
@@ -113,5 +113,5 @@ class Ram(Section):
     bytes: Is[
         int,
         _CAPACITY,
-        About("RAM size", "A program that needs more gets a warning; 0 for no limit"),
+        About("RAM size", "A program that needs more is refused; 0 for no limit"),
     ] = 0

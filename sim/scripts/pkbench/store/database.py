@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pkbench.errors import PkbenchError
 from pkbench_analysis.rows.header import check_format, check_header, read_header
+from pkbench_analysis.rows.migrations import MIGRATIONS, migrate, run_script
 
 LOCK_WAIT_SECONDS = 600.0
 
-_HERE = Path(__file__).parent
-MIGRATIONS = {int(path.stem): path for path in (_HERE / "migrations").glob("*.sql")}
+_SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 def refuse_unless_ours(path: Path, migrations: Mapping[int, Path] = MIGRATIONS) -> None:
@@ -70,16 +70,13 @@ class Database:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             (schema_changes,) = connection.execute("PRAGMA schema_version").fetchone()
             if not application and not schema_changes:
-                _run_script(connection, _HERE / "schema.sql")
+                run_script(connection, _SCHEMA)
                 return
             check_format(self.path, application, version, max(migrations))
-            pending = sorted(number for number in migrations if number > version)
-            if pending:
+            if version < max(migrations):
                 backup = self.path.with_name(f"{self.path.name}.format-{version}")
                 backup.write_bytes(connection.serialize())
-            for number in pending:
-                _run_script(connection, migrations[number])
-                connection.execute(f"PRAGMA user_version = {number}")
+                migrate(connection, migrations)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -94,14 +91,3 @@ class Database:
                 sqlite3.SQLITE_CORRUPT: "restore a copy, or sweep into a new database",
             }.get(code, "sweep into another database")
             raise PkbenchError(f"cannot use {self.path}: {error}; {advice}") from error
-
-
-def _run_script(connection: sqlite3.Connection, script: Path) -> None:
-    """Unlike `executescript`, this stays inside the open transaction."""
-    statement = ""
-    for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            connection.execute(statement)
-            statement = ""
-    connection.execute(statement)
