@@ -69,6 +69,14 @@ def test_numbers_plan_what_their_text_does():
     assert len(typed) == 8
 
 
+@pytest.mark.parametrize("key", ["flash.prefetch", "core.write_buffer"])
+def test_a_switch_takes_true_and_false(key):
+    asked = {"workloads": "sha", "machine": "cortex-m4"}
+    (request,) = planned(SweepOptions(set={key: [True, False]}, **asked)).requests
+    assert [machine.value(key) for machine in request.machines] == ["on", "off"]
+    assert len(api.profile(set={key: False}, **asked | {"workloads": "rsae.1024"}).functions)
+
+
 def test_arrays_and_iterators_are_lists(tmp_path):
     rows = api.sweep(
         workloads=numpy.array(["rsae.1024"]),

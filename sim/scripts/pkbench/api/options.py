@@ -68,7 +68,7 @@ class MeasureOptions(ProgramOptions):
 
 @_options
 class MachineSettings:
-    set: Mapping[str, Values] | Words | None = ()
+    set: Mapping[str, bool | int | str | Iterable[bool | int | str]] | Words | None = ()
 
 
 @_options

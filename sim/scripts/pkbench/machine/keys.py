@@ -55,7 +55,10 @@ else:
         __base__=_CommonCore,
         __module__=__name__,
         **{
-            key.name.removeprefix("core."): (Is[Value, key.values, key.about], key.default)
+            key.name.removeprefix("core."): (
+                Is[str if isinstance(key.values, Choice) else Value, key.values, key.about],
+                key.default,
+            )
             for target in targets.every()
             for key in target.keys
         },
