@@ -16,7 +16,7 @@ PACKAGES = {
 }
 
 # Each may use those before it.
-ENGINE_ORDER = "include base trace isa exec os core memory observers simulation bindings fuzz"
+ENGINE_ORDER = "include base trace isa exec os core memory machine fast observers simulation bindings fuzz"
 ORDER = {
     "pkbench": """errors paths version sizes userfile declaration targets machine program job
         _engine crypto elf catalog inputs checks build backends store sweep importing profile leaks
@@ -52,7 +52,7 @@ def test_includes_go_one_way():
 
 
 def test_timing_includes_nothing_of_the_instruction_set():
-    timing = ("core/", "memory/", "observers/timer/")
+    timing = ("core/", "memory/", "machine/", "fast/caches/", "fast/memo/", "observers/timer")
     used = {folder for path, folder in includes() if str(path).startswith(timing)}
     assert "trace" in used
     assert not used & {"isa", "exec", "os"}

@@ -8,8 +8,9 @@
 #include "bindings/leaks.hpp"
 #include "bindings/profile.hpp"
 #include "bindings/settings.hpp"
-#include "observers/choose.hpp"
 #include "observers/miss_map.hpp"
+#include "observers/profiler/profiler.hpp"
+#include "observers/timer.hpp"
 #include "observers/trace_writer.hpp"
 #include "simulation/simulation.hpp"
 #include "source_hash.hpp"
@@ -77,12 +78,13 @@ nb::dict run(nb::handle image, nb::handle job, Addresses markers, nb::handle set
     const Request request = request_from(image, job, markers);
     const Machines machines(settings);
     Simulation simulation(request);
-    const std::unique_ptr<Timer> timer = make_timer(machines.all(), simulation.window_bytes());
+    const auto timer = std::make_unique<timing::Timer>(machines.all(), simulation.window_bytes());
     simulation.attach(*timer);
     std::unique_ptr<profile::Profiler> profiler;
     if (profile) {
-        profiler = make_profiler(*machines.all()[0], {request.launch, simulation.stack()},
-                                 simulation.window_bytes());
+        profiler = std::make_unique<profile::Profiler>(
+            *machines.all()[0], profile::Areas{request.launch, simulation.stack()},
+            simulation.window_bytes());
         simulation.attach(*profiler);
     }
     TraceWriter writer([&](std::string_view text) {
@@ -138,6 +140,10 @@ nb::list map_misses(nb::handle image, nb::handle job, Addresses markers, nb::han
     return all;
 }
 
+HostMemory host_memory(nb::handle settings, u64 guest_bytes) {
+    return timing::Timer::claim(DictSettings(settings), guest_bytes);
+}
+
 nb::tuple describe_plugin(const std::string& library) {
     timing::PartConfig config;
     config.library = library;
@@ -179,5 +185,6 @@ NB_MODULE(_engine, module) {
                "profile"_a = false, "trace"_a.none() = nb::none());
     module.def("find_leaks", find_leaks, "image"_a, "job"_a, "markers"_a.none(), "query"_a);
     module.def("map_misses", map_misses, "image"_a, "job"_a, "markers"_a.none(), "machines"_a);
+    module.def("host_memory", host_memory, "machine"_a, "guest_bytes"_a);
     module.def("describe_plugin", describe_plugin);
 }

@@ -48,9 +48,15 @@ u32 Predictor::target_of(u32 branch, bool conditional) const {
     return entry != entries_.end() ? entry->second.target : 0;
 }
 
-void Predictor::train(u32 branch, bool taken) {
-    u16& counter = counters_[(branch >> 2) % counters_.size()];
-    counter = static_cast<u16>(((taken ? kCountUp : kCountDown) >> (4U * counter)) & 3);
+void Predictor::learn(Visit visit, u64 now, std::span<const Guess> guesses) {
+    resolve(visit, now);
+    for (const Guess& guess : guesses) {
+        if (guess.trains) {
+            u16& counter = counters_[(guess.branch >> 2) % counters_.size()];
+            const u32 next = guess.target != 0 ? kCountUp : kCountDown;
+            counter = static_cast<u16>((next >> (4U * counter)) & 3);
+        }
+    }
 }
 
 void Predictor::forget_exits() {
@@ -59,7 +65,7 @@ void Predictor::forget_exits() {
 }
 
 // An empty way points to the absent entry, which was never taken.
-void Predictor::learn(Entry& entry, u32 target) {
+void Predictor::set_target(Entry& entry, u32 target) {
     const std::span<Entry*> set(&btb_[std::size_t{entry.set} * ways_], ways_);
     Entry** way = &*std::ranges::min_element(set, {}, [&](const Entry* each) {
         return each == &entry ? -1 : static_cast<i64>(each->last_taken);

@@ -1,7 +1,6 @@
 // A bimodal predictor with a branch target buffer.
 #pragma once
 
-#include <compare>
 #include <unordered_map>
 #include <vector>
 
@@ -20,7 +19,7 @@ struct PredictorConfig {
           btb_entries(machine.number("predictor.btb_entries")),
           btb_ways(machine.number("predictor.btb_ways")) {}
 
-    auto operator<=>(const PredictorConfig&) const = default;
+    [[nodiscard]] u64 host_bytes() const { return (2ULL * counters) + (8ULL * btb_entries); }
 };
 
 struct Prediction {
@@ -31,6 +30,14 @@ struct Prediction {
 // A prediction in one word: 0 if it was right, or else its wrong target with bit 0 set.
 using PackedPrediction = u32;
 constexpr Prediction unpack(PackedPrediction word) { return {word != 0, word & ~1U}; }
+
+// What the predictor said of a branch on a wrong path.
+struct Guess {
+    u32 branch;
+    bool conditional;
+    u32 target;
+    bool trains; // the predictor later takes it for the branch's outcome
+};
 
 // resolve() does not branch on the guest's outcome, because the host would mispredict that as often
 // as the guest does. So an exit that needs no counter or no BTB entry is given a dummy one.
@@ -52,8 +59,11 @@ public:
     }
     // Where fetching would jump from a branch on a wrong path, or 0 if it would run straight on.
     [[nodiscard]] u32 target_of(u32 branch, bool conditional) const;
-    // Moves a branch's counter as if it had gone this way.
-    void train(u32 branch, bool taken);
+    [[nodiscard]] bool still_guesses(const Guess& guess) const {
+        return target_of(guess.branch, guess.conditional) == guess.target;
+    }
+    // Follows predict(), once the wrong path has made its guesses. `now` is as for resolve().
+    void learn(Visit visit, u64 now, std::span<const Guess> guesses);
 
     // Predicts the visit's branch, then learns where it went. `now` must rise, from 1.
     PackedPrediction resolve(Visit visit, u64 now) {
@@ -63,7 +73,7 @@ public:
         *site.counter = static_cast<u16>((site.next_counter >> (4 * counter)) & 3);
         *site.last_taken = now;
         if (((site.entry->target ^ visit.target) & site.learns) != 0) [[unlikely]] {
-            learn(*site.entry, visit.target);
+            set_target(*site.entry, visit.target);
         }
         return (predicted | 1) & (0 - static_cast<u32>(predicted != visit.target));
     }
@@ -84,7 +94,7 @@ private:
         u32 learns;       // all ones if the BTB is told of this exit
     };
 
-    void learn(Entry& entry, u32 target);
+    void set_target(Entry& entry, u32 target);
 
     std::vector<u16> counters_;
     std::vector<Entry*> btb_;

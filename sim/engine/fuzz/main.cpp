@@ -10,8 +10,9 @@
 #include "fuzz/firmware.hpp"
 #include "fuzz/machines.hpp"
 #include "fuzz/programs.hpp"
-#include "observers/choose.hpp"
 #include "observers/leaks/tracker.hpp"
+#include "observers/profiler/profiler.hpp"
+#include "observers/timer.hpp"
 #include "observers/trace_writer.hpp"
 #include "simulation/simulation.hpp"
 
@@ -42,17 +43,25 @@ Measured measure(const Request& request, std::span<const Machine> machines, bool
         settings.push_back(&machine);
     }
     Simulation simulation(request);
-    const std::unique_ptr<Timer> timer = make_timer(settings, simulation.window_bytes());
+    const auto timer = std::make_unique<timing::Timer>(settings, simulation.window_bytes());
     simulation.attach(*timer);
     std::unique_ptr<profile::Profiler> profiler;
     TraceWriter writer([](std::string_view) {});
     if (profile) {
-        profiler = make_profiler(machines[0], {request.launch, simulation.stack()},
-                                 simulation.window_bytes());
+        profiler = std::make_unique<profile::Profiler>(
+            machines[0], profile::Areas{request.launch, simulation.stack()},
+            simulation.window_bytes());
         simulation.attach(*profiler);
         simulation.attach(writer);
     }
     Measured measured{simulation.run([] {}), timer->counts()};
+    if (machines.size() == 1) {
+        u64 cycles = measured.counts[0]["instructions"];
+        for (const auto& [name, count] : measured.counts[0]) {
+            cycles += name.starts_with("stall_") ? count : 0;
+        }
+        require(cycles == timer->cycles(), "the running count of cycles is not the sum of stalls");
+    }
     if (profiler && !measured.result.ended_in_region) {
         const profile::Profile found = profiler->finish();
         for (const auto& [name, field] : profile::kCostFields) {
@@ -97,7 +106,7 @@ std::pair<std::string, std::vector<Counts>> trace_of(Request request, const Mach
     request.max_instructions /= 5; // a program that changes itself is compiled again each time
     Simulation simulation(request);
     const std::array<const Settings*, 1> settings{&machine};
-    const std::unique_ptr<Timer> timer = make_timer(settings, simulation.window_bytes());
+    const auto timer = std::make_unique<timing::Timer>(settings, simulation.window_bytes());
     simulation.attach(*timer);
     std::string shown;
     TraceWriter writer([&](std::string_view text) { shown += text; });

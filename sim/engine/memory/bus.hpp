@@ -87,7 +87,7 @@ public:
             const u64 began = now() - std::min<u64>(transfer.hidden, now());
             stall_until(read(transfer, began, account), account);
         } else if (request.kind == Kind::VictimHit) {
-            account.add(kVictimHitCycles); // like a TLB miss, it is no time to the bus
+            account.add(kVictimHitCycles); // as for a TLB miss, the bus's clock stands still
         } else if (request.kind == Kind::Write) {
             write(transfer, account);
         } else if (transfer.reads_memory) {

@@ -63,8 +63,10 @@ public:
 
     [[nodiscard]] std::size_t size() const { return lines_.size(); }
     [[nodiscard]] bool sees_hits() const { return policy_->sees_hits; }
-    HostedPart& policy() { return hosted_; }
-    [[nodiscard]] const HostedPart& policy() const { return hosted_; }
+
+    // For the counters of its plug-ins, as in HostedPart.
+    void end_batch(bool measured) { hosted_.end_batch(measured); }
+    void report(Counts& counts, const std::string& name) const { hosted_.report(counts, name); }
 
 private:
     [[noreturn, gnu::noinline]] void refuse(u32 way) const {

@@ -5,7 +5,7 @@
 
 namespace pkbench::timing {
 
-// What the caches of one bank have in common.
+// All but the size and the associativity.
 struct CacheStyle {
     u32 line_bytes = 0;
     PartConfig replacement;
@@ -25,13 +25,18 @@ struct CacheConfig {
     CacheStyle style;
     Geometry geometry;
 
-    // `name` is icache, dcache or l2.
+    // `name` is icache, dcache, l2, flash.cache or flash.data_cache.
     static CacheConfig of(const Settings& machine, const std::string& name) {
         return {{machine.number(name + ".line_bytes"),
                  {machine, name + ".replacement"},
-                 machine.number("l1.random_seed")},
+                 machine.number_or("l1.random_seed", 0)},
                 {machine.number(name + ".sets"), machine.number(name + ".ways")}};
     }
+
+    static std::optional<CacheConfig> if_any(const Settings& machine, const std::string& name) {
+        return machine.has(name + ".sets") ? std::optional(of(machine, name)) : std::nullopt;
+    }
+    [[nodiscard]] u64 lines() const { return u64{geometry.sets} * geometry.ways; }
 
     void describe_to(host::Setup& setup, host::Cache& cache) const {
         setup.sets = geometry.sets;

@@ -36,7 +36,7 @@ void Level1::begin_batch(bool measured) {
 }
 
 void Level1::end_batch() {
-    cache_.policy().end_batch(measured_);
+    cache_.end_batch(measured_);
     hosted_prefetcher_.end_batch(measured_);
 }
 
@@ -186,7 +186,7 @@ void Level1::report(Counts& counts) const {
     counts["prefetches"] += count(Kind::Prefetch);
     counts["icache_prefetches"] += stream_.side() == Side::Fetch ? count(Kind::Prefetch) : 0;
     counts["useful_prefetches"] += useful_prefetches_;
-    cache_.policy().report(counts, name);
+    cache_.report(counts, name);
     hosted_prefetcher_.report(counts, name);
 }
 

@@ -34,7 +34,7 @@ NextLevel::NextLevel(const Timeline& timeline, const Level1& icache, const Level
     }
     add_fetches_until(~0U);
     if (l2_) {
-        l2_->policy().end_batch(measured);
+        l2_->end_batch(measured);
     }
 }
 
@@ -53,11 +53,19 @@ void NextLevel::add(const Request& request, u32 cycle) {
     transfer = {request, cycle, 0, reads, request.kind == Kind::WriteBack};
     if (!timeline_.run_ahead().empty() && request.side == Side::Fetch &&
         request.kind == Kind::Fill) {
-        transfer.hidden = hidden_.of_miss(timeline_.run_ahead()[request.place]);
+        transfer.hidden = hidden_cycles(timeline_.run_ahead()[request.place]);
     }
     if (l2_ && (reads || request.kind >= Kind::WriteBack)) {
         look_up(transfer);
     }
+}
+
+// How much of an I-miss passes while the core works through what was fetched before it. The miss
+// uses up the lead, which the fetches after it then lack until the next flush.
+u32 NextLevel::hidden_cycles(const RunAhead& fetch) {
+    const u32 used = std::exchange(flushes_, fetch.flushes) == fetch.flushes ? lead_used_ : 0;
+    lead_used_ = std::max(used, fetch.lead);
+    return lead_used_ - used;
 }
 
 // The L2 is write-back and write-allocate. A write of a whole line has nothing to read first.
@@ -93,7 +101,7 @@ Cause NextLevel::cause() const {
 void NextLevel::report(Counts& counts) const {
     counts.insert({{"l2_accesses", reads_}, {"l2_misses", misses_}, {"l2_writes", writes_}});
     if (l2_) {
-        l2_->policy().report(counts, "l2");
+        l2_->report(counts, "l2");
     }
 }
 

@@ -38,6 +38,7 @@ private:
 
     [[nodiscard]] u32 cycle_of(const Request& request) const;
     void add(const Request& request, u32 cycle);
+    u32 hidden_cycles(const RunAhead& fetch);
     void look_up(Transfer& transfer);
 
     const Timeline& timeline_;
@@ -46,7 +47,8 @@ private:
     std::unique_ptr<timing::Cache> l2_;
     u32 line_shift_ = 0;
 
-    HiddenCycles hidden_;
+    u32 flushes_ = 0; // before the last I-miss
+    u32 lead_used_ = 0;
     std::vector<Transfer> transfers_;
     std::size_t count_ = 0;
     u64 weight_ = 0; // 1 while measuring

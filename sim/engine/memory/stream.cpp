@@ -78,10 +78,10 @@ void Stream::take_out_scratchpad(bool measured) {
 u64 Stream::count_scratchpad_fetches() const {
     u64 served = 0;
     for (u32 visit = 0; visit < batch_->visits.size(); ++visit) {
-        const Step& step = config_.timeline->step(visit);
-        for (u32 touch = 0; touch < step.touch_count; ++touch) {
-            const bool held = in_scratchpad(step.touches[touch].offset >> line_shift_);
-            served += held ? step.sources[touch].fetches : 0;
+        const TimedBlock& timed = config_.timeline->block(visit);
+        for (u32 touch = 0; touch < timed.touch_count; ++touch) {
+            const bool held = in_scratchpad(timed.touches[touch].offset >> line_shift_);
+            served += held ? timed.sources[touch].fetches : 0;
         }
     }
     return served;
@@ -106,7 +106,7 @@ void Stream::add_branches() {
     auto next = plain.begin();
     u32 fetches = 0;
     for (u32 visit = 0; visit < batch_->visits.size(); ++visit) {
-        fetches += side() == Side::Fetch ? config_.timeline->step(visit).touch_count : 0;
+        fetches += side() == Side::Fetch ? config_.timeline->block(visit).touch_count : 0;
         const Exit& exit = batch_->exit_of(visit);
         if (!exit.taken || !(exit.last().calls || exit.last().flow == Flow::Return)) {
             continue;

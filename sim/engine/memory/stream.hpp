@@ -6,8 +6,8 @@
 
 #include "base/settings.hpp"
 #include "base/window.hpp"
-#include "core/xscale/timeline.hpp"
 #include "include/pkbench/plugin.hpp"
+#include "trace/timeline.hpp"
 
 namespace pkbench::timing {
 

@@ -1,14 +1,13 @@
 #include "memory/system.hpp"
 
+#include "memory/bus.hpp"
+
 namespace pkbench::timing {
 
 Hierarchy MemorySystems::add(const Settings& machine, const Timeline& timeline) {
     const Level1& icache = add_level1(machine, timeline, Side::Fetch);
     const Level1& dcache = add_level1(machine, timeline, Side::Data);
-    std::optional<CacheConfig> l2;
-    if (machine.has("l2.sets")) {
-        l2 = CacheConfig::of(machine, "l2");
-    }
+    const std::optional<CacheConfig> l2 = CacheConfig::if_any(machine, "l2");
     return {icache, dcache,
             next_levels_.get({&timeline, &icache, &dcache, l2}, timeline, icache, dcache, l2,
                              window_bytes_)};
@@ -21,17 +20,43 @@ const Level1& MemorySystems::add_level1(const Settings& machine, const Timeline&
                              config.cache.style.line_bytes, machine.numbers("scratchpad.ranges"),
                              !config.prefetcher.library.empty()};
     const Stream& stream = streams_.get(input, input, window_bytes_);
-    const std::size_t known = level1s_.size();
-    Level1& level1 = level1s_.get({&stream, config}, config, stream, window_bytes_);
-    if (level1s_.size() == known) {
-        return level1;
+    return level1s_.get({&stream, config}, config, stream, window_bytes_);
+}
+
+// A cache has a word for each line of the guest, and a machine's bus a time for each slot.
+void MemorySystems::claim(const Settings& machine, const std::string& core, u64 guest_bytes,
+                          HostMemory& memory) {
+    constexpr u64 kStageBytes = 1 << 20;
+    u64 slots = 0;
+    const auto bytes_of = [&](const CacheConfig& cache, u64 touched_bytes) {
+        slots += cache.lines();
+        return kStageBytes + (5 * touched_bytes / cache.style.line_bytes) + (24 * cache.lines());
+    };
+    const NotedSettings fetch(machine);
+    const NotedSettings data(machine);
+    const NotedSettings rest(machine);
+    const u64 icache = bytes_of(Level1Config(fetch, Side::Fetch).cache, 0);
+    const u64 dcache = bytes_of(Level1Config(data, Side::Data).cache, guest_bytes);
+    const std::optional<CacheConfig> l2 = CacheConfig::if_any(rest, "l2");
+    const std::string level1s = core + fetch.key() + data.key();
+    memory["icache" + core + fetch.key()] = icache;
+    memory["dcache" + data.key()] = dcache;
+    memory["next level" + level1s + rest.key()] =
+        kStageBytes + (l2 ? bytes_of(*l2, guest_bytes) : 0);
+    [[maybe_unused]] const BusConfig bus(rest);
+    memory["bus" + level1s + rest.key()] = 8 * slots;
+}
+
+void MemorySystems::run_alone(Level1& level1) {
+    for (const Reference reference : level1.stream().references()) {
+        level1.access(reference);
     }
-    if (machine.has("engine.plain") || !level1.can_be_silent()) {
-        unfiltered_.push_back(&level1);
-    } else if (std::ranges::none_of(filters_, [&](HitFilter& each) { return each.take(level1); })) {
-        filters_.emplace_back(stream).take(level1);
+}
+
+void MemorySystems::run_level1s() {
+    for (const auto& level1 : level1s_) {
+        run_alone(*level1);
     }
-    return level1;
 }
 
 void MemorySystems::advance(const Batch& batch, bool measured) {
@@ -41,14 +66,7 @@ void MemorySystems::advance(const Batch& batch, bool measured) {
     for (const auto& level1 : level1s_) {
         level1->begin_batch(measured);
     }
-    for (Level1* level1 : unfiltered_) {
-        for (const Reference reference : level1->stream().references()) {
-            level1->access(reference);
-        }
-    }
-    for (HitFilter& filter : filters_) {
-        filter.run();
-    }
+    run_level1s();
     for (const auto& level1 : level1s_) {
         level1->end_batch();
     }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/shared.hpp"
-#include "memory/hit_filter.hpp"
 #include "memory/next_level.hpp"
 
 namespace pkbench::timing {
@@ -29,6 +28,10 @@ struct Hierarchy {
 class MemorySystems {
 public:
     explicit MemorySystems(u64 window_bytes) : window_bytes_(window_bytes) {}
+    virtual ~MemorySystems() = default;
+    // `core` tells timelines apart, and the guest touches at most `guest_bytes`.
+    static void claim(const Settings& machine, const std::string& core, u64 guest_bytes,
+                      HostMemory& memory);
 
     // The timeline's lines must be no longer than the machine's I-cache's.
     Hierarchy add(const Settings& machine, const Timeline& timeline);
@@ -37,18 +40,20 @@ public:
     // Follows the timelines.
     void advance(const Batch& batch, bool measured);
 
+protected:
+    // Gives each L1 the references of its stream.
+    virtual void run_level1s();
+    static void run_alone(Level1& level1);
+
+    Shared<std::pair<const Stream*, Level1Config>, Level1> level1s_;
+
 private:
     using NextKey =
         std::tuple<const Timeline*, const Level1*, const Level1*, std::optional<CacheConfig>>;
 
     u64 window_bytes_;
     Shared<StreamConfig, Stream> streams_;
-    Shared<std::pair<const Stream*, Level1Config>, Level1> level1s_;
     Shared<NextKey, NextLevel> next_levels_;
-
-    // Each L1 is in one of these.
-    std::vector<Level1*> unfiltered_;
-    std::deque<HitFilter> filters_;
 };
 
 } // namespace pkbench::timing

@@ -18,6 +18,11 @@ struct TlbConfig {
     explicit TlbConfig(const Settings& machine)
         : entries(machine.number("tlb.entries")), page_bytes(machine.number("tlb.page_bytes")) {}
 
+    // A TLB has a byte for each page of the window, which starts below the guest's memory.
+    [[nodiscard]] u64 host_bytes(u64 guest_bytes) const {
+        return (guest_bytes + (32 << 20)) / page_bytes;
+    }
+
     auto operator<=>(const TlbConfig&) const = default;
 };
 

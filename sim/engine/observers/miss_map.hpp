@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "base/window.hpp"
-#include "memory/system.hpp"
-#include "observers/timer/timelines.hpp"
+#include "fast/caches/hit_filter.hpp"
+#include "observers/timelines.hpp"
 
 namespace pkbench::timing {
 
@@ -23,7 +23,7 @@ public:
     }
 
     void observe(const Batch& batch, bool measured) override {
-        timelines_.advance(batch, false);
+        timelines_.observe(batch, false);
         systems_.advance(batch, measured);
         for (auto& [cache, misses] : misses_) {
             for (const Request& request : cache->requests()) {
@@ -35,13 +35,16 @@ public:
     }
 
     void forget_code() override { timelines_.forget_code(); }
+    [[nodiscard]] bool needs_operands(const Operation& op) const override {
+        return timelines_.needs_operands(op);
+    }
 
     // For each machine, its I-cache's and its D-cache's. A prefetch that was used counts as a miss.
     [[nodiscard]] const auto& machines() const { return machines_; }
 
 private:
     Timelines timelines_;
-    MemorySystems systems_;
+    FilteredSystems systems_;
     std::map<const Level1*, ByAddress> misses_;
     std::vector<std::array<const ByAddress*, 2>> machines_;
 };

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <string>
-#include <vector>
 
 #include "trace/batch.hpp"
 
@@ -28,12 +27,5 @@ public:
 
 // By the names that pkbench.machine.counters declares. One that is absent is stored as NULL.
 using Counts = std::map<std::string, u64>;
-
-// An observer that counts for any number of machines of one family.
-class Timer : public Observer {
-public:
-    // What has been measured so far, in the order in which the machines were given.
-    [[nodiscard]] virtual std::vector<Counts> counts() const = 0;
-};
 
 } // namespace pkbench

@@ -62,5 +62,8 @@ def map_misses(
 ) -> list[dict[int, int]]:
     """For each machine, the L1 misses of each line, by its address."""
 
+def host_memory(machine: Mapping[str, object], guest_bytes: int) -> dict[str, int]:
+    """About how many bytes each stage of its timing needs, by a name that equal stages share."""
+
 def describe_plugin(library: str) -> tuple[str, list[tuple[str, int, int, int]]]:
     """Its kind, and each parameter's name, default, least and greatest value."""

@@ -1,10 +1,11 @@
 // How many cycles an instruction spends in execute, if it does not use the bus.
 #pragma once
 
-#include "core/cortex_m/config.hpp"
 #include "trace/operation.hpp"
 
 namespace pkbench::timing::cortex_m {
+
+enum class Model : u8 { M3, M4 };
 
 [[nodiscard]] bool depends_on_operands(Model model, const Operation& op);
 

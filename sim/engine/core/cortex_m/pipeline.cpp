@@ -1,6 +1,7 @@
 #include "core/cortex_m/pipeline.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace pkbench::timing::cortex_m {
 namespace {
@@ -18,23 +19,23 @@ bool is_compare_and_branch(const Operation& op) {
 
 } // namespace
 
-Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
+Stalls Pipeline::run(const Config& config, Ports& ports, const Step& step) {
     const Operation& op = *step.op;
-    Stalls<i32> stalls;
+    Stalls stalls;
     prefetch_.arrive_at(op.address);
-    if (fold(config, op)) {
-        return {.core = -1, .fetch_misses = prefetch_.take_misses()};
+    if (fold(ports, op)) {
+        return {.core = -1};
     }
     const u32 end = op.address + op.size;
-    const Cycle decode = std::max(decode_free_, prefetch_.wait_for(config.flash, end));
+    const Cycle decode = std::max(decode_free_, prefetch_.wait_for(ports, end));
 
     // A wide target that straddles two words needs both, however fast the memory is.
     const Cycle refilled = refilled_ + (op.size == 4 && op.address % 4 != 0 ? 1 : 0);
     const Cycle idle = std::max(decode + 1 - execute_free_, 0);
     if (refilled_ != kLongAgo) {
-        stalls.branch = std::min(std::max(refilled, decode_free_ + 1) - execute_free_, idle);
+        stalls.refill = std::min(std::max(refilled, decode_free_ + 1) - execute_free_, idle);
     }
-    stalls.fetch = idle - stalls.branch;
+    stalls.fetch = idle - stalls.refill;
     refilled_ = kLongAgo;
 
     const Cycle unhindered = execute_free_ + idle;
@@ -43,27 +44,26 @@ Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
         overlapped ? previous_.overlap : std::max(unhindered, operands_ready(step, decode));
     const bool forwarded = branches_in_decode(op);
     if (forwarded) {
-        forward_branch(config, step, decode);
+        forward_branch(ports, step, decode);
     }
     // Fetching counts on decode's moving on, unless something is known that may hold it up.
     const bool held = forwarded || start > unhindered || (previous_.holds_queue && idle == 0);
     released_ = std::max(released_, held ? start : start - 1);
-    prefetch_.release(config.flash, end, released_);
+    prefetch_.release(ports, end, released_);
 
     const Previous before = std::exchange(previous_, {});
     Cycle finish = start + 1;
     if (!step.skipped) {
         previous_.wrote_lr = (op.writes & set_of(op.link)) != 0 && !op.calls;
-        finish = op.transfers() ? transfer(config, step, start, stalls)
-                                : compute(config, step, start, before);
+        finish = op.transfers() ? transfer(config, ports, step, start, stalls)
+                                : compute(config, ports, step, start, before);
         previous_.holds_queue |= overlapped && op.kind == Class::Nop;
     }
     previous_.takes_it = op.size == 2 && !op.conditional && !op.transfers() && !op.branches() &&
                          (op.writes & set_of(op.stack_pointer)) == 0 && op.kind != Class::Predicate;
 
     finish = std::max(finish, execute_free_);
-    stalls.core = finish - execute_free_ - 1 - stalls.branch - stalls.fetch - stalls.data;
-    stalls.fetch_misses = prefetch_.take_misses();
+    stalls.core = finish - execute_free_ - 1 - stalls.refill - stalls.fetch - stalls.data;
     started_ = start;
     execute_free_ = finish;
     decode_free_ = prefetch_.redirected() ? finish : start;
@@ -72,13 +72,13 @@ Stalls<i32> Pipeline::run(const Config& config, const Step& step) {
 
 // An IT that is in the queue in time is decoded with the narrow instruction before it, unless that
 // is in an IT block itself.
-bool Pipeline::fold(const Config& config, const Operation& op) {
+bool Pipeline::fold(Ports& ports, const Operation& op) {
     const u32 end = op.address + op.size;
     if (op.kind != Class::Predicate || !previous_.takes_it ||
         !prefetch_.arrives_before(end, started_)) {
         return false;
     }
-    prefetch_.release(config.flash, end, released_);
+    prefetch_.release(ports, end, released_);
     previous_.takes_it = false;
     previous_.overlap = kLongAgo;
     return true;
@@ -94,9 +94,9 @@ bool Pipeline::branches_in_decode(const Operation& op) const {
 }
 
 // The target is fetched from decode, before the condition is known.
-void Pipeline::forward_branch(const Config& config, const Step& step, Cycle decode) {
+void Pipeline::forward_branch(Ports& ports, const Step& step, Cycle decode) {
     const Operation& op = *step.op;
-    prefetch_.run_until(config.flash, decode);
+    prefetch_.run_until(ports, decode);
     if (step.taken) {
         redirect(decode);
         if (op.conditional && !prefetch_.can_offer(decode)) {
@@ -105,8 +105,9 @@ void Pipeline::forward_branch(const Config& config, const Step& step, Cycle deco
     } else {
         // A return that is skipped goes nowhere that the trace tells of, so any other line will do.
         constexpr u32 kElsewhere = 0x1000;
-        const u32 target = op.flow == Flow::Direct ? op.target : op.address ^ kElsewhere;
-        prefetch_.speculate(config.flash, target, decode);
+        const bool is_known = op.flow == Flow::Direct;
+        prefetch_.speculate(ports, is_known ? op.target : op.address ^ kElsewhere,
+                            is_known ? Fetch::Path::Guessed : Fetch::Path::Unknown, decode);
     }
 }
 
@@ -142,21 +143,20 @@ Cycle Pipeline::operands_ready(const Step& step, Cycle decode) const {
 }
 
 // Returns the first cycle after the instruction, as `compute` does.
-Cycle Pipeline::transfer(const Config& config, const Step& step, Cycle start, Stalls<i32>& stalls) {
+Cycle Pipeline::transfer(const Config& config, Ports& ports, const Step& step, Cycle start,
+                         Stalls& stalls) {
     const Operation& op = *step.op;
-    prefetch_.run_until(config.flash, start);
+    prefetch_.run_until(ports, start);
     const Cycle first = std::max(start, op.loads > 0 ? load_from_ : store_from_);
-    Transfer last{first, first, false};
-    Cycle accepted = first;
-    for (u32 index = 0; index < step.transfers; ++index) {
-        const FlashRead* read = step.reads != nullptr ? step.reads + index : nullptr;
-        last = prefetch_.data(config.flash, read, last.last_cycle);
-        accepted = index == 0 ? last.taken : accepted;
-        stalls.data_misses += last.missed ? 1 : 0;
+    const auto transfers = static_cast<Cycle>(step.transfers.size());
+    Reply last = prefetch_.data(ports, step.transfers.front(), first);
+    const Cycle accepted = last.granted;
+    for (const Datum& datum : step.transfers.subspan(1)) {
+        last = prefetch_.data(ports, datum, last.done);
     }
-    store_from_ = last.last_cycle;
+    store_from_ = last.done;
     // The bus is idle for a cycle between a write and a read.
-    load_from_ = last.last_cycle + (op.stores > 0 ? 1 : 0);
+    load_from_ = last.done + (op.stores > 0 ? 1 : 0);
 
     previous_.holds_queue = true;
     previous_.loaded = general(op.writes);
@@ -166,30 +166,30 @@ Cycle Pipeline::transfer(const Config& config, const Step& step, Cycle start, St
         previous_.late = std::bit_floor(results);
     }
     if (is_single(op) && !op.branches() && (results & set_of(op.stack_pointer)) == 0) {
-        previous_.overlap = accepted + (step.transfers > 1 ? 2 : 1);
+        previous_.overlap = accepted + (transfers > 1 ? 2 : 1);
         previous_.overlaps_skipped = op.stores == 0 || op.index == kNoRegister;
         previous_.overlaps_transfer = op.stores == 0 || (op.index == kNoRegister && !op.write_back);
     }
 
     const bool buffered = config.write_buffer && op.kind == Class::Store &&
-                          op.index == kNoRegister && !op.write_back && step.transfers == 1 &&
+                          op.index == kNoRegister && !op.write_back && transfers == 1 &&
                           start >= execute_free_;
     if (buffered) {
-        stalls.data = last.taken - first;
-        return last.taken + 1;
+        stalls.data = last.granted - first;
+        return last.granted + 1;
     }
-    stalls.data = last.last_cycle - first - static_cast<Cycle>(step.transfers);
+    stalls.data = last.done - first - transfers;
     if (!step.taken) {
-        return last.last_cycle + 1;
+        return last.done + 1;
     }
     // A table branch has yet to add its offset to the pc.
-    const Cycle finish = last.last_cycle + (op.kind == Class::TableBranch ? 2 : 1);
+    const Cycle finish = last.done + (op.kind == Class::TableBranch ? 2 : 1);
     previous_.late = 0;
     redirect(finish);
     return finish;
 }
 
-Cycle Pipeline::compute(const Config& config, const Step& step, Cycle start,
+Cycle Pipeline::compute(const Config& config, Ports& ports, const Step& step, Cycle start,
                         const Previous& before) {
     const Operation& op = *step.op;
     Cycle finish = start + static_cast<Cycle>(step.cycles);
@@ -211,7 +211,7 @@ Cycle Pipeline::compute(const Config& config, const Step& step, Cycle start,
     }
 
     if (op.kind == Class::Barrier || (step.taken && !prefetch_.redirected())) {
-        prefetch_.run_until(config.flash, start);
+        prefetch_.run_until(ports, start);
         // A sum with the pc comes too late in the cycle to be fetched from.
         redirect(op.kind == Class::Alu && op.reads_pc ? start + 1 : start);
     }
@@ -221,13 +221,14 @@ Cycle Pipeline::compute(const Config& config, const Step& step, Cycle start,
     return finish;
 }
 
-void Pipeline::leave_block() {
+Cycle Pipeline::move_origin() {
     const Cycle origin = started_;
     prefetch_.move_origin(origin);
     for (Cycle* cycle : {&previous_.overlap, &decode_free_, &execute_free_, &started_, &released_,
                          &refilled_, &store_from_, &load_from_, &divider_free_}) {
-        move_origin(*cycle, origin);
+        timing::move_origin(*cycle, origin);
     }
+    return origin;
 }
 
 } // namespace pkbench::timing::cortex_m

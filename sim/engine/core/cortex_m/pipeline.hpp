@@ -1,32 +1,24 @@
 // The Cortex-M3's and M4's decode and execute stages, an instruction at a time.
+// docs/cortex-m.md gives the rules.
 #pragma once
 
-#include <type_traits>
-
+#include "core/core.hpp"
+#include "core/cortex_m/latency.hpp"
 #include "core/cortex_m/prefetch.hpp"
-#include "trace/operation.hpp"
 
 namespace pkbench::timing::cortex_m {
 
-// One run of an instruction.
-struct Step {
-    const Operation* op = nullptr;
-    bool skipped = false; // by an IT block
-    bool taken = false;
-    u32 cycles = 1;                   // in execute, if it transfers nothing
-    u32 transfers = 0;                // more than its registers, if it is unaligned
-    const FlashRead* reads = nullptr; // one for each transfer, if they are from flash
+struct Config {
+    Model model;
+    bool write_buffer;
 };
 
-// It holds no pointer and no padding, so two that have the same bytes will behave alike.
+// It is all of the core's state, so it holds no pointer and no padding.
 class Pipeline {
 public:
-    void enter_block(const Config& config, u32 address, u64 absent_lines) {
-        prefetch_.enter_block(config.flash, address, absent_lines);
-    }
-    Stalls<i32> run(const Config& config, const Step& step);
-    // Counts cycles afresh from the last instruction, so that the same state comes round again.
-    void leave_block();
+    Stalls run(const Config& config, Ports& ports, const Step& step);
+    Cycle move_origin();
+    [[nodiscard]] Cycle now() const { return execute_free_; }
 
 private:
     // What an instruction leaves for the next one to heed.
@@ -45,13 +37,15 @@ private:
         u16 unused = 0;
     };
 
-    [[nodiscard]] bool fold(const Config& config, const Operation& op);
+    [[nodiscard]] bool fold(Ports& ports, const Operation& op);
     [[nodiscard]] bool branches_in_decode(const Operation& op) const;
     [[nodiscard]] bool overlaps(const Config& config, const Step& step) const;
     [[nodiscard]] Cycle operands_ready(const Step& step, Cycle decode) const;
-    void forward_branch(const Config& config, const Step& step, Cycle decode);
-    Cycle transfer(const Config& config, const Step& step, Cycle start, Stalls<i32>& stalls);
-    Cycle compute(const Config& config, const Step& step, Cycle start, const Previous& before);
+    void forward_branch(Ports& ports, const Step& step, Cycle decode);
+    Cycle transfer(const Config& config, Ports& ports, const Step& step, Cycle start,
+                   Stalls& stalls);
+    Cycle compute(const Config& config, Ports& ports, const Step& step, Cycle start,
+                  const Previous& before);
     void redirect(Cycle cycle);
 
     Prefetch prefetch_;
@@ -64,9 +58,6 @@ private:
     Cycle store_from_ = kLongAgo; // when the data bus takes its next address
     Cycle load_from_ = kLongAgo;
     Cycle divider_free_ = kLongAgo; // the FPU's
-    u32 unused_ = 0;
 };
-
-static_assert(std::has_unique_object_representations_v<Pipeline>);
 
 } // namespace pkbench::timing::cortex_m

@@ -1,8 +1,11 @@
-#include "core/xscale/pipeline.hpp"
-
-#include <algorithm>
+// XScale's single-issue, in-order pipeline. docs/timing.md gives its rules. It takes each access to
+// hit, so it reads no reply from its ports, and needs L1s behind them.
 #include <bit>
 #include <limits>
+#include <utility>
+
+#include "core/core.hpp"
+#include "core/xscale/micro_ops.hpp"
 
 namespace pkbench::timing {
 namespace {
@@ -10,6 +13,26 @@ namespace {
 constexpr i32 kAluCycles = 2;   // its result is forwarded after one, but not to the shifter
 constexpr i32 kFetchCycles = 2; // from an address to the prediction of the instruction there
 constexpr i32 kPredictToIssue = 2;
+// Of the fetch queue's places, these are the latches of the fetch and decode stages. The rest,
+// and at least one, hold what is decoded and waits to issue.
+constexpr u32 kFrontEndLatches = 3;
+constexpr u32 kMaxWaiting = 13;
+
+// All that one block leaves to the next, in cycles from its end. It is canonical: a time too early
+// to matter is raised to the same bound, since each different state is remembered apart.
+struct PipelineState {
+    std::array<i32, kScoreboardSize> ready{};
+    std::array<i32, kScoreboardSize> ready_to_shift{};
+    i32 retired = 0; // when the last micro-op finished, and with it all before it
+    i32 multiplier_free = 0;
+    i32 pair_loader_free = 0;
+    i32 memory_held_from = 0; // an access waits at the end of the memory unit, which stands still
+    i32 memory_held_until = 0;
+
+    i32 predict = -2; // when the next instruction can be predicted, two stages before it issues
+    // When each place in the queue before issue was last left, oldest first.
+    std::array<i32, kMaxWaiting> place_free{-1};
+};
 
 // Whether `load` reads what `store`, just before it, has left in the store buffer.
 bool forwards(const Operation& store, const Operation& load) {
@@ -19,12 +42,14 @@ bool forwards(const Operation& store, const Operation& load) {
 
 class Pipeline {
 public:
-    Pipeline(const PipelineState& state, const CoreConfig& config)
-        : state_(state), load_cycles_(static_cast<i32>(config.load_use_cycles)),
-          multiply_cycles_(static_cast<i32>(config.multiply_cycles)),
-          mispredict_cycles_(static_cast<i32>(config.mispredict_cycles)),
-          places_(std::max(config.fetch_ahead, kFrontEndLatches + 1) - kFrontEndLatches) {}
+    explicit Pipeline(const Settings& machine)
+        : load_cycles_(static_cast<i32>(machine.number("pipeline.load_use_cycles"))),
+          multiply_cycles_(static_cast<i32>(machine.number("pipeline.multiply_cycles"))),
+          mispredict_cycles_(static_cast<i32>(machine.number("pipeline.mispredict_cycles"))),
+          places_(std::max(machine.number("core.fetch_ahead"), kFrontEndLatches + 1) -
+                  kFrontEndLatches) {}
 
+    PipelineState& state() { return state_; }
     // The first cycle in which another instruction could issue.
     [[nodiscard]] i32 now() const { return now_; }
     // The cycle in which the last instruction was predicted.
@@ -77,8 +102,8 @@ public:
         now_ = std::max(now_, squashed.now_);
     }
 
-    // Ends the block, and gives the state with `now` as its cycle 0.
-    PipelineState rebased() {
+    // Makes `now` cycle 0, and returns what it was.
+    i32 move_origin() {
         const auto move = [&](i32& time, i32 floor) { time = std::max(time - now_, floor); };
         for (u32 reg = 0; reg < kScoreboardSize; ++reg) {
             move(state_.ready[reg], 0);
@@ -93,7 +118,7 @@ public:
         for (u32 place = 0; place < places_; ++place) {
             move(state_.place_free[place], state_.predict + 1);
         }
-        return state_;
+        return std::exchange(now_, 0);
     }
 
 private:
@@ -174,99 +199,161 @@ private:
     i32 squashed_from_ = std::numeric_limits<i32>::max();
 };
 
-// Where fetching jumps from an instruction on a wrong path, or 0. On a short path few branches are
-// predicted in time to matter, so the unconditional ones stand for what the predictor would say.
-u32 wrong_jump(const Operation& in, const Predictor& predictor, const CoreConfig& config,
-               std::vector<Guess>& guesses) {
-    if (!config.runs_far_ahead()) {
-        return in.flow == Flow::Direct && !in.conditional && in.target != in.next ? in.target : 0;
-    }
-    if (!in.branches()) {
-        return 0;
-    }
-    const u32 target = predictor.target_of(in.address, in.conditional);
-    guesses.push_back({in.address, in.conditional, target});
-    return target;
-}
+// The pipeline with its front end, which says what is fetched on and past the executed path.
+class XScale final : public Core {
+public:
+    explicit XScale(const Settings& machine)
+        : pipeline_(machine), fetch_ahead_(machine.number("core.fetch_ahead")),
+          extra_queue_(std::max(fetch_ahead_, 4U) - 4),
+          extra_delay_(std::max(machine.number("pipeline.mispredict_cycles"), 5U) - 5) {}
 
-// Adds what is fetched between the last instruction of `pipeline` and the flush that it will cause.
-// The wrong path flows like any other, and each prediction on it makes room for one more fetch.
-// Returns the pipeline as it is after the last instruction that was predicted before the flush.
-Pipeline run_wrong_path(Pipeline pipeline, const Code& code, u32 next, u32 target,
-                        const Predictor& predictor, const CoreConfig& config, BlockTiming& timed) {
-    const i32 last_fetch = pipeline.squash();
-    const auto fetch = [&](u32 address, i32 cycle) {
-        const auto lead = static_cast<u32>(std::max(last_fetch - cycle, 0));
-        timed.wrong_path.push_back(
-            {address, std::min(lead, config.extra_queue() + config.extra_delay())});
-    };
-    fetch(next, pipeline.predicted() - 1);
-    Pipeline at_flush = pipeline;
-    while (pipeline.predicted() <= last_fetch) {
-        at_flush = pipeline;
-        const i32 cycle = pipeline.predicted();
-        if (target != 0) {
-            next = target;
-            fetch(next, cycle);
-            if (cycle == last_fetch) {
+    Stalls run(const Step& step, Ports& ports) override {
+        const Operation& in = *step.op;
+        const i32 start = pipeline_.now();
+        issue_ = pipeline_.run(in, previous_ != nullptr && forwards(*previous_, in));
+        previous_ = &in;
+        lead_ = std::min<u32>(issue_ - pipeline_.predicted() - kPredictToIssue, extra_queue_);
+        ports.fetch({in.address, issue_, in.size, Fetch::Path::Followed, lead_});
+        if (in.transfers()) {
+            ports.data(step.transfers.front(), issue_);
+        }
+        return {.core = pipeline_.now() - start - 1};
+    }
+
+    Stalls end_block(Ending& ending, Ports& ports) override {
+        const Operation& last = ending.exit.last();
+        const i32 end = pipeline_.now();
+        wrong_fetches_ = 0;
+        ending.flushes = ending.prediction.redirect || last.kind == Class::Trap;
+        if (ending.flushes) {
+            const Pipeline squashed = run_wrong_path(pipeline_, ending, ports);
+            pipeline_.flush();
+            if (runs_far_ahead()) {
+                pipeline_.queue_behind(squashed);
+            }
+        } else if (ending.exit.taken) {
+            // A jump is predicted only when the word after it has been asked for.
+            fetch_wrongly(last.next, lead_, ports);
+            pipeline_.jump();
+        }
+        // A system call's flush is no fault of the predictor's.
+        const i32 lost = pipeline_.now() - end;
+        return last.branches() ? Stalls{.branch = lost} : Stalls{.core = lost};
+    }
+
+    Cycle move_origin() override {
+        previous_ = nullptr;
+        return pipeline_.move_origin();
+    }
+    [[nodiscard]] Cycle now() const override { return pipeline_.now(); }
+    std::span<std::byte> state() override { return plain_bytes(pipeline_.state()); }
+    [[nodiscard]] bool runs_far_ahead() const override {
+        return fetch_ahead_ >= 4 && extra_queue_ + extra_delay_ > 0;
+    }
+
+private:
+    void fetch_wrongly(u32 pointer, u32 lead, Ports& ports) {
+        if (fetch_ahead_ > kFrontEndLatches || wrong_fetches_++ < fetch_ahead_) {
+            ports.fetch({pointer & ~1U, issue_ + 1, 1, Fetch::Path::Guessed, lead});
+        }
+    }
+
+    // Where fetching jumps from an instruction on a wrong path, or 0. On a short path few branches
+    // are predicted in time to matter, so the unconditional ones stand for the predictor's guesses.
+    u32 wrong_jump(const Operation& in, Ending& ending) const {
+        if (!runs_far_ahead()) {
+            return in.flow == Flow::Direct && !in.conditional && in.target != in.next ? in.target
+                                                                                      : 0;
+        }
+        if (!in.branches()) {
+            return 0;
+        }
+        // gem5's predictor is not told of a flush by an instruction of several micro-ops, so it
+        // later takes its guesses on that wrong path for outcomes.
+        const Operation& cause = ending.exit.last();
+        const bool trains =
+            in.conditional && (cause.kind == Class::LoadMultiple || cause.write_back);
+        const u32 target = ending.predictor->target_of(in.address, in.conditional);
+        ending.guesses.push_back({in.address, in.conditional, target, trains});
+        return target;
+    }
+
+    // Fetches what comes between the last instruction and the flush that it will cause. The wrong
+    // path flows like any other, and each prediction on it makes room for one more fetch. Returns
+    // the pipeline as it is after the last instruction that was predicted before the flush.
+    Pipeline run_wrong_path(Pipeline pipeline, Ending& ending, Ports& ports) {
+        const i32 last_fetch = pipeline.squash();
+        const auto fetch = [&](u32 address, i32 cycle) {
+            const auto lead = static_cast<u32>(std::max(last_fetch - cycle, 0));
+            fetch_wrongly(address, std::min(lead, extra_queue_ + extra_delay_), ports);
+        };
+        u32 next = ending.exit.last().next;
+        u32 target = ending.prediction.wrong_target;
+        fetch(next, pipeline.predicted() - 1);
+        Pipeline at_flush = pipeline;
+        while (pipeline.predicted() <= last_fetch) {
+            at_flush = pipeline;
+            const i32 cycle = pipeline.predicted();
+            if (target != 0) {
+                next = target;
+                fetch(next, cycle);
+                if (cycle == last_fetch) {
+                    break;
+                }
+                pipeline.jump();
+            }
+            fetch(next + 4, target != 0 ? cycle + 1 : cycle);
+            const std::optional<Operation> in = ending.code.operation_at(next);
+            if (!in) {
                 break;
             }
-            pipeline.jump();
+            pipeline.run(*in, false);
+            if (pipeline.predicted() > last_fetch) {
+                break;
+            }
+            next = in->next;
+            target = wrong_jump(*in, ending);
         }
-        fetch(next + 4, target != 0 ? cycle + 1 : cycle);
-        const std::optional<Operation> in = code.operation_at(next);
-        if (!in) {
-            break;
-        }
-        pipeline.run(*in, false);
-        if (pipeline.predicted() > last_fetch) {
-            break;
-        }
-        next = in->next;
-        target = wrong_jump(*in, predictor, config, timed.guesses);
+        return at_flush;
     }
-    return at_flush;
-}
+
+    Pipeline pipeline_;
+    u32 fetch_ahead_;
+    // By how much the queue and the mispredict are longer than the shortest that gem5 allows.
+    u32 extra_queue_;
+    u32 extra_delay_;
+
+    // Of the last instruction of the block so far.
+    const Operation* previous_ = nullptr;
+    i32 issue_ = 0;
+    u32 lead_ = 0;
+    u32 wrong_fetches_ = 0;
+};
+
+// The real multiplier ends early on a small factor. The pipeline leaves that out, as gem5 does.
+const struct Model final : CoreModel {
+    using CoreModel::CoreModel;
+
+    [[nodiscard]] std::unique_ptr<Core> make(const Settings& machine) const override {
+        return std::make_unique<XScale>(machine);
+    }
+    [[nodiscard]] bool has_predictor() const override { return true; }
+    [[nodiscard]] bool heeds_values() const override { return false; }
+
+    [[nodiscard]] bool depends_on_operands(const Operation& op) const override {
+        return op.kind == Class::Multiply || op.kind == Class::MultiplyLong;
+    }
+    // It ends early if bits 31 to 15 of the second factor are all 0, or else bits 31 to 27. Unless
+    // the product is long and unsigned, all ones will do too.
+    [[nodiscard]] u32 cycles_with(const Operation& op, u32 /*n*/, u32 m) const override {
+        const bool is_signed = op.is_signed || op.kind == Class::Multiply;
+        const u32 magnitude = is_signed && bit(m, 31) ? ~m : m;
+        return 2 + (magnitude >> 15 != 0 ? 1 : 0) + (magnitude >> 27 != 0 ? 1 : 0);
+    }
+    [[nodiscard]] u32 usual_cycles(const Operation& op) const override {
+        return depends_on_operands(op) ? 4 : 1;
+    }
+} kModel("xscale");
 
 } // namespace
-
-BlockTiming time_block(const Exit& exit, const Code& code, Prediction prediction,
-                       const Predictor& predictor, PipelineState& state, const CoreConfig& config) {
-    Pipeline pipeline(state, config);
-    BlockTiming timed;
-    const Operation* previous = nullptr;
-    for (const Operation& in : *exit.block) {
-        const i32 start = pipeline.now();
-        const i32 issue = pipeline.run(in, previous != nullptr && forwards(*previous, in));
-        const auto lead = static_cast<u32>(issue - pipeline.predicted() - kPredictToIssue);
-        timed.instructions.push_back({.issue = static_cast<u32>(issue),
-                                      .stall_core = static_cast<u32>(pipeline.now() - start - 1),
-                                      .lead = std::min(lead, config.extra_queue())});
-        previous = &in;
-    }
-    const i32 end = pipeline.now();
-    timed.flushes = prediction.redirect || exit.last().kind == Class::Trap;
-    if (timed.flushes) {
-        const Pipeline squashed = run_wrong_path(pipeline, code, exit.last().next,
-                                                 prediction.wrong_target, predictor, config, timed);
-        pipeline.flush();
-        if (config.runs_far_ahead()) {
-            pipeline.queue_behind(squashed);
-        }
-    } else if (exit.taken) {
-        // A jump is predicted only when the word after it has been asked for.
-        timed.wrong_path = {{exit.last().next, timed.instructions.back().lead}};
-        pipeline.jump();
-    }
-    if (config.fetch_ahead <= kFrontEndLatches && timed.wrong_path.size() > config.fetch_ahead) {
-        timed.wrong_path.resize(config.fetch_ahead);
-    }
-    // A system call's flush is no fault of the predictor's.
-    InstructionTiming& last = timed.instructions.back();
-    u32& lost = exit.last().branches() ? last.stall_branch : last.stall_core;
-    lost += static_cast<u32>(pipeline.now() - end);
-    state = pipeline.rebased();
-    return timed;
-}
-
 } // namespace pkbench::timing

@@ -14,7 +14,17 @@ struct Random : Replacement {
     }
 };
 
+// A flash cache's `random` has a generator of its own, which takes no seed.
+struct FlashRandom : Replacement {
+    std::minstd_rand generator;
+
+    unsigned victim(unsigned /*set*/) override {
+        return static_cast<unsigned>((u64{generator()} - std::minstd_rand::min()) * ways >> 31);
+    }
+};
+
 const BuiltIn kRegistered("random", host::maker_of<Random>());
+const BuiltIn kForFlash("flash.random", host::maker_of<FlashRandom>());
 
 } // namespace
 } // namespace pkbench::timing

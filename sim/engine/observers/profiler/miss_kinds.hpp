@@ -2,7 +2,7 @@
 // cache of the same size beside it.
 #pragma once
 
-#include "memory/banks/cache_bank.hpp"
+#include "fast/caches/cache_group.hpp"
 #include "memory/stream.hpp"
 
 namespace pkbench::profile {
@@ -13,8 +13,8 @@ class MissKinds {
 public:
     MissKinds(const timing::Stream& stream, u32 cache_lines, u64 window_bytes)
         : stream_(stream), flags_(stream.lines() + 1),
-          reference_(timing::CacheBank::make(lru(1U << stream.line_shift()),
-                                             {.caches = {{{1, cache_lines}}}}, window_bytes)) {}
+          reference_(timing::CacheGroup::make(lru(1U << stream.line_shift()),
+                                              {.caches = {{{1, cache_lines}}}}, window_bytes)) {}
 
     // Follows the stream. Returns how many references missed in the LRU cache.
     std::size_t advance() {
@@ -56,7 +56,7 @@ private:
 
     const timing::Stream& stream_;
     LazyArray<u8> flags_; // by line
-    std::unique_ptr<timing::CacheBank> reference_;
+    std::unique_ptr<timing::CacheGroup> reference_;
     std::vector<Access> accesses_; // tagged with their places
     std::vector<MissKind> kinds_;  // by place
 };

@@ -88,9 +88,4 @@ struct Profile {
     std::vector<Interval> intervals; // the last may be short
 };
 
-class Profiler : public Observer {
-public:
-    virtual Profile finish() = 0;
-};
-
 } // namespace pkbench::profile

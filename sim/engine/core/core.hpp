@@ -1,0 +1,96 @@
+// What a core is: a pipeline that is given operations one at a time, uses two ports, and says what
+// each operation waited for. A core is a folder here, with a static CoreModel for each of its
+// names.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "core/predictor.hpp"
+#include "trace/ports.hpp"
+
+namespace pkbench::timing {
+
+// One run of an instruction.
+struct Step {
+    const Operation* op = nullptr;
+    bool skipped = false; // a predicate made it do nothing
+    bool taken = false;
+    u32 cycles = 1;                   // what its CoreModel says of it and its operands
+    std::span<const Datum> transfers; // more than its registers, if it is unaligned
+};
+
+// The cycles beyond one that an instruction took, by cause.
+struct Stalls {
+    i32 refill = 0; // it is the target of a branch, which a profile charges instead
+    i32 branch = 0;
+    i32 core = 0; // -1 if it ran in another instruction's cycle
+    i32 fetch = 0;
+    i32 data = 0;
+};
+
+// How a block was left, for a core with a predictor. The core fills in the last two.
+struct Ending {
+    const Exit& exit;
+    const Code& code;
+    const Predictor* predictor;
+    Prediction prediction;
+    std::vector<Guess> guesses; // all that it asked the predictor on a wrong path
+    bool flushes = false;
+};
+
+class Core {
+public:
+    virtual ~Core() = default;
+
+    // It may fetch any distance ahead, and may put a fetch off until a later instruction needs it.
+    virtual Stalls run(const Step& step, Ports& ports) = 0;
+    // Follows a block's last instruction, which is charged with what this returns.
+    virtual Stalls end_block(Ending& /*ending*/, Ports& /*ports*/) { return {}; }
+    // Then this counts cycles afresh from a recent one, so that the same state comes round again.
+    // It returns that cycle.
+    virtual Cycle move_origin() = 0;
+
+    // The first cycle in which the next instruction could start, if nothing stalled it.
+    [[nodiscard]] virtual Cycle now() const = 0;
+    virtual std::span<std::byte> state() = 0; // see plain_bytes
+    // Whether the caches must heed the leads of its fetches, as RunAhead describes.
+    [[nodiscard]] virtual bool runs_far_ahead() const { return false; }
+};
+
+// One value of `core.model`.
+class CoreModel {
+public:
+    explicit CoreModel(const char* name) noexcept { all()[name] = this; }
+    virtual ~CoreModel() = default;
+    static const CoreModel& named(const std::string& name) { return *all().at(name); }
+
+    [[nodiscard]] virtual std::unique_ptr<Core> make(const Settings& machine) const = 0;
+    [[nodiscard]] virtual bool has_predictor() const { return false; }
+    // If not, each Step is as it usually is: aligned, not skipped, and of its usual cycles.
+    [[nodiscard]] virtual bool heeds_values() const { return true; }
+
+    // How long the real core executes an operation for. The leak check asks these too. `n` and `m`
+    // are as in OperandValues, and the usual time is the commonest.
+    [[nodiscard]] virtual bool depends_on_operands(const Operation& op) const = 0;
+    [[nodiscard]] virtual u32 cycles_with(const Operation& op, u32 n, u32 m) const = 0;
+    [[nodiscard]] virtual u32 usual_cycles(const Operation& op) const = 0;
+
+    // How it splits an unaligned load or store: by default, into the words that it touches.
+    [[nodiscard]] virtual u32 unaligned_transfers(const Operation& op, u32 address) const {
+        return (address % 4) + op.transfer_bytes > 4 ? 2 : 1;
+    }
+    [[nodiscard]] virtual u32 unaligned_address(u32 address, u32 transfer) const {
+        return (address & ~3U) + (4 * transfer);
+    }
+    // How far past a block it is taken to fetch, when the contents of a flash cache are worked out.
+    [[nodiscard]] virtual u32 bytes_fetched_past(const Exit& /*exit*/) const { return 4; }
+
+private:
+    static std::map<std::string, const CoreModel*>& all() {
+        static std::map<std::string, const CoreModel*> models;
+        return models;
+    }
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,78 @@
+// Up to eight write-back, write-allocate caches that see the same accesses.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "memory/cache_config.hpp"
+#include "trace/batch.hpp"
+
+namespace pkbench::timing {
+
+constexpr u32 kGroupCaches = 8;
+using MissCounts = std::array<u64, kGroupCaches>;
+
+// An access that some cache had to ask the next level for. The masks have a bit for each cache.
+struct Miss {
+    Access access;
+    u32 missed;
+    u32 wrote_back;
+};
+
+struct GroupShape {
+    struct Cache {
+        Geometry geometry;
+        u32 victim_lines = 0;
+
+        bool operator==(const Cache&) const = default;
+    };
+
+    std::vector<Cache> caches;
+    bool writes = false; // false if the accesses are fetches
+    bool names_write_backs = false;
+};
+
+class CacheGroup {
+public:
+    static std::unique_ptr<CacheGroup> make(const CacheStyle& style, const GroupShape& shape,
+                                            u64 window_bytes);
+    // Whether a group can have this policy. The plain model has them all.
+    static bool offers(const std::string& replacement);
+    virtual ~CacheGroup() = default;
+
+    // The misses are valid until the next call. Before the first lies one of zeros, which can end a
+    // search backwards.
+    virtual std::span<const Miss> run(std::span<const Access> accesses, bool measured) = 0;
+    // If the shape asks for them: the line of each bit of each miss's `wrote_back`, in order.
+    [[nodiscard]] std::span<const u32> written_lines() const { return written_lines_; }
+
+    [[nodiscard]] u64 misses(u32 cache) const { return measured_.misses[cache]; }
+    // The misses that the victim cache did not serve.
+    [[nodiscard]] u64 fills(u32 cache) const {
+        return misses(cache) - total(measured_.by_victim_hit, cache);
+    }
+    [[nodiscard]] u64 writebacks(u32 cache) const { return total(measured_.by_wrote_back, cache); }
+    // In the last call, measured or not.
+    [[nodiscard]] bool every_cache_missed() const { return every_cache_missed_; }
+
+protected:
+    // How many accesses had each mask.
+    using ByMask = std::array<u64, 1U << kGroupCaches>;
+    struct Tally {
+        MissCounts misses{};
+        ByMask by_wrote_back{};
+        ByMask by_victim_hit{};
+    };
+
+    Tally measured_;
+    Tally unmeasured_;
+    bool every_cache_missed_ = false;
+    std::vector<u32> written_lines_;
+
+private:
+    static u64 total(const ByMask& counts, u32 cache);
+};
+
+} // namespace pkbench::timing

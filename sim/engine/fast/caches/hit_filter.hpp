@@ -1,0 +1,68 @@
+// The fast path for L1s of any kind. It runs up to eight on one stream, and skips with one test the
+// hits that change none of them.
+#pragma once
+
+#include "memory/system.hpp"
+
+namespace pkbench::timing {
+
+class HitFilter {
+public:
+    explicit HitFilter(const Stream& stream) : stream_(stream), silent_(stream.lines() + 1) {}
+
+    // Returns whether there was room for the cache, and it reads this filter's stream.
+    bool take(Level1& cache) {
+        if (&cache.stream() != &stream_ || count_ == caches_.size()) {
+            return false;
+        }
+        cache.publish_silent_hits(silent_.data(), count_);
+        caches_[count_++] = &cache;
+        return true;
+    }
+
+    void run() {
+        const u32 all = (1U << count_) - 1;
+        for (const Reference reference : stream_.references()) {
+            const u32 silent = silent_[reference.line] >> (reference.is_store ? 8 : 0);
+            for (u32 rest = ~silent & all; rest != 0; rest &= rest - 1) {
+                caches_[static_cast<u32>(std::countr_zero(rest))]->access(reference);
+            }
+        }
+    }
+
+private:
+    const Stream& stream_;
+    LazyArray<u16> silent_;
+    std::array<Level1*, 8> caches_{};
+    u32 count_ = 0;
+};
+
+class FilteredSystems final : public MemorySystems {
+public:
+    using MemorySystems::MemorySystems;
+
+private:
+    void run_level1s() override {
+        for (; placed_ < level1s_.size(); ++placed_) {
+            Level1& level1 = *level1s_.begin()[static_cast<std::ptrdiff_t>(placed_)];
+            const auto takes = [&](HitFilter& filter) { return filter.take(level1); };
+            if (!level1.can_be_silent()) {
+                unfiltered_.push_back(&level1);
+            } else if (std::ranges::none_of(filters_, takes)) {
+                filters_.emplace_back(level1.stream()).take(level1);
+            }
+        }
+        for (Level1* level1 : unfiltered_) {
+            run_alone(*level1);
+        }
+        for (HitFilter& filter : filters_) {
+            filter.run();
+        }
+    }
+
+    std::size_t placed_ = 0; // how many L1s are in one of these two
+    std::vector<Level1*> unfiltered_;
+    std::deque<HitFilter> filters_;
+};
+
+} // namespace pkbench::timing

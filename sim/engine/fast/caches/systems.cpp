@@ -1,0 +1,192 @@
+#include "fast/caches/systems.hpp"
+
+namespace pkbench::timing {
+namespace {
+
+// An L2Group searches a set's ways at each miss.
+constexpr u32 kMaxL2Ways = 64;
+
+} // namespace
+
+bool GroupedSystems::takes(const Settings& machine, bool runs_far_ahead) {
+    const auto fits = [&](Side side) {
+        const Level1Config l1(machine, side);
+        return l1.prefetcher.name == "none" && !l1.write_through && !l1.read_allocate &&
+               CacheGroup::offers(l1.cache.style.replacement.name);
+    };
+    const auto l2_fits = [&] {
+        return machine.word("l2.replacement") == "lru" && machine.number("l2.ways") <= kMaxL2Ways &&
+               machine.number("icache.line_bytes") == machine.number("dcache.line_bytes");
+    };
+    return !wants_plain(machine) && !runs_far_ahead &&
+           machine.numbers("scratchpad.ranges").empty() && fits(Side::Fetch) && fits(Side::Data) &&
+           (!machine.has("l2.sets") || l2_fits());
+}
+
+// Each cache claims its lane of a group, and each style the lanes that its last group may not fill.
+void GroupedSystems::claim(const Settings& machine, const std::string& core, u64 guest_bytes,
+                           HostMemory& memory) {
+    std::string style_so_far;
+    std::string shape_so_far;
+    for (const std::string name : {"dcache", "icache", "l2"}) {
+        const NotedSettings noted(machine);
+        const std::optional<CacheConfig> cache = CacheConfig::if_any(noted, name);
+        if (!cache) {
+            continue;
+        }
+        // A group marks each line of the guest, and for LRU also times it.
+        const auto& [line_bytes, replacement, seed] = cache->style;
+        const bool is_lru = replacement.name == "lru";
+        const u64 mark_bytes = name == "l2" ? 34 : (is_lru ? 6 : 2);
+        const u64 group =
+            (512 << 10) + (name == "icache" ? 0 : guest_bytes / line_bytes * mark_bytes);
+        // Only the D-caches are the same on every core, and an L2 depends on both L1s.
+        style_so_far += name + replacement.name + std::to_string(u64{seed} << 8 | line_bytes);
+        shape_so_far +=
+            name + noted.key() + std::to_string(machine.number_or(name + ".victim_lines", 0));
+        const std::string key = name + noted.key() + (name == "dcache" ? "" : core);
+        memory["group" + style_so_far + (name == "dcache" ? "" : core)] =
+            group - (group / kGroupCaches);
+        memory["lane" + key + (name == "l2" ? shape_so_far : "")] =
+            (group / kGroupCaches) + (cache->lines() * (is_lru ? 44 : 24));
+    }
+}
+
+std::size_t GroupedSystems::add(const Settings& settings, const Timeline& timeline) {
+    Machine machine{lane_for(settings, Side::Fetch, &timeline),
+                    lane_for(settings, Side::Data, nullptr), BusConfig(settings)};
+    const auto [icaches, icache] = machine.icache;
+    const auto [dcaches, dcache] = machine.dcache;
+    Pairing& pairing = pairings_.get({icaches, dcaches}, icaches, dcaches);
+    if (settings.has("l2.sets")) {
+        dcaches->shape.names_write_backs = true;
+        machine.behind_l2 = &add_l2(pairing, machine, CacheConfig::of(settings, "l2").geometry);
+    } else {
+        WriteBackWaits& waits = pairing.waits ? *pairing.waits : pairing.waits.emplace();
+        machine.waits = &waits;
+        machine.number = waits.add_machine(icache, dcache, machine.bus.penalty_of(Side::Data));
+    }
+    machines_.push_back(machine);
+    return machines_.size() - 1;
+}
+
+// Only the last group of a style can have room, so an equal cache is found before a free lane.
+GroupedSystems::Lane GroupedSystems::lane_for(const Settings& machine, Side side,
+                                              const Timeline* timeline) {
+    const Level1Config l1(machine, side);
+    const GroupShape::Cache wanted{l1.cache.geometry, l1.victim_lines};
+    for (std::size_t index = 0;; ++index) {
+        if (index == groups_.size()) {
+            groups_.push_back({timeline, l1.cache.style, {}, {}, {}});
+            groups_.back().shape.writes = side == Side::Data;
+        }
+        Group& group = groups_[index];
+        std::vector<GroupShape::Cache>& caches = group.shape.caches;
+        const auto lane = static_cast<u32>(std::ranges::find(caches, wanted) - caches.begin());
+        if (group.timeline == timeline && group.style == l1.cache.style && lane < kGroupCaches) {
+            if (lane == caches.size()) {
+                caches.push_back(wanted);
+            }
+            return {&group, lane};
+        }
+    }
+}
+
+const GroupedSystems::BehindL2& GroupedSystems::add_l2(Pairing& pairing, const Machine& machine,
+                                                       Geometry geometry) {
+    for (std::size_t index = 0;; ++index) {
+        if (index == pairing.l2s.size()) {
+            pairing.l2s.emplace_back(pairing.dcaches->style.line_bytes, window_bytes_);
+        }
+        L2Group& group = pairing.l2s[index];
+        if (const auto l2 = group.add({machine.icache.cache, machine.dcache.cache, geometry})) {
+            return behind_l2s_.emplace_back(
+                BehindL2{pairing.icaches->timeline, &group, *l2, Bus<Total>(machine.bus), {}});
+        }
+    }
+}
+
+void GroupedSystems::advance(const Batch& batch, bool measured) {
+    for (Group& group : groups_) {
+        if (!group.caches) {
+            group.caches = CacheGroup::make(group.style, group.shape, window_bytes_);
+        }
+        group.misses = group.caches->run(
+            group.timeline == nullptr ? batch.data : group.timeline->fetches(), measured);
+    }
+    for (const auto& pairing : pairings_) {
+        const Group& icaches = *pairing->icaches;
+        const Group& dcaches = *pairing->dcaches;
+        if (std::optional<WriteBackWaits>& waits = pairing->waits; measured && waits) {
+            waits->advance(*icaches.timeline, icaches.misses, dcaches.misses);
+        }
+        for (L2Group& l2s : pairing->l2s) {
+            l2s.advance(*icaches.timeline, icaches.misses, dcaches.misses,
+                        dcaches.caches->written_lines(), measured);
+        }
+    }
+    for (auto& [timeline, group, l2, bus, stalls] : behind_l2s_) {
+        if (measured) {
+            for (const Transfer& transfer : group->transfers(l2)) {
+                bus.pass_l2_hits(transfer.earlier_hits);
+                bus.take(transfer, stalls);
+            }
+            bus.pass_l2_hits(group->trailing_hits(l2));
+            bus.end_batch(timeline->batch_cycles());
+        }
+    }
+}
+
+void GroupedSystems::drain() {
+    for (const auto& pairing : pairings_) {
+        if (std::optional<WriteBackWaits>& waits = pairing->waits) {
+            waits->drain();
+        }
+    }
+    for (BehindL2& each : behind_l2s_) {
+        each.bus.drain();
+    }
+}
+
+// A line's first access misses in every cache.
+bool GroupedSystems::may_have_new_line(const Timeline* timeline) const {
+    const auto group = std::ranges::find(groups_, timeline, &Group::timeline);
+    return group == groups_.end() || group->caches->every_cache_missed();
+}
+
+void GroupedSystems::report(std::size_t number, Counts& counts) const {
+    const Machine& machine = machines_[number];
+    const BehindL2* const next = machine.behind_l2;
+    for (const char* each : {"prefetches", "icache_prefetches", "useful_prefetches", "l2_accesses",
+                             "l2_misses", "l2_writes", "scratchpad_accesses"}) {
+        counts[each] = 0;
+    }
+    for (const Side side : {Side::Fetch, Side::Data}) {
+        const auto [group, cache] = side == Side::Fetch ? machine.icache : machine.dcache;
+        const u64 misses = group->caches->misses(cache);
+        const u64 fills = group->caches->fills(cache);
+        counts[name_of(side) + "_misses"] = misses;
+        counts["victim_hits"] += misses - fills;
+        u64& stall = counts["stall_" + name_of(side)] += (misses - fills) * kVictimHitCycles;
+        if (next != nullptr) {
+            const u64 l2_misses = next->group->misses(next->l2, side);
+            counts["l2_accesses"] += fills;
+            counts["l2_misses"] += l2_misses;
+            stall += ((fills - l2_misses) * machine.bus.l2_hit_cycles) + next->stalls.of(side);
+        } else {
+            counts["memory_read_bytes"] += fills * machine.bus.bytes_of(side);
+            stall += fills * machine.bus.penalty_of(side);
+        }
+    }
+    const u64 writebacks = machine.dcache.group->caches->writebacks(machine.dcache.cache);
+    counts["writebacks"] = writebacks;
+    if (next != nullptr) {
+        counts["l2_writes"] = writebacks;
+        next->bus.report(counts);
+    } else {
+        counts["stall_dcache"] += machine.waits->wait_cycles(machine.number);
+        counts["memory_write_bytes"] = writebacks * machine.bus.bytes_of(Side::Data);
+    }
+}
+
+} // namespace pkbench::timing

@@ -1,0 +1,81 @@
+// The fast path for machines with no more than L1s, victim caches and an LRU L2. It gives the
+// counts of memory/system.hpp and memory/bus.hpp, eight caches at a time.
+#pragma once
+
+#include <deque>
+
+#include "base/shared.hpp"
+#include "fast/caches/l2_group.hpp"
+#include "fast/caches/write_back_waits.hpp"
+#include "memory/bus.hpp"
+
+namespace pkbench::timing {
+
+class GroupedSystems {
+public:
+    explicit GroupedSystems(u64 window_bytes) : window_bytes_(window_bytes) {}
+
+    static bool takes(const Settings& machine, bool runs_far_ahead);
+    // As MemorySystems::claim.
+    static void claim(const Settings& machine, const std::string& core, u64 guest_bytes,
+                      HostMemory& memory);
+    // Returns the number by which report() knows the machine. All come before the first batch.
+    std::size_t add(const Settings& machine, const Timeline& timeline);
+
+    // Follows the timelines.
+    void advance(const Batch& batch, bool measured);
+    void drain();
+
+    // Whether the last batch's fetches on this timeline, or its data if that is null, may have
+    // touched a line for the first time.
+    [[nodiscard]] bool may_have_new_line(const Timeline* timeline) const;
+    void report(std::size_t machine, Counts& counts) const;
+
+private:
+    struct Group {
+        const Timeline* timeline; // null for data, which is the same on every pipeline
+        CacheStyle style;
+        GroupShape shape;
+        std::unique_ptr<CacheGroup> caches;
+        std::span<const Miss> misses; // in the last batch
+    };
+    struct Lane {
+        Group* group;
+        u32 cache;
+    };
+    // What lies behind one group of I-caches and one of D-caches.
+    struct Pairing {
+        const Group* icaches;
+        const Group* dcaches;
+        std::optional<WriteBackWaits> waits; // for the machines with no L2
+        std::deque<L2Group> l2s;
+
+        Pairing(const Group* fetch, const Group* data) : icaches(fetch), dcaches(data) {}
+    };
+    struct BehindL2 {
+        const Timeline* timeline;
+        const L2Group* group;
+        u32 l2;
+        Bus<Total> bus;
+        Totals stalls;
+    };
+    struct Machine {
+        Lane icache;
+        Lane dcache;
+        BusConfig bus;
+        const WriteBackWaits* waits = nullptr;
+        u32 number = 0; // as `waits` knows it
+        const BehindL2* behind_l2 = nullptr;
+    };
+
+    Lane lane_for(const Settings& machine, Side side, const Timeline* timeline);
+    const BehindL2& add_l2(Pairing& pairing, const Machine& machine, Geometry geometry);
+
+    u64 window_bytes_;
+    std::deque<Group> groups_;
+    Shared<std::pair<const Group*, const Group*>, Pairing> pairings_;
+    std::deque<BehindL2> behind_l2s_;
+    std::vector<Machine> machines_;
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,77 @@
+// The fast path for any machine's timeline. It remembers how each block was timed, so that the
+// processor runs once for each exit, input and state, and not at every visit.
+#pragma once
+
+#include "fast/memo/numbering.hpp"
+#include "machine/timeline.hpp"
+
+namespace pkbench::timing {
+
+class MemoisedTimeline final : public PlainTimeline {
+public:
+    MemoisedTimeline(const Settings& machine, std::unique_ptr<Processor> processor,
+                     bool is_profiled);
+    // What it needs for a program of ordinary size.
+    static void claim(const Processor& processor, HostMemory& memory);
+
+    void observe(const Batch& batch, bool measured) override;
+    void forget_code() override;
+
+private:
+    static constexpr u32 kChunk = 12; // touches enough for nearly any block
+    static constexpr u32 kRecent = 1U << 13;
+
+    // A block's timing, given how it was left, its input, and the processor's state on entry. The
+    // input is the prediction, or if there can be events, a number for them and it together.
+    struct Known {
+        u64 visits = 0; // those that were measured
+        u32 input = 0;
+        u32 state = 0;
+        Known* sibling = nullptr; // those of one exit form a list
+        u32 next_state = 0;
+        TimedBlock timed{};
+        std::span<const Guess> guesses{}; // which its wrong path depends on
+    };
+    // What a visit needs of one, in two lines of the host's cache.
+    struct alignas(128) Entry {
+        u64 key = 0;
+        u32 state = 0;
+        u32 next_state = 0;
+        Known* known = nullptr;
+        u32 cycles = 0;
+        u32 touch_count = 0;
+        std::array<Access, kChunk> touches{};
+    };
+    struct KeyHash {
+        std::size_t operator()(const std::pair<u64, u32>& key) const noexcept {
+            return key.first + (u64{key.second} * kGoldenRatio);
+        }
+    };
+
+    [[nodiscard]] RunTotals totals() const override;
+    void lay_out_by_prediction(const Batch& batch, u64 weight);
+    void lay_out_by_any_input(const Batch& batch, bool measured);
+    void look_ahead(const Batch& batch);
+    const Entry& find(u32 exit, u32 input, u32 state);
+    void refill(Entry& entry, u64 key, u32 state);
+    Known& recall(u64 key, u32 state);
+    void start_afresh();
+
+    bool input_is_prediction_;
+    u32 state_ = 0;
+    Numbering states_;
+    Numbering inputs_;
+    LazyArray<Entry> recent_{kRecent};
+    std::deque<Known> known_;
+    u32 refills_ = 0;             // since look_ahead()
+    std::vector<Known*> of_exit_; // the head of each list
+    // Those that a full list has no room for.
+    std::unordered_map<std::pair<u64, u32>, Known*, KeyHash> crowded_;
+
+    // Of the visit that is being looked up.
+    const Batch* batch_ = nullptr;
+    PackedPrediction prediction_ = 0;
+    std::span<const Event> visit_events_;
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,95 @@
+#include "machine/events.hpp"
+
+#include "base/window.hpp"
+
+namespace pkbench::timing {
+namespace {
+
+bool is_aligned(const Operation& op, u32 address) {
+    return (address & (op.transfer_bytes - 1U)) == 0;
+}
+
+} // namespace
+
+u32 count_transfers(const CoreModel& model, const Operation& op, u32 address) {
+    return is_aligned(op, address) ? op.loads + op.stores : model.unaligned_transfers(op, address);
+}
+
+u32 address_of_transfer(const CoreModel& model, const Operation& op, u32 address, u32 transfer) {
+    return is_aligned(op, address) || transfer == 0 ? address + (4 * transfer)
+                                                    : model.unaligned_address(address, transfer);
+}
+
+const EventFinder::Found* EventFinder::find(const Batch& batch) {
+    found_.clear();
+    for (const auto finder :
+         {&EventFinder::find_skips, &EventFinder::find_cycles, &EventFinder::find_transfers}) {
+        if (model_.heeds_values()) {
+            more_.clear();
+            (this->*finder)(batch);
+            merge();
+        }
+    }
+    found_.push_back({{}, kBatchVisits, 0});
+    return found_.data();
+}
+
+void EventFinder::merge() {
+    if (found_.empty()) {
+        found_.swap(more_);
+    } else if (!more_.empty()) {
+        merged_.resize(found_.size() + more_.size());
+        std::ranges::merge(found_, more_, merged_.begin(), {}, &Found::visit, &Found::visit);
+        found_.swap(merged_);
+    }
+}
+
+void EventFinder::find_skips(const Batch& batch) {
+    for (u32 visit = 0; visit < batch.skipped_masks.size(); ++visit) {
+        u8 index = 0;
+        for (u64 mask = batch.skipped_masks[visit]; mask != 0; mask >>= 32, index += 32) {
+            more_.push_back({{static_cast<u32>(mask), Event::Kind::Skipped, index}, visit, 0});
+        }
+    }
+}
+
+void EventFinder::find_cycles(const Batch& batch) {
+    for (const OperandValues& values : batch.operands) {
+        const Operation& op = batch.operation_of({0, values.tag});
+        if (!model_.depends_on_operands(op)) {
+            continue; // another observer asked for them
+        }
+        const u32 cycles = model_.cycles_with(op, values.n, values.m);
+        if (cycles != model_.usual_cycles(op)) {
+            const auto index = static_cast<u8>(values.index());
+            more_.push_back({{cycles, Event::Kind::Cycles, index}, values.visit(), 0});
+        }
+    }
+}
+
+void EventFinder::find_transfers(const Batch& batch) {
+    const u32 flash_end = flash_end_;
+    for (const Access& access : batch.data) {
+        const u32 address = window::address(access.offset);
+        if (address >= flash_end && address % 4 == 0) [[likely]] {
+            continue;
+        }
+        // An instruction has an access in each run of 16 bytes, and the first tells all.
+        if (&access != batch.data.data() && (&access)[-1].tag == access.tag) {
+            continue;
+        }
+        const Operation& op = batch.operation_of(access);
+        const auto index = static_cast<u8>(access.index());
+        Event event{count_transfers(model_, op, address), Event::Kind::Transfers, index};
+        if (address < flash_end && op.reads_pc && op.address_registers() == 0) {
+            event = {address, Event::Kind::Literal, index};
+        } else if (address < flash_end) {
+            event.kind = Event::Kind::Table;
+        } else if (is_aligned(op, address)) {
+            continue;
+        }
+        more_.push_back({event, access.visit(), address});
+    }
+}
+
+} // namespace pkbench::timing

@@ -1,0 +1,171 @@
+// What a run of a block did that its code does not tell. With the block's exit and the processor's
+// state, these events settle its timing. Most runs have none.
+#pragma once
+
+#include <bit>
+#include <deque>
+
+#include "core/core.hpp"
+#include "memory/flash.hpp"
+
+namespace pkbench::timing {
+
+constexpr u32 kMaxTransfers = 32; // of one instruction
+
+struct Event {
+    enum class Kind : u8 {
+        Skipped,   // `value` has a bit for each instruction from `index` on
+        Cycles,    // in execute
+        Transfers, // their number, to RAM
+        Table,     // their number, to flash at a computed address
+        Literal,   // the address of a load from flash that is relative to the pc
+        Absent,    // `value` has a bit for each of the block's lines from `index` on
+        Read,      // the low byte is `Datum::found`, and the rest is the number of the transfer
+        Exit,      // its number, which ends the run's events
+    };
+
+    u32 value;
+    Kind kind;
+    u8 index = 0;  // of the instruction in its block
+    u16 flash = 0; // of an Absent or a Read: the number of the FlashContents that it came from
+
+    [[nodiscard]] u64 bits() const { return std::bit_cast<u64>(*this); }
+};
+
+// A whole instruction's load or store at `address`, as the core splits it.
+u32 count_transfers(const CoreModel& model, const Operation& op, u32 address);
+u32 address_of_transfer(const CoreModel& model, const Operation& op, u32 address, u32 transfer);
+
+// Finds the events that are the same on all machines with one model of core and one memory map.
+class EventFinder {
+public:
+    struct Found {
+        Event event;
+        u32 visit;
+        u32 address; // of a Table or a Literal
+    };
+
+    explicit EventFinder(const Settings& machine)
+        : model_(CoreModel::named(machine.word("core.model"))), flash_end_(flash_end(machine)) {}
+
+    [[nodiscard]] bool needs_operands(const Operation& op) const {
+        return model_.heeds_values() && model_.depends_on_operands(op);
+    }
+    // In order of visit, and ended by one that is past the last.
+    const Found* find(const Batch& batch);
+
+private:
+    void find_skips(const Batch& batch);
+    void find_cycles(const Batch& batch);
+    void find_transfers(const Batch& batch);
+    void merge();
+
+    const CoreModel& model_;
+    u32 flash_end_;
+    std::vector<Found> found_;
+    std::vector<Found> more_;
+    std::vector<Found> merged_;
+};
+
+// Adds what the flash caches of some such machines hold, and gives each visit's events in turn.
+// `Contents` is FlashContents, or a fast path for it.
+template <class Contents>
+class Events {
+public:
+    explicit Events(std::span<const Settings* const> machines)
+        : model_(CoreModel::named(machines.front()->word("core.model"))) {
+        for (const Settings* machine : machines) {
+            numbers_.push_back(flash_end(*machine) != 0 ? add(FlashContents::Config(*machine)) : 0);
+        }
+        // Each flash may have an event for every transfer, and the block has a few of its own.
+        events_.resize((flashes_.size() + 1) * (kMaxBlockInstructions + 1) * kMaxTransfers);
+    }
+
+    // The `Event::flash` that concerns a machine.
+    [[nodiscard]] u16 flash_of(std::size_t machine) const { return numbers_[machine]; }
+
+    // Calls `time(visit, events)` for each visit. The last of the events is the exit.
+    template <class Time>
+    [[gnu::always_inline]] void advance(const Batch& batch, const EventFinder::Found* found,
+                                        bool measured, Time&& time) {
+        for (const Exit& exit : batch.exits.subspan(fetched_.size())) {
+            const u32 end =
+                exit.last().address + exit.last().size + model_.bytes_fetched_past(exit);
+            fetched_.emplace_back(exit.block->front().address, end - 1);
+        }
+        for (u32 visit = 0; visit < batch.visits.size(); ++visit) {
+            const u32 exit = batch.visits[visit].exit;
+            Event* out = events_.data();
+            for (const auto& [flash, number] : with_caches_) {
+                u64 absent = flash->fetch(exit, fetched_[exit].first, fetched_[exit].second);
+                for (u8 index = 0; absent != 0; absent >>= 32, index += 32) {
+                    *out++ = {static_cast<u32>(absent), Event::Kind::Absent, index, number};
+                }
+            }
+            for (; found->visit == visit; ++found) {
+                *out++ = found->event;
+                if (found->event.kind >= Event::Kind::Table) {
+                    out = load((*batch.exits[exit].block)[found->event.index], *found, out);
+                }
+            }
+            *out++ = {exit, Event::Kind::Exit};
+            time(visit, std::span<const Event>(events_.data(), out));
+        }
+        for (Contents& flash : flashes_) {
+            flash.end_batch(measured);
+        }
+    }
+
+    void forget_code() {
+        fetched_.clear();
+        for (Contents& flash : flashes_) {
+            flash.forget_code();
+        }
+    }
+    void report(std::size_t machine, Counts& counts) const {
+        if (!flashes_.empty()) {
+            flashes_[numbers_[machine]].report(counts);
+        }
+    }
+
+private:
+    u16 add(const FlashContents::Config& config) {
+        const auto number = static_cast<u16>(
+            std::ranges::find(flashes_, config, &Contents::config) - flashes_.begin());
+        if (number == flashes_.size()) {
+            Contents& flash = flashes_.emplace_back(config);
+            if (config.cache) {
+                with_caches_.emplace_back(&flash, number);
+            }
+            if (flash.heeds_data()) {
+                heeding_data_.emplace_back(&flash, number);
+            }
+        }
+        return number;
+    }
+
+    Event* load(const Operation& op, const EventFinder::Found& found, Event* out) {
+        const bool is_table = found.event.kind == Event::Kind::Table;
+        const Datum::Source source = is_table ? Datum::Source::Table : Datum::Source::Literal;
+        const u32 transfers = count_transfers(model_, op, found.address);
+        for (u32 transfer = 0; transfer < transfers; ++transfer) {
+            const u32 address = address_of_transfer(model_, op, found.address, transfer);
+            for (const auto& [flash, number] : heeding_data_) {
+                if (const u8 answer = flash->load(address, source, op.address); answer != 0) {
+                    *out++ = {transfer << 8 | answer, Event::Kind::Read, found.event.index, number};
+                }
+            }
+        }
+        return out;
+    }
+
+    const CoreModel& model_;
+    std::deque<Contents> flashes_;
+    std::vector<u16> numbers_; // of each machine's flash
+    std::vector<std::pair<Contents*, u16>> with_caches_;
+    std::vector<std::pair<Contents*, u16>> heeding_data_;
+    std::vector<std::pair<u32, u32>> fetched_; // by exit: the first and last byte of code
+    std::vector<Event> events_;                // of one visit
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,183 @@
+#include "machine/processor.hpp"
+
+#include <cassert>
+
+#include "memory/ram.hpp"
+
+namespace pkbench::timing {
+namespace {
+
+constexpr std::array<Datum, kMaxTransfers> kInRam{};
+
+} // namespace
+
+Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes)
+    : model_(CoreModel::named(machine.word("core.model"))) {
+    const NotedSettings noted(machine);
+    // In the order of the fields of Stalls.
+    ledger_.names = {"stall_branch", "stall_branch", "stall_core", "stall_icache", "stall_dcache"};
+    core_ = model_.make(noted);
+    if (model_.has_predictor()) {
+        predictor_.emplace(noted);
+        mispredicts_ = &ledger_.counter("mispredicts");
+    }
+    if (has_level1(noted)) {
+        auto level1 = std::make_unique<Level1Ports>(ledger_, line_bytes, window_bytes);
+        level1_ = level1.get();
+        parts_.push_back(std::move(level1));
+    } else {
+        parts_.push_back(std::make_unique<Ram>(noted, flash_end(noted) != 0));
+    }
+    if (flash_end(noted) != 0) {
+        parts_.push_back(make_flash(noted, *parts_.back(), ledger_));
+    }
+    for (const auto& [key, make] : FrontPart::all()) {
+        if (noted.number_or(key, 0) != 0) {
+            parts_.push_back(make(noted, *parts_.back(), ledger_));
+        }
+    }
+    key_ = machine.word("core.model") + noted.key();
+    states_.push_back(core_->state());
+    for (const auto& part : parts_) {
+        states_.push_back(part->state());
+    }
+}
+
+TimedBlock Processor::run(Ending& ending, std::span<const Event> events, u16 flash) {
+    const Exit& exit = ending.exit;
+    steps_.clear();
+    for (const Operation& op : *exit.block) {
+        steps_.push_back({.op = &op,
+                          .cycles = model_.usual_cycles(op),
+                          .transfers = std::span(kInRam).first(op.loads + op.stores)});
+    }
+    const u64 absent = apply(events, flash);
+    // The exit does not count a branch to the next instruction as taken, but a pipeline does.
+    Step& last = steps_.back();
+    last.taken = exit.taken || (last.op->branches() && !last.op->conditional);
+
+    for (const auto& part : parts_) {
+        part->begin_block(exit, absent);
+    }
+    start_ = core_->now();
+    costs_.resize(steps_.size());
+    TimedBlock timed{.block = exit.block};
+    for (u32 index = 0; index < steps_.size(); ++index) {
+        ledger_.instruction = index;
+        charge(core_->run(steps_[index], *parts_.back()));
+        if (&steps_[index] == &last) {
+            charge(core_->end_block(ending, *parts_.back()));
+            if (ending.prediction.redirect && last.op->branches()) {
+                ++*mispredicts_;
+            }
+        }
+        costs_[index] = std::exchange(ledger_.costs, {});
+        std::ranges::transform(timed.total, costs_[index], timed.total.begin(), std::plus{});
+    }
+    timed.cycles = static_cast<u32>(core_->now() - start_);
+    timed.flushes = ending.flushes;
+
+    const Cycle origin = core_->move_origin();
+    const bool jumps = last.taken || (last.op->kind == Class::Barrier && !last.skipped);
+    for (const auto& part : parts_) {
+        part->end_block(exit, jumps, origin);
+    }
+    return timed;
+}
+
+void Processor::charge(const Stalls& stalls) {
+    const auto each = std::bit_cast<std::array<i32, sizeof stalls / sizeof(i32)>>(stalls);
+    std::ranges::transform(each, ledger_.costs, ledger_.costs.begin(), std::plus{});
+}
+
+// Returns the lines that are absent from the flash cache.
+u64 Processor::apply(std::span<const Event> events, u16 flash) {
+    u64 absent = 0;
+    data_.resize(std::max(data_.size(), steps_.size()));
+    for (const auto& [value, kind, index, of_flash] : events) {
+        if (kind == Event::Kind::Absent) {
+            absent |= of_flash == flash ? u64{value} << index : 0;
+            continue;
+        }
+        Step& step = steps_[index];
+        const std::span<Datum> data = data_[index];
+        switch (kind) {
+        case Event::Kind::Skipped:
+            for (u32 mask = value; mask != 0; mask &= mask - 1) {
+                steps_[index + std::countr_zero(mask)].skipped = true;
+            }
+            break;
+        case Event::Kind::Cycles: step.cycles = value; break;
+        case Event::Kind::Transfers: step.transfers = std::span(kInRam).first(value); break;
+        case Event::Kind::Table:
+            step.transfers = data.first(value);
+            std::ranges::fill(data.first(value), Datum{Datum::Source::Table});
+            break;
+        case Event::Kind::Literal:
+            step.transfers = data.first(count_transfers(model_, *step.op, value));
+            for (u32 each = 0; each < step.transfers.size(); ++each) {
+                data[each] = {Datum::Source::Literal, 0,
+                              address_of_transfer(model_, *step.op, value, each)};
+            }
+            break;
+        case Event::Kind::Read:
+            data[value >> 8].found |= of_flash == flash ? static_cast<u8>(value) : 0;
+            break;
+        default: break;
+        }
+    }
+    return absent;
+}
+
+void Processor::complete(TimedBlock& timed, std::pmr::memory_resource& arena,
+                         bool is_profiled) const {
+    timed.costs = is_profiled ? copy_into<Costs<i32>>(arena, costs_).data() : nullptr;
+    if (level1_ == nullptr) {
+        return;
+    }
+    // A fetch that runs ahead may be made before its block starts, and counts as made at the start.
+    Cycle latest = 0;
+    const auto within_block = [&](Cycle cycle) {
+        latest = std::clamp(cycle - start_, latest, static_cast<Cycle>(timed.cycles));
+        return static_cast<u32>(latest);
+    };
+    const std::span<Access> touches = copy_into<Access>(arena, level1_->touches);
+    for (Access& touch : touches) {
+        touch.tag = within_block(static_cast<Cycle>(touch.tag));
+    }
+    latest = 0;
+    u32* const times = std::pmr::polymorphic_allocator<u32>(&arena).allocate(steps_.size());
+    for (std::size_t index = 0; index < steps_.size(); ++index) {
+        times[index] = within_block(level1_->data_times[index]);
+    }
+    assert(touches.size() < TimedBlock::kMaxTouches / 2);
+    timed.touch_count = static_cast<u32>(touches.size());
+    timed.touches = touches.data();
+    timed.data_times = times;
+    timed.sources = copy_into<TimedBlock::Source>(arena, level1_->sources).data();
+}
+
+const std::string& Processor::state() {
+    state_.clear();
+    for (const std::span<std::byte> each : states_) {
+        state_.append(reinterpret_cast<const char*>(each.data()), each.size());
+    }
+    return state_;
+}
+
+void Processor::set_state(const std::string& state) {
+    const auto* from = reinterpret_cast<const std::byte*>(state.data());
+    for (const std::span<std::byte> each : states_) {
+        std::copy_n(std::exchange(from, from + each.size()), each.size(), each.data());
+    }
+}
+
+Counts Processor::counts(const RunTotals& totals) const {
+    Counts counts = totals.mix.counts();
+    for (std::size_t index = 0; index < ledger_.names.size(); ++index) {
+        counts[ledger_.names[index]] += static_cast<u64>(totals.costs[index]);
+    }
+    return counts;
+}
+
+} // namespace pkbench::timing

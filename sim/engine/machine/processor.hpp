@@ -1,0 +1,80 @@
+// One machine's core, joined to the parts that answer its ports. It times one block at a time.
+#pragma once
+
+#include <memory_resource>
+
+#include "machine/events.hpp"
+#include "machine/mix.hpp"
+#include "memory/level1_ports.hpp"
+
+namespace pkbench::timing {
+
+inline bool has_level1(const Settings& machine) { return machine.has("icache.sets"); }
+
+template <class T>
+std::span<T> copy_into(std::pmr::memory_resource& arena, std::span<const T> values) {
+    T* const copy = std::pmr::polymorphic_allocator<T>(&arena).allocate(values.size());
+    std::uninitialized_copy(values.begin(), values.end(), copy);
+    return {copy, values.size()};
+}
+
+// What some runs of blocks add up to.
+struct RunTotals {
+    Mix mix;
+    Costs<i64> costs{};
+
+    void add(const Costs<i32>& each, u64 runs) {
+        for (std::size_t index = 0; index < costs.size(); ++index) {
+            costs[index] += each[index] * static_cast<i64>(runs);
+        }
+    }
+};
+
+class Processor {
+public:
+    // The last two are as Level1Ports takes them, and matter only if the machine has L1s.
+    explicit Processor(const Settings& machine, u32 line_bytes = 0, u64 window_bytes = 0);
+    Processor(const Processor&) = delete;
+    Processor& operator=(const Processor&) = delete;
+
+    // Two processors with the same key behave alike.
+    [[nodiscard]] const std::string& key() const { return key_; }
+    [[nodiscard]] const std::optional<PredictorConfig>& predictor() const { return predictor_; }
+    [[nodiscard]] bool runs_far_ahead() const { return core_->runs_far_ahead(); }
+    [[nodiscard]] bool heeds_values() const { return model_.heeds_values(); }
+    [[nodiscard]] std::span<const std::string> cost_names() const { return ledger_.names; }
+
+    // Of the events, it heeds those of the flash with this number. The result lacks its arrays.
+    TimedBlock run(Ending& ending, std::span<const Event> events, u16 flash);
+    // Gives the last run its arrays. Each instruction's costs are kept only for a profile.
+    void complete(TimedBlock& timed, std::pmr::memory_resource& arena, bool is_profiled) const;
+
+    // All that one block leaves to the next, but for the predictor and the contents of caches.
+    const std::string& state();
+    void set_state(const std::string& state);
+
+    [[nodiscard]] Counts counts(const RunTotals& totals) const;
+
+private:
+    u64 apply(std::span<const Event> events, u16 flash);
+    void charge(const Stalls& stalls);
+
+    const CoreModel& model_;
+    std::string key_;
+    std::optional<PredictorConfig> predictor_;
+    Ledger ledger_;
+    i32* mispredicts_ = nullptr;
+    std::unique_ptr<Core> core_;
+    std::vector<std::unique_ptr<PortPart>> parts_; // the last is next to the core
+    const Level1Ports* level1_ = nullptr;
+    std::vector<std::span<std::byte>> states_; // of the core and of each part
+    std::string state_;
+
+    // Of the last run.
+    Cycle start_ = 0;
+    std::vector<Step> steps_;
+    std::vector<std::array<Datum, kMaxTransfers>> data_;
+    std::vector<Costs<i32>> costs_;
+};
+
+} // namespace pkbench::timing

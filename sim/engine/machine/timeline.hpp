@@ -1,0 +1,68 @@
+// The plain way to a timeline, which defines it: the processor runs every block, every time.
+#pragma once
+
+#include "machine/processor.hpp"
+
+namespace pkbench::timing {
+
+class PlainTimeline : public Timeline {
+public:
+    PlainTimeline(const Settings& machine, std::unique_ptr<Processor> processor, bool is_profiled);
+
+    void observe(const Batch& batch, bool measured) override;
+    void forget_code() override;
+    [[nodiscard]] bool needs_operands(const Operation& op) const override {
+        return finder_.needs_operands(op);
+    }
+    [[nodiscard]] Counts counts() const override;
+    [[nodiscard]] std::span<const std::string> cost_names() const override {
+        return processor_->cost_names();
+    }
+
+protected:
+    // Lays out a batch. `time(visit, prediction, events)` gives a visit's TimedBlock and guesses.
+    template <class Time>
+    [[gnu::always_inline]] void lay_out(const Batch& batch, bool measured, Time&& time) {
+        fetch_count_ = batch_cycles_ = 0;
+        run_ahead_.clear();
+        const auto add = [&](u32 index, std::span<const Event> events) {
+            const Visit visit = batch.visits[index];
+            // The wrong path is predicted before the branch is resolved.
+            const auto [timed, guesses] =
+                time(visit, predictor_ ? predictor_->predict(visit) : 0, events);
+            if (predictor_) {
+                predictor_->learn(visit, clock_++, guesses);
+            }
+            append(index, *timed);
+        };
+        events_.advance(batch, finder_.find(batch), measured, add);
+    }
+    [[nodiscard]] virtual RunTotals totals() const { return totals_; }
+
+    std::unique_ptr<Processor> processor_;
+    bool is_profiled_;
+    std::unique_ptr<Predictor> predictor_;
+    u64 clock_ = 1;                              // in visits
+    std::pmr::monotonic_buffer_resource arrays_; // what timed blocks point to
+    RunTotals totals_;
+
+private:
+    void append(u32 visit, const TimedBlock& timed) {
+        visited_[visit] = &timed;
+        starts_[visit] = batch_cycles_;
+        for (const Access touch : std::span(timed.touches, timed.touch_count)) {
+            fetches_[fetch_count_++] = {touch.offset, touch.tag + batch_cycles_};
+        }
+        batch_cycles_ += timed.cycles;
+        if (runs_far_ahead_) {
+            describe_run_ahead(timed);
+        }
+    }
+    void describe_run_ahead(const TimedBlock& timed);
+
+    EventFinder finder_;
+    Events<FlashContents> events_;
+    u32 flushes_ = 0;
+};
+
+} // namespace pkbench::timing

@@ -1,0 +1,66 @@
+// A microcontroller's flash. The bus leads to a cache, then a line buffer, and then the array, and
+// each of the first two may be absent. docs/cortex-m.md gives the rules.
+#pragma once
+
+#include <optional>
+
+#include "memory/cache.hpp"
+#include "memory/port_part.hpp"
+
+namespace pkbench::timing {
+
+// Where a machine's flash ends and its RAM begins, or 0 if it has no flash.
+u32 flash_end(const Settings& machine);
+
+// How long flash takes to answer. Any other address goes on to `ram`.
+std::unique_ptr<PortPart> make_flash(const Settings& machine, Ports& ram, Ledger& ledger);
+
+// Which lines a flash's caches hold. That follows the executed path and not the clock, so machines
+// that differ only in their timing share one of these.
+class FlashContents : private host::Cache {
+public:
+    struct Config {
+        std::optional<CacheConfig> cache;
+        std::optional<CacheConfig> data_cache;
+        u32 row_shift;  // a row is what the array reads at once
+        u32 line_shift; // of the caches
+        bool separate_data_bus;
+
+        explicit Config(const Settings& machine);
+        auto operator<=>(const Config&) const = default;
+    };
+    // What `load` can find. The last three compare a read of a table with the one before it.
+    static constexpr u8 kMissed = 1, kSameRow = 2, kSameLine = 4, kNextLine = 8;
+
+    explicit FlashContents(const Config& config);
+
+    [[nodiscard]] const Config& config() const { return config_; }
+    [[nodiscard]] bool heeds_data() const { return !config_.separate_data_bus || data_cache_; }
+
+    // Brings in the code from `first` to `last`, and returns a bit for each line that was absent.
+    // There must be a cache.
+    u64 fetch(u32 exit, u32 first, u32 last);
+    u8 load(u32 address, Datum::Source source, u32 pc);
+
+    void forget_code() {}
+    void end_batch(bool measured);
+    void report(Counts& counts) const;
+
+protected:
+    [[nodiscard]] bool holds_code(u32 first, u32 last) const;
+    u64 fills_ = 1; // one more than the lines that have come into `cache_`
+
+private:
+    [[nodiscard]] Cause cause() const override { return cause_; }
+    void prefetch(Address /*address*/) override {}
+    [[nodiscard]] u32 line_of(u32 address) const;
+    bool touch(timing::Cache& cache, u32 address, u32 pc);
+
+    Config config_;
+    std::unique_ptr<timing::Cache> cache_;
+    std::unique_ptr<timing::Cache> data_cache_;
+    Cause cause_{};
+    u32 last_table_address_;
+};
+
+} // namespace pkbench::timing

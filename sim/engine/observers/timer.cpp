@@ -1,0 +1,187 @@
+#include "observers/timer.hpp"
+
+namespace pkbench::timing {
+
+Timer::Timer(std::span<const Settings* const> machines, u64 window_bytes)
+    : window_bytes_(window_bytes), timelines_(machines, window_bytes), grouped_(window_bytes),
+      systems_(wants_plain(*machines.front()) ? std::make_unique<MemorySystems>(window_bytes)
+                                              : std::make_unique<FilteredSystems>(window_bytes)) {
+    std::vector<const Settings*> taken;
+    std::ranges::copy_if(machines, std::back_inserter(taken),
+                         [](const Settings* each) { return Automaton::takes(*each); });
+    std::map<const Settings*, Machine> in_automata;
+    const auto sets = Automaton::deal(taken);
+    for (const auto& set : sets) {
+        const Settings& first = *set.front();
+        Automata& alike = automata_.get({first.word("core.model"), flash_end(first)}, first);
+        const Automaton& automaton = alike.all.emplace_back(set, sets.size());
+        for (std::size_t number = 0; number < set.size(); ++number) {
+            in_automata[set[number]] = {.automaton = &automaton, .number = number};
+        }
+    }
+    for (const Settings* each : machines) {
+        machines_.push_back(in_automata.contains(each) ? in_automata[each] : on_timeline(*each));
+    }
+}
+
+Timer::Machine Timer::on_timeline(const Settings& settings) {
+    const Timeline& timeline = timelines_.of(settings);
+    Machine machine{.timeline = &timeline, .number = {}};
+    if (!has_level1(settings)) {
+        return machine;
+    }
+    if (settings.has("tlb.entries")) {
+        machine.itlb = &tlb_for(settings, &timeline);
+        machine.dtlb = &tlb_for(settings, nullptr);
+        machine.tlb_miss_cycles = settings.number("tlb.miss_cycles");
+    }
+    if (GroupedSystems::takes(settings, timeline.runs_far_ahead())) {
+        machine.number = grouped_.add(settings, timeline);
+        return machine;
+    }
+    const Hierarchy hierarchy = systems_->add(settings, timeline);
+    const BusConfig bus(settings);
+    Plain& plain = plain_.get(&hierarchy.next, timeline, hierarchy);
+    machine.plain = &plain;
+    machine.bus = &plain.buses.get(bus, Plain::Timed{Bus<Total>(bus, hierarchy.slots()), {}});
+    return machine;
+}
+
+HostMemory Timer::claim(const Settings& machine, u64 guest_bytes) {
+    HostMemory memory;
+    const Processor processor(machine);
+    const std::string& core = processor.key();
+    Automaton::takes(machine) ? Automaton::claim(processor, memory)
+                              : MemoisedTimeline::claim(processor, memory);
+    if (!has_level1(machine)) {
+        return memory;
+    }
+    if (machine.has("tlb.entries")) {
+        const NotedSettings noted(machine);
+        const TlbConfig tlb(noted);
+        memory["tlbs" + core + noted.key()] = 2 * tlb.host_bytes(guest_bytes);
+    }
+    const bool is_grouped = GroupedSystems::takes(machine, processor.runs_far_ahead());
+    (is_grouped ? GroupedSystems::claim : MemorySystems::claim)(machine, core, guest_bytes, memory);
+    return memory;
+}
+
+const Timer::CountedTlb& Timer::tlb_for(const Settings& machine, const Timeline* timeline) {
+    const TlbConfig config(machine);
+    return tlbs_.get({timeline, config}, timeline, config, window_bytes_);
+}
+
+void Timer::observe(const Batch& batch, bool measured) {
+    for (const auto& alike : automata_) {
+        const EventFinder::Found* found = alike->finder.find(batch);
+        for (Automaton& automaton : alike->all) {
+            automaton.advance(batch, found, measured);
+        }
+    }
+    timelines_.observe(batch, measured);
+    grouped_.advance(batch, measured);
+    systems_->advance(batch, measured);
+    for (const auto& each : tlbs_) {
+        if (each->tlb.has_evicted() || grouped_.may_have_new_line(each->timeline)) {
+            const auto missed =
+                each->tlb.run(each->timeline != nullptr ? each->timeline->fetches() : batch.data);
+            each->misses += measured ? missed.size() : 0;
+        }
+    }
+    if (!measured) {
+        return;
+    }
+    for (const auto& plain : plain_) {
+        plain->advance();
+    }
+    skipped_.loads += batch.skipped.loads;
+    skipped_.stores += batch.skipped.stores;
+    skipped_.multiplies += batch.skipped.multiplies;
+    if (const Timeline* first = machines_.front().timeline) {
+        timeline_cycles_ += first->batch_cycles();
+    }
+}
+
+// With the buses inside, the host mispredicts each transfer's kind once and not once for each.
+void Timer::Plain::advance() {
+    for (const Transfer& transfer : hierarchy.next.transfers()) {
+        for (const auto& timed : buses) {
+            timed->bus.take(transfer, timed->stalls);
+        }
+    }
+    for (const auto& timed : buses) {
+        timed->bus.end_batch(timeline.batch_cycles());
+    }
+}
+
+void Timer::end_region() {
+    grouped_.drain();
+    for (const auto& plain : plain_) {
+        for (const auto& timed : plain->buses) {
+            timed->bus.drain();
+        }
+    }
+}
+
+void Timer::forget_code() {
+    timelines_.forget_code();
+    for (const auto& alike : automata_) {
+        std::ranges::for_each(alike->all, &Automaton::forget_code);
+    }
+}
+
+bool Timer::needs_operands(const Operation& op) const {
+    return timelines_.needs_operands(op) || std::ranges::any_of(automata_, [&](const auto& each) {
+               return each->finder.needs_operands(op);
+           });
+}
+
+void Timer::add_memory(const Machine& machine, Counts& counts) const {
+    if (machine.itlb != nullptr) {
+        counts["tlb_misses"] = machine.itlb->misses + machine.dtlb->misses;
+        counts["stall_tlb"] = counts["tlb_misses"] * machine.tlb_miss_cycles;
+    }
+    if (machine.plain != nullptr) {
+        counts["dcache_accesses"] = counts["loads"] + counts["stores"];
+        machine.plain->hierarchy.report(counts);
+        machine.bus->bus.report(counts);
+        counts["stall_icache"] += machine.bus->stalls.of(Side::Fetch);
+        counts["stall_dcache"] += machine.bus->stalls.of(Side::Data);
+    } else if (machine.timeline != nullptr && machine.number) {
+        counts["dcache_accesses"] = counts["loads"] + counts["stores"];
+        grouped_.report(*machine.number, counts);
+    }
+}
+
+std::vector<Counts> Timer::counts() const {
+    std::map<const void*, std::vector<Counts>> of_stage;
+    std::vector<Counts> all;
+    for (const Machine& machine : machines_) {
+        const Automaton* automaton = machine.automaton;
+        auto& shared = automaton != nullptr ? of_stage[automaton] : of_stage[machine.timeline];
+        if (shared.empty()) {
+            shared = automaton != nullptr ? automaton->counts()
+                                          : std::vector{machine.timeline->counts()};
+        }
+        Counts& counts =
+            all.emplace_back(shared[automaton != nullptr ? machine.number.value_or(0) : 0]);
+        counts["loads"] -= skipped_.loads;
+        counts["stores"] -= skipped_.stores;
+        counts["multiplies"] -= skipped_.multiplies;
+        counts.insert({{"icache_misses", 0}, {"dcache_misses", 0}, {"writebacks", 0}});
+        add_memory(machine, counts);
+    }
+    return all;
+}
+
+u64 Timer::cycles() const {
+    const Machine& machine = machines_.front();
+    if (machine.automaton != nullptr) {
+        return machine.automaton->first_machine_cycles();
+    }
+    Counts added;
+    add_memory(machine, added);
+    return timeline_cycles_ + added["stall_icache"] + added["stall_dcache"] + added["stall_tlb"];
+}
+
+} // namespace pkbench::timing

@@ -1,0 +1,86 @@
+// Times any number of machines from one execution. Equal stages run once, and each machine goes to
+// the fast paths that take it.
+#pragma once
+
+#include "fast/caches/hit_filter.hpp"
+#include "fast/caches/systems.hpp"
+#include "fast/memo/automaton.hpp"
+#include "memory/tlb.hpp"
+#include "observers/timelines.hpp"
+
+namespace pkbench::timing {
+
+class Timer final : public Observer {
+public:
+    Timer(std::span<const Settings* const> machines, u64 window_bytes);
+    // What timing a machine needs, for a guest that touches at most `guest_bytes`.
+    static HostMemory claim(const Settings& machine, u64 guest_bytes);
+
+    void observe(const Batch& batch, bool measured) override;
+    void end_region() override;
+    void forget_code() override;
+    [[nodiscard]] bool needs_operands(const Operation& op) const override;
+
+    // What has been measured so far, in the order in which the machines were given.
+    [[nodiscard]] std::vector<Counts> counts() const;
+    // The same machine's cycles, if there is only one. This is cheap enough to ask after any batch.
+    [[nodiscard]] u64 cycles() const;
+
+private:
+    struct CountedTlb {
+        const Timeline* timeline; // null for data
+        Tlb tlb;
+        u64 misses = 0;
+
+        CountedTlb(const Timeline* line, const TlbConfig& config, u64 window_bytes)
+            : timeline(line), tlb(config, window_bytes) {}
+    };
+    // The machines on the plain model that differ only in what their transfers cost.
+    struct Plain {
+        struct Timed {
+            Bus<Total> bus;
+            Totals stalls;
+        };
+        const Timeline& timeline;
+        Hierarchy hierarchy;
+        Shared<BusConfig, Timed> buses;
+
+        Plain(const Timeline& line, const Hierarchy& stages) : timeline(line), hierarchy(stages) {}
+        void advance();
+    };
+    // What a machine lacks is null.
+    struct Machine {
+        const Automaton* automaton = nullptr; // if so, it has nothing else
+        const Timeline* timeline = nullptr;
+        const CountedTlb* itlb = nullptr;
+        const CountedTlb* dtlb = nullptr;
+        u32 tlb_miss_cycles = 0;
+        const Plain* plain = nullptr;
+        const Plain::Timed* bus = nullptr;
+        std::optional<std::size_t> number; // in its automaton, or else in `grouped_`
+    };
+    // The automata of machines whose events are found alike.
+    struct Automata {
+        EventFinder finder;
+        std::deque<Automaton> all;
+
+        explicit Automata(const Settings& machine) : finder(machine) {}
+    };
+
+    Machine on_timeline(const Settings& settings);
+    const CountedTlb& tlb_for(const Settings& machine, const Timeline* timeline);
+    void add_memory(const Machine& machine, Counts& counts) const;
+
+    u64 window_bytes_;
+    Shared<std::pair<std::string, u32>, Automata> automata_;
+    Timelines timelines_;
+    Shared<std::pair<const Timeline*, TlbConfig>, CountedTlb> tlbs_;
+    GroupedSystems grouped_;
+    std::unique_ptr<MemorySystems> systems_;
+    Shared<const NextLevel*, Plain> plain_;
+    std::vector<Machine> machines_;
+    Skipped skipped_;
+    u64 timeline_cycles_ = 0; // of the first machine
+};
+
+} // namespace pkbench::timing
