@@ -15,7 +15,7 @@ from pkbench_analysis.rows.wording import listing, value_text
 Settings = frozenset[tuple[str, Value]]
 
 _OF_THE_MACHINE = ("l1", "icache_ways", "dcache_ways", "miss_penalty_cycles", "machine_id")
-# Another family of core is a design only if the baseline has one of these.
+# A machine of another target is a design only if the baseline has one of these.
 _OF_THE_CORE = {"machine_name", "machine_id", "core.model"}
 # Large caches hardly miss, which would hide what a design gains.
 _TELLING_SIZES = dict.fromkeys(SIZE_KEYS, 4096)

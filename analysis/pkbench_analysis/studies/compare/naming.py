@@ -73,7 +73,7 @@ def changes(baseline: Result, designs: Sequence[Result], run_keys: Sequence[str]
 
 
 def _setting(row: Result, key: str) -> Value:
-    """None for a key of another family of core."""
+    """None for a key of a part that the machine lacks."""
     return machine_value(row.machine, key) if key in MACHINE_KEYS else row.value(key)
 
 

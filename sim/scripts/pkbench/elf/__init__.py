@@ -4,6 +4,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -30,6 +31,8 @@ _READING_ERRORS = (ELFError, ConstructError, AssertionError, AttributeError, Val
 _Code = tuple[int, int, bool, str, int]
 
 
+# A worker's jobs often differ only in their seed, and reading takes a tenth of a short one.
+@lru_cache(maxsize=2)
 def load(elf: bytes, core: str = targets.DEFAULT_CORE) -> Image:
     """Raises PkbenchError, with the cause and the flags that would work, for an unfit file."""
     target = targets.of(core)
