@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from pkbench_analysis.rows.mechanisms import FILLINGS, prefetch_notes, scratchpad_notes
-from pkbench_analysis.rows.result import PREBUILT, Result, Sampled, machine_values, sampled
+from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
 from pkbench_analysis.rows.versions import Version, changed_workloads
 from pkbench_analysis.rows.wording import counted, listing, natural_key
 
@@ -72,9 +72,7 @@ def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) ->
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")
-    notes += scratchpad_notes(sampled(rows))
-    if not isinstance(rows, Sampled):
-        notes += prefetch_notes(rows)
+    notes += [*scratchpad_notes(sampled(rows)), *prefetch_notes(rows)]
     return (*notes, *run_notes(runs, most_notes, but=FILLINGS), *stale_warnings(rows))
 
 

@@ -17,6 +17,7 @@ from pkbench_analysis.rows.versions import Version, changed_workloads, one_versi
 from pkbench_analysis.rows.wording import listing, natural_key
 
 SOURCE = ".source"
+_RUN = attrgetter("workload", "build", "region", "seed", "backend")
 _VERSION = attrgetter(*Version._fields)
 
 # The rows that are kept, and the names of what the others had another version of.
@@ -88,9 +89,20 @@ def _last_plugins(rows: Sequence[Result], vary: Collection[str]) -> Kept:
         newest = max(own, key=lambda row: (not row.old_plugin, row.run_id))
         last[key] = None if newest.old_plugin and any_current else newest.machine[key]
     edited = [key for key, own in sources.items() if any(r.machine[key] != last[key] for r in own)]
+    kept = rows
     if edited:
-        rows = _on_machines(rows, lambda keys: all(keys.get(k) in (None, last[k]) for k in edited))
-    return rows, tuple(f"the plug-in {key.removesuffix(SOURCE)}" for key in edited)
+        kept = _on_machines(rows, lambda keys: all(keys.get(k) in (None, last[k]) for k in edited))
+    # Once every point has been swept again, nothing is missing, and so there is nothing to say.
+    missed = [key for key in edited if _points_with(rows, key) - _points_with(kept, key)]
+    return kept, tuple(f"the plug-in {key.removesuffix(SOURCE)}" for key in missed)
+
+
+def _points_with(rows: Sequence[Result], source: str) -> set[tuple[object, ...]]:
+    """The points that use a plug-in, whatever its version."""
+    return {
+        (*_RUN(row), *(each for each in row.machine.items() if not each[0].endswith(SOURCE)))
+        for row in _on_machines(rows, lambda keys: source in keys)
+    }
 
 
 def _on_machines(

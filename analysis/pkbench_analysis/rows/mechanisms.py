@@ -1,9 +1,9 @@
 """What a reader must know of a scratchpad or a prefetcher, to read its numbers rightly."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.result import Result, Sampled, sampled
 from pkbench_analysis.rows.wording import listing, natural_key
 
 # A run with `scratchpad.holds = auto` keeps one of these among its notes.
@@ -36,14 +36,14 @@ def _filling(row: Result) -> str:
     return FILLINGS[FILLED_BY_ANOTHER_SEED not in (row.notes or "")]
 
 
-def prefetch_notes(rows: Iterable[Result]) -> list[str]:
-    """Why a prefetcher can remove most misses and few stalls. It must be given every row."""
-    useful = [row for row in rows if row.useful_prefetches]
+def prefetch_notes(rows: Sequence[Result]) -> list[str]:
+    """Why a prefetcher can remove most misses and few stalls."""
+    useful = [row for row in sampled(rows) if row.useful_prefetches]
     why = "A prefetch that comes late removes a miss, but only part of its stall"
-    if any(row.late_prefetches is None for row in useful):
-        return [f"{why}."]
-    late = [100 * (row.late_prefetches or 0) / (row.useful_prefetches or 1) for row in useful]
-    if not late:
+    if not useful:
         return []
+    if isinstance(rows, Sampled) or any(row.late_prefetches is None for row in useful):
+        return [f"{why}; late_prefetches counts them."]
+    late = [100 * (row.late_prefetches or 0) / (row.useful_prefetches or 1) for row in useful]
     shares = " to ".join(dict.fromkeys(f"{share:.0f}%" for share in (min(late), max(late))))
     return [f"{why}; {shares} of the useful ones were late."]
