@@ -105,19 +105,30 @@ def stale_warnings(rows: Sequence[Result]) -> list[str]:
             tools["the compiler"].add(row.compiler)
         for library, version in json.loads(row.libraries).items():
             tools[library].add(version)
-    plugged = (row for row in sampled(rows) if '"source":' in row.machine_json)
-    for key, hashes in machine_values(plugged).items():
-        if key.endswith(".source"):
-            tools[f"the plug-in {key.removesuffix('.source')}"] |= hashes - {None}
     warnings = [
         f"Rows come from {len(seen)} versions of {tool}; sweep again to renew them."
         for tool, seen in sorted(tools.items())
         if len(seen) > 1
     ]
-    if any(row.old_plugin for row in sampled(rows)):
-        warnings.append("Some rows are of a plug-in that has been swept in another version since.")
+    warnings += _plugin_warnings([row for row in sampled(rows) if '"source":' in row.machine_json])
     if changed := changed_workloads(runs):
         warnings.append(version_warning(changed))
+    return warnings
+
+
+def _plugin_warnings(rows: Sequence[Result]) -> list[str]:
+    """Each version of a plug-in is another machine, so no sweep replaces an earlier one's rows."""
+    sources = {
+        k: seen - {None} for k, seen in machine_values(rows).items() if k.endswith(".source")
+    }
+    warnings = [
+        f"Rows come from {len(seen)} versions of the plug-in {key.removesuffix('.source')}, which "
+        f"{key} tells apart."
+        for key, seen in sources.items()
+        if len(seen) > 1
+    ]
+    if not warnings and any(row.old_plugin for row in rows):
+        return ["The plug-in of these rows is not the version that was swept last."]
     return warnings
 
 

@@ -32,7 +32,12 @@ def last_swept(rows: Sequence[Result], vary: Collection[str] = ()) -> Kept:
 
 
 def last_simulators(rows: Sequence[Result]) -> Kept:
-    """Each workload's rows from one version of each backend, for a ratio that must be exact."""
+    """Each workload's rows from one version of each backend.
+
+    It is for the rows of one figure, since an upgrade must not hide whole earlier experiments.
+    """
+    if len(set(map(attrgetter("backend_version"), rows))) < 2:
+        return rows, ()
     by_age = sorted(rows, key=attrgetter("run_id"))
     last = {(row.workload, row.backend): row.backend_version for row in by_age}
     kept = [row for row in rows if last[row.workload, row.backend] == row.backend_version]

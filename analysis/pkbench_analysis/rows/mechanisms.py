@@ -15,6 +15,8 @@ FILLED_BY_ITSELF = (
     "is timed, which is its best case."
 )
 FILLINGS = (FILLED_BY_ANOTHER_SEED, FILLED_BY_ITSELF)
+_LATE = "A prefetch that comes late removes a miss, but only part of its stall"
+LATE_PREFETCHES = f"{_LATE}; late_prefetches counts them."
 
 
 def scratchpad_notes(rows: Iterable[Result]) -> list[str]:
@@ -39,11 +41,10 @@ def _filling(row: Result) -> str:
 def prefetch_notes(rows: Sequence[Result]) -> list[str]:
     """Why a prefetcher can remove most misses and few stalls."""
     useful = [row for row in sampled(rows) if row.useful_prefetches]
-    why = "A prefetch that comes late removes a miss, but only part of its stall"
     if not useful:
         return []
     if isinstance(rows, Sampled) or any(row.late_prefetches is None for row in useful):
-        return [f"{why}; late_prefetches counts them."]
+        return [LATE_PREFETCHES]
     late = [100 * (row.late_prefetches or 0) / (row.useful_prefetches or 1) for row in useful]
     shares = " to ".join(dict.fromkeys(f"{share:.0f}%" for share in (min(late), max(late))))
-    return [f"{why}; {shares} of the useful ones were late."]
+    return [f"{_LATE}; {shares} of the useful ones were late."]

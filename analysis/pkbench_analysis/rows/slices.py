@@ -11,7 +11,7 @@ from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.describing import USUAL_MACHINE as USUAL_MACHINE
 from pkbench_analysis.rows.describing import describe as describe
-from pkbench_analysis.rows.last_swept import blaming, last_swept, left_out_text
+from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
 from pkbench_analysis.rows.result import PREBUILT, Result, Value, sampled
 from pkbench_analysis.rows.seeds import seed_notes
 from pkbench_analysis.rows.sharing import Groups, share_finished_binaries, share_indifferent_rows
@@ -82,6 +82,11 @@ class Slice:
         names = listing(self.outdated, 3, "or")
         return (f"Rows from another version of {names} are left out.",) * bool(names)
 
+    def also_without(self, outdated: Sequence[str]) -> "Slice":
+        """For rows that `last_swept` was given before they were sliced."""
+        left_out = (*left_out_text(outdated), *self.left_out)
+        return replace(self, left_out=left_out, outdated=(*outdated, *self.outdated))
+
     def only(self, names: Collection[str], why: str) -> "Slice":
         """These workloads' rows. `why` ends a sentence that begins "leaves out 2 workloads"."""
         rows = tuple(row for row in self.rows if row.workload in names)
@@ -96,7 +101,7 @@ def partition(rows: Sequence[Result], vary: Collection[str] = ()) -> list[Slice]
     version of a program or plug-in that was swept last is in any.
     """
     rows, outdated = last_swept(rows, vary)
-    return [replace(found, outdated=outdated) for found in _split(rows, vary)]
+    return [replace(found, outdated=(*outdated, *found.outdated)) for found in _split(rows, vary)]
 
 
 def _split(rows: Sequence[Result], vary: Collection[str]) -> list[Slice]:
@@ -113,8 +118,9 @@ def _split(rows: Sequence[Result], vary: Collection[str]) -> list[Slice]:
     share_indifferent_rows(groups)
     share_finished_binaries(groups)
     return [
-        Slice(tuple(group), dict(key) | {"machine_name": _usual_name(group)})
+        Slice(tuple(kept), dict(key) | {"machine_name": _usual_name(kept)}, outdated=outdated)
         for key, group in groups.items()
+        for kept, outdated in [last_simulators(group)]
     ]
 
 
@@ -145,14 +151,16 @@ def one_slice(
         return (matches, -len(parameters), len(found.rows), max(row.run_id for row in found.rows))
 
     rows, outdated = last_swept(rows, vary)
+    every: list[Slice] = []
     for likely, matched in _likeliest_first(rows, vary, wanted):
         every = _split(likely, vary)
         best = max(filter(usable, every), key=merit, default=None)
         if best and all(best.fixed.get(key) == wanted[key] for key in matched):
             unread = _split(sampled(rows), vary) if matched else []
+            outdated += best.outdated
             left_out = (*left_out_text(outdated), *_left_out(best, [*every, *unread]))
             return Slice(best.rows, best.fixed, left_out, outdated)
-    with blaming(outdated):
+    with blaming([*outdated, *{name for found in every for name in found.outdated}]):
         raise Unsupported(f"needs {needs}")
 
 

@@ -220,6 +220,11 @@ def test_no_ratio_is_taken_across_two_versions(changed, what):
     assert f"another version of {what} are left out" in " ".join(found.notes())
 
 
+def test_a_newer_simulators_other_experiment_hides_no_comparison():
+    newer = timed("a", 700, region="kernel", backend_version="2", run_id=9)
+    assert ratios(compared([*ROWS, newer], "l2.bytes=0")) == ratios(compared(ROWS, "l2.bytes=0"))
+
+
 def test_an_area_that_is_not_priced_has_no_ratio():
     rows = [*ROWS[:3], timed("a", 900, {"predictor.btb_entries": 4096})]
     found = compared(rows, "l2.bytes=0", "predictor.btb_entries=2048", metric="area")

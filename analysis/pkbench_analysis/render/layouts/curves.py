@@ -40,12 +40,15 @@ from pkbench_analysis.rows.views import page_notes
 _LINES_PER_PANEL = 10
 _BANDS_PER_PAGE = 4
 _MOST_MARKERS = 16
+_MOST_SHARED_RATIO = 4
 _PANEL_INCHES = 1.42
 _LEGEND_ROW_INCHES = 0.125
 _FIELDS = ("binary-field", "prime-field")
 
 # Workload -> value of the swept key -> its row, or None for a missing point.
 Series = Mapping[str, Mapping[Value, Result | None]]
+# Metric -> the lines that its axis must fit.
+Scales = Mapping[str, Sequence[Sequence[float]]]
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,9 @@ def curve_plots(
     wide = width_inches(PAGE_WIDTH) > 1.5 * COLUMN_WIDTH
     across = 2 if len(metrics) <= 2 and len(groups) > 1 and wide else 1
     long_labels = any(len(label) > 16 for group in groups for label in group.labels)
-    scales = ["Each metric has its own scale."] * (len(metrics) > 1)
+    heights = _scales(series, metrics)
+    is_shared = all(own is heights[metrics[0]] for own in heights.values())
+    scales = ["Each metric has its own scale."] * (not is_shared)
     for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels), one_scale=True):
         shown = [row for group in page.items for row in group.workloads]
         table = [
@@ -84,7 +89,7 @@ def curve_plots(
         yield Plot(
             name + page.suffix,
             title,
-            _draw(page.items, series, key, metrics, across),
+            _draw(page.items, series, key, heights, across),
             ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics],
             table,
             (
@@ -107,6 +112,18 @@ def _series(found: Slice, key: str) -> Series:
         name: {x: points.get(x) for x in sorted(usual | set(points), key=value_order)}
         for name, points in own.items()
     }
+
+
+def _scales(series: Series, metrics: Sequence[str]) -> Scales:
+    """A metric has one scale on every page. The two miss rates share it if both stay readable."""
+    own = {metric: [_heights(line, metric) for line in series.values()] for metric in metrics}
+    if set(metrics) == set(MISS_RATES):
+        tops = [
+            max(y for line in lines for y in line if not math.isnan(y)) for lines in own.values()
+        ]
+        if max(tops) <= _MOST_SHARED_RATIO * min(tops):
+            return dict.fromkeys(metrics, tuple(line for lines in own.values() for line in lines))
+    return own
 
 
 def _groups(workloads: Sequence[Result]) -> list[_Group]:
@@ -163,8 +180,9 @@ def _usual_styles(workloads: Sequence[Result]) -> list[dict[str, Any]]:
 
 
 def _draw(
-    groups: Sequence[_Group], series: Series, key: str, metrics: Sequence[str], across: int
+    groups: Sequence[_Group], series: Series, key: str, heights: Scales, across: int
 ) -> Figure:
+    metrics = list(heights)
     width = width_inches(COLUMN_WIDTH if len(metrics) <= 2 and across == 1 else PAGE_WIDTH)
     group_inches = width / across
     bands = [groups[start : start + across] for start in range(0, len(groups), across)]
@@ -175,8 +193,6 @@ def _draw(
     figure = new_figure(width, sum(inches))
     grid = figure.add_gridspec(len(bands), across, height_ratios=inches)
     values = sorted({x for own in series.values() for x in own}, key=value_order)
-    # One metric has one scale, in every panel of every page.
-    heights = {metric: [_heights(line, metric) for line in series.values()] for metric in metrics}
     for index, group in enumerate(groups):
         part = figure.add_subfigure(grid[divmod(index, across)])
         styles = _styles(group.workloads)

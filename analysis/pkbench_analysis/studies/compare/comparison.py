@@ -1,7 +1,7 @@
 """One metric of each workload on each design, over its value on the baseline."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import geometric_mean
 
@@ -12,7 +12,7 @@ from pkbench_analysis.render.layouts.pages import arranged
 from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.describing import describe
-from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
+from pkbench_analysis.rows.last_swept import blaming, last_swept
 from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, Value, plugin_counter_keys
 from pkbench_analysis.rows.seeds import seed_notes
 from pkbench_analysis.rows.selection import Condition, canonical_key, resolve_key
@@ -169,13 +169,11 @@ def compare(
     """Raises Unsupported if the rows hold nothing to set against the baseline."""
     counters = {key.removeprefix(PLUGIN_COUNTER).lower(): key for key in plugin_counter_keys(rows)}
     metric = counters.get(metric.strip().lower()) or resolve_key(metric, rows)
-    rows, programs = last_swept(rows, [canonical_key(each.key) for each in baseline])
-    rows, simulator = last_simulators(rows)
-    outdated = (*programs, *simulator)
+    # Every machine key may differ between designs, but a plug-in's version only if it is named.
+    rows, outdated = last_swept(rows, [canonical_key(each.key) for each in baseline])
     with blaming(outdated):
         matched = match(rows, baseline)
-    left_out = (*left_out_text(outdated), *matched.found.left_out)
-    compared = replace(matched.found, left_out=left_out, outdated=outdated)
+    compared = matched.found.also_without(outdated)
     base, *samples = (next(iter(own.values())) for own in (matched.baseline, *matched.designs))
     changes = naming.changes(base, samples, matched.run_keys)
     keys = list(dict.fromkeys(key for own in sorted(changes, key=sorted) for key in own))

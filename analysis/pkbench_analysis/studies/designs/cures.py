@@ -11,7 +11,7 @@ from pkbench_analysis.energy.unknown import changes_unpriced_area, plugins
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.layouts.pages import arranged, group_title, own_group
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
+from pkbench_analysis.rows.last_swept import blaming, last_swept
 from pkbench_analysis.rows.mechanisms import prefetch_notes, scratchpad_notes
 from pkbench_analysis.rows.result import Result, Value, machine_values
 from pkbench_analysis.rows.slices import Slice, one_slice
@@ -98,16 +98,14 @@ class Study:
 def study(rows: Sequence[Result]) -> Study:
     if len(_MECHANISMS.keys() & machine_values(rows)) < _LEAST_MECHANISMS:
         raise Unsupported(f"needs {_NEEDS}")
-    rows, programs = last_swept(rows)
+    rows, outdated = last_swept(rows)
     # Each setting of a plug-in's parameters is a cure, so that none is held at one value.
     varied = [*_VARIED, *(k for k in machine_values(rows) if "." in k and k not in MACHINE_KEYS)]
-    with blaming(programs):
-        found = one_slice(rows, varied, usable=lambda each: bool(_base_of(each)), needs=_NEEDS)
-    kept, simulator = last_simulators(found.rows)
-    outdated = (*programs, *simulator)
-    left_out = (*left_out_text(outdated), *found.left_out)
     with blaming(outdated):
-        return _study(replace(found, rows=tuple(kept), left_out=left_out, outdated=outdated))
+        found = one_slice(rows, varied, usable=lambda each: bool(_base_of(each)), needs=_NEEDS)
+    found = found.also_without(outdated)
+    with blaming(found.outdated):
+        return _study(found)
 
 
 def _study(found: Slice) -> Study:

@@ -72,9 +72,8 @@ def _plot(found: Study) -> Plot:
             )
     kinds = list(dict.fromkeys(cure.kind for cure in found.cures))
     priced = {cure.kind for cure in found.cures if cure.added_mm2 is not None}
-    looks = [_look(found, k) | ({} if k in priced else {"linestyle": ""}) for k in kinds]
     figure.legend(
-        [Line2D([], [], **look) for look in looks],
+        [Line2D([], [], **_look(found, kind, joined=kind in priced)) for kind in kinds],
         plot_labels(kinds),
         loc="outside upper center",
         ncols=6 if len(groups) > 1 else 2,
@@ -94,10 +93,10 @@ def _plot(found: Study) -> Plot:
     )
 
 
-def _look(found: Study, kind: str) -> dict[str, Any]:
+def _look(found: Study, kind: str, *, joined: bool = True) -> dict[str, Any]:
     colour = current().colour(kind)
     own = {"color": colour, "markerfacecolor": colour} if colour else {}
-    return line_style(found.kinds.index(kind)) | own
+    return line_style(found.kinds.index(kind)) | own | ({} if joined else {"linestyle": ""})
 
 
 def _heights(cures: Sequence[Cure], group: str, measure: str) -> list[float]:
@@ -119,7 +118,7 @@ def _draw_unpriced(axes: Axes, found: Study, group: str, measure: str) -> None:
     kinds = list(dict.fromkeys(cure.kind for cure in found.unpriced))
     for place, kind in enumerate(kinds):
         heights = _heights([c for c in found.unpriced if c.kind == kind], group, measure)
-        look = _look(found, kind) | {"linestyle": ""}
+        look = _look(found, kind, joined=False)
         axes.plot([place] * len(heights), heights, clip_on=False, **look)
     axes.set_xlim(-0.7, len(kinds) - 0.3)
     axes.set_xticks([(len(kinds) - 1) / 2], [_NOT_KNOWN.replace(" ", "\n")])

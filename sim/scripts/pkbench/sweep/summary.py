@@ -7,11 +7,13 @@ from rich.console import Console
 
 from pkbench import targets
 from pkbench.machine import grid, load_machine
+from pkbench.machine.model import SIDES
 from pkbench.store.records import Failure, Measures
 from pkbench.sweep import plan
 from pkbench.sweep.progress import say
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
+from pkbench_analysis.rows.mechanisms import LATE_PREFETCHES
 from pkbench_analysis.rows.wording import counted
 
 MAX_LINES = 64
@@ -53,6 +55,9 @@ def results_table(rows: Iterable[Measures], requests: Sequence[plan.Request]) ->
     ]
     notes = ["MPKI is misses per 1000 instructions."]
     notes += ["A range runs from the best point to the worst."] * pooled
+    machines = plan.distinct_machines(requests)
+    prefetching = (m.is_significant(f"{side}.prefetch") for m in machines for side in SIDES)
+    notes += [LATE_PREFETCHES] * any(prefetching)
     notes += [PAPER_BUILD] * any(request.build == "paper" for request in requests)
     notes += [STAND_IN] * any(r.workload.info.suite == STAND_IN_SUITE for r in requests)
     return Table("summary", "", columns, cells, notes)
