@@ -75,7 +75,7 @@ def test_two_plug_ins_and_a_built_in_policy_share_a_figure():
         "ship",
         "srrip",
     ]
-    assert "another version of the plug-in ship" in found.left_out[0]
+    assert found.left_out == ()
 
 
 def test_two_versions_of_a_plug_in_are_warned_of(pkbench, tmp_path):
