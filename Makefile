@@ -31,9 +31,11 @@ include $(STUDY_FILES)
 TARGETS := $(shell sed -nE 's/^([a-z][a-z0-9-]*):([^=].*)?$$/\1/p' Makefile $(STUDY_FILES))
 .PHONY: $(TARGETS)
 
+LIST := awk -F ':.*\043\043 ' '/^[a-z]/ && NF > 1 { printf "make %-15s %s\n", $$1, $$2 }'
 help:
-	@awk -F ':.*## ' '/^[a-z][a-z0-9-]*:.*## / { printf "make %-15s %s\n", $$1, $$2 }' \
-		$(STUDY_FILES) Makefile
+	@$(LIST) $(STUDY_FILES) | grep -v '^make reference-'
+	@echo
+	@{ $(LIST) Makefile; $(LIST) $(STUDY_FILES) | grep '^make reference-'; } | sort
 
 # Each has a database of its own, so that no point of another experiment or machine is drawn.
 reference-%: override DB = results/$@.db

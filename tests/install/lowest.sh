@@ -18,4 +18,5 @@ $install --no-deps $lowest/pkbench-*.whl
 
 $lowest/bin/python -m pytest -q -W ignore::DeprecationWarning \
     tests/install/test_floors.py tests/analysis/test_own_study.py \
-    tests/analysis/render/test_figures.py tests/api/test_frames.py tests/sweep/test_cluster.py
+    tests/analysis/render/test_figures.py tests/api/test_frames.py tests/sweep/test_cluster.py \
+    tests/build/test_libraries.py

@@ -184,7 +184,7 @@ def _scatter(groups: Mapping[str, Sequence[Pair]], notes: Sequence[str]) -> Plot
             drawn += [number for point in shown for number in point]
             marks = style.line_style(index, hollow=index > 0) | {"linestyle": "none"}
             axes.plot([x for x, _ in shown], [y for _, y in shown], label=label, **marks)
-        _square(axes, drawn or [1.0], logarithmic)
+        _square_axes(axes, drawn or [1.0], logarithmic)
         axes.set(title=title, xlabel="gem5")
     figure.axes[0].set_ylabel("Built-in engine")
     if len(groups) > 1:
@@ -200,7 +200,7 @@ def _scatter(groups: Mapping[str, Sequence[Pair]], notes: Sequence[str]) -> Plot
     )
 
 
-def _square(axes: Axes, values: Sequence[float], logarithmic: bool) -> None:
+def _square_axes(axes: Axes, values: Sequence[float], logarithmic: bool) -> None:
     """Gives both axes one range and one set of ticks, with the diagonal behind the points."""
     ends, ticks = (0.0, 100.0), [0.0, 25.0, 50.0, 75.0, 100.0]
     if logarithmic:

@@ -11,7 +11,7 @@ from pkbench_analysis.studies.sizing.advice import cache_needs
 
 
 def table(rows: Sequence[Result]) -> Iterator[Table]:
-    """The general table, of this suite alone: other studies' rows would crowd it out there."""
+    """The `cache-needs` table for this suite alone, since other rows could displace it there."""
     try:
         needs = next(each for each in cache_needs(kernel_rows(rows)) if isinstance(each, Table))
     except Unsupported as reason:

@@ -126,7 +126,7 @@ _CLAIMS = (
 
 
 def _our_case(times: Times) -> _Case:
-    # Both kinds share one search, whose error is then no part of their difference.
+    # Both polynomials share one search, so its error cancels in their difference.
     conversion = times.equation["weber"] - times.equation["hilbert"]
     polynomial = times.polynomial
     return _Case(polynomial["hilbert"], polynomial["weber"], times.others["hilbert"], conversion)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import hypot, sqrt
 from statistics import fmean, stdev
 
-# With fewer, the standard error would itself be little more than a guess.
+# With fewer seeds, the standard error would itself be little more than a guess.
 LEAST_SEEDS = 5
 
 

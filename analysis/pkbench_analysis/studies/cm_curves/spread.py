@@ -66,7 +66,7 @@ def exhibits(rows: Sequence[Result]) -> Iterator[Plot | Table]:
 
 
 def _samples(found: Slice) -> dict[str, list[Result]]:
-    """A polynomial's construction draws nothing, so it has no spread."""
+    """Constructing a polynomial uses no random numbers, so its time has no spread."""
     return {
         name: sorted(own, key=lambda row: row.seed)
         for name, own in found.by_workload.items()

@@ -25,14 +25,16 @@ def figure(measured: Measured) -> Plot:
     plotted: list[list[Value]] = []
     for axes, (bits, own) in zip(panels, fields.items(), strict=True):
         names = {each.class_number: each.discriminant for each in own}
-        plotted += [["ours", bits, *point] for point in _draw(axes, _ours(own), names)]
+        plotted += [["ours", bits, *point] for point in _draw(axes, _our_times(own), names)]
         for each in own:
             beside = [each.class_number + 0.15] * len(each.searches)
             look = style.line_style(_STEPS.index(_SEARCH))
             axes.plot(beside, each.searches, "_", color=look["color"], alpha=0.7)
         axes.set_title(f"Ours, {bits} bits")
     names = {each.class_number: d for d, each in published.BY_DISCRIMINANT.items()}
-    plotted += [["paper", published.BITS, *point] for point in _draw(last, _papers(), names)]
+    plotted += [
+        ["paper", published.BITS, *point] for point in _draw(last, _published_times(), names)
+    ]
     last.set_title(f"The paper, {published.BITS} bits")
 
     panels[0].set_ylabel("Millions of cycles")
@@ -58,7 +60,7 @@ def figure(measured: Measured) -> Plot:
     )
 
 
-def _ours(times: Sequence[Times]) -> _Series:
+def _our_times(times: Sequence[Times]) -> _Series:
     series = {(_SEARCH, ""): {each.class_number: each.search.mean for each in times}}
     for kind in KINDS:
         series["Polynomial", kind] = {t.class_number: t.polynomial[kind].mean for t in times}
@@ -66,7 +68,7 @@ def _ours(times: Sequence[Times]) -> _Series:
     return series
 
 
-def _papers() -> _Series:
+def _published_times() -> _Series:
     times, series = published.BY_DISCRIMINANT.values(), {}
     for kind in KINDS:
         series["Polynomial", kind] = {t.class_number: t.polynomial[kind] for t in times}

@@ -53,14 +53,14 @@ def measured_times(rows: Sequence[Result]) -> Measured:
     found = one_slice(
         kernel_rows(rows),
         ("seed",),
-        usable=lambda offered: bool(_complete(offered)),
+        usable=lambda offered: bool(_complete_cases(offered)),
         needs=f"each step of generating a curve, with at least {LEAST_SEEDS} seeds, "
         "such as `pkbench sweep cm-curves`",
     )
-    return Measured(_complete(found), found)
+    return Measured(_complete_cases(found), found)
 
 
-def _complete(found: Slice) -> list[Times]:
+def _complete_cases(found: Slice) -> list[Times]:
     """The fields and discriminants that have every step, with enough seeds where they matter."""
     tags = ("step", "polynomial", "bits", "discriminant")
     runs = {tuple(map(own[0].tag, tags)): own for own in found.by_workload.values()}

@@ -171,10 +171,10 @@ def compare(rows: Sequence[Result], l1_bytes: int | None = None) -> Comparison:
     source = one_slice(
         tagged,
         SIZE_KEYS,
-        usable=lambda found: bool(_contested(found.rows)),
+        usable=lambda found: bool(_comparable_run_counts(found.rows)),
         needs="two libraries on one operation, in the kernel region: `pkbench sweep libraries`",
     )
-    contested = _contested(source.rows)
+    contested = _comparable_run_counts(source.rows)
     if l1_bytes is None:
         usual = Caches(_USUAL_BYTES, _USUAL_BYTES)
         caches = max(contested, key=lambda c: (contested[c], c == usual, sum(c), c))
@@ -192,7 +192,7 @@ def _caches(row: Result) -> Caches:
     return Caches(row.icache_bytes, row.dcache_bytes)
 
 
-def _contested(rows: Sequence[Result]) -> dict[Caches, int]:
+def _comparable_run_counts(rows: Sequence[Result]) -> dict[Caches, int]:
     """At each pair of cache sizes, how many runs have another library's to be compared with."""
     entrants: dict[tuple[Caches, tuple[str, ...]], set[str]] = {}
     for row in rows:

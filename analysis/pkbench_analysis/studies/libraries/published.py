@@ -15,7 +15,7 @@ _OPERATIONS = {
 }
 _SIZES = {
     "integer": ("768", "1024", "2048"),
-    # Its curves had 162, 226 and 386 bits; these are the nearest of ours.
+    # The paper's curves had 162, 226 and 386 bits; these are the nearest of ours.
     "prime-curve": ("p192", "p224", "p384"),
     "binary-curve": ("b163", "b233", "b409"),
 }

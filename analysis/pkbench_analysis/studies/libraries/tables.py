@@ -16,13 +16,13 @@ _MEMORY = {"peak_stack_bytes": "Stack", "peak_heap_bytes": "Heap", "library_code
 
 
 def operation_label(ranking: Ranking, operation: str) -> str:
-    """Starred if it is not part of the overall rank."""
+    """The name has a star if it is not part of the overall rank."""
     counted = operation == OVERALL or operation in ranking.common_operations
     return title(operation) + ("" if counted else " *")
 
 
 def coverage_notes(comparison: Comparison) -> Iterator[str]:
-    """What the means leave out."""
+    """The notes that say which cases the mean ranks leave out."""
     for group, ranking in comparison.rankings.items():
         if absent := [name for name in comparison.libraries if name not in ranking.libraries]:
             yield f"{title(group)} are ranked without {listing(absent)}."

@@ -65,7 +65,7 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
 
 
 def _libraries(needs: Sequence[Need]) -> str:
-    """Sizes belong to an implementation, not to its algorithm."""
+    """Names the libraries, since another implementation may need other cache sizes."""
     pins = {pin for need in needs for pin in json.loads(need.small.libraries).items()}
     names = {name for name, _ in pins}
     # A scheme's own files have a pin of their own, whose version starts with their library's name.
@@ -179,7 +179,7 @@ def _draw_times(axes: Axes, places: Sequence[float], needs: Sequence[Need]) -> N
     axes.plot(ideal, places, "o", color="black", markerfacecolor="white", label="ideal")
     axes.plot(small, places, "o", color="black", label=size_text(SMALL_BYTES))
     axes.set_xscale("log")
-    # At least a decade, so that there is always a tick.
+    # The axis spans at least a factor of ten, so that it always has a tick.
     axes.set_xlim(min(ideal) / 2, max(2.5 * max(small), 5 * min(ideal)))
     axes.xaxis.set_major_locator(LogLocator(numticks=99))
     style.plain_numbers(axes.xaxis)
@@ -200,6 +200,6 @@ def _label_bar(axes: Axes, text: str, end: float, place: float) -> None:
 
 
 def _legend(axes: Axes) -> None:
-    """It takes the first family's title row, which holds no bar."""
+    """The legend goes in the first family's title row, which holds no bar."""
     backing: dict[str, Any] = {"frameon": True, "framealpha": 1, "edgecolor": "none"}
     axes.legend(loc="upper center", ncols=2, borderaxespad=0.1, handlelength=1, **backing)

@@ -51,7 +51,7 @@ def _curves(needs: Sequence[Need], cache: str) -> Curves:
     size_of, stalls_of = attrgetter(f"{cache}_bytes"), attrgetter(f"stall_{cache}")
     operations_of: dict[str, list[dict[int, float]]] = {}
     for need in needs:
-        # Of the points at one size, that with the largest other cache comes last and stays.
+        # Where several points share a size, the one with the largest other cache is kept.
         rows = sorted(need.rows, key=lambda row: row.icache_bytes + row.dcache_bytes)
         losses = {size_of(row): 100 * stalls_of(row) / row.ideal_cycles for row in rows}
         operations_of.setdefault(operations.scheme(need.small), []).append(losses)

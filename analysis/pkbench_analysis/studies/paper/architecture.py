@@ -24,7 +24,7 @@ def architecture(rows: Sequence[Result]) -> Iterator[Table]:
     has_l1 = found.rows[0].icache_bytes > 0
     machines = list({row.machine_id: row for row in found.rows}.values())
     keys = list(dict.fromkeys([*machines[0].machine, *later_keys(machines)]))
-    # Where each L1 has its own value, the one that they would share describes neither.
+    # A key that both L1s share is left out when each L1 overrides it.
     followed = [MACHINE_KEYS[key].follows or "" for key in keys if key in MACHINE_KEYS]
     unused = {"machine_name", *(COLUMN_OF_KEY.get(k, k) for k in followed if k.startswith("l1."))}
     if "random" not in {machines[0].value(f"{side}.replacement") for side in ("icache", "dcache")}:

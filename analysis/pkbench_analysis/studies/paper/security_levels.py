@@ -41,7 +41,7 @@ _COLUMNS = ("workload", "cycles", "instructions")
 _RSA = "RSA signs with its private operation (rsad) and verifies with its public one (rsae)."
 
 
-def _places(rows: Sequence[Result]) -> dict[str, tuple[str, str]]:
+def _operations_by_workload(rows: Sequence[Result]) -> dict[str, tuple[str, str]]:
     """The operation and scheme of each workload that has the key size which its tick names."""
     present = {(row.workload, row.security_bits) for row in rows if row.suite == "public-key"}
     return {
@@ -54,7 +54,7 @@ def _places(rows: Sequence[Result]) -> dict[str, tuple[str, str]]:
 
 
 def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
-    places = _places(sampled(rows))
+    places = _operations_by_workload(sampled(rows))
     whole = one_slice(
         equal_caches(of_programs(rows, lambda r: r.region == "kernel" and r.workload in places)),
         SIZE_KEYS,
@@ -84,7 +84,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
                     [operation, scheme, level, size, *values_of(row, _COLUMNS)]
                     for level, row in zip(levels, own, strict=True)
                 ]
-            _dress(axes, levels)
+            _label_axes(axes, levels)
     for top, bottom, operation in zip(panels[0], panels[-1], operations, strict=True):
         top.set_title(operation, weight="bold")
         bottom.set_xlabel("Security and modulus (bits), and curves")
@@ -108,7 +108,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
     yield from _finding(found, sizes[-1])
 
 
-def _dress(axes: Axes, levels: Sequence[int]) -> None:
+def _label_axes(axes: Axes, levels: Sequence[int]) -> None:
     labels = ["{}\n{}\nP-{}\nB-{}".format(level, *_KEY_BITS[level]) for level in levels]
     axes.set_xticks(range(len(levels)), labels, fontsize=text_points(7, "xtick.labelsize"))
     axes.set_xlim(-0.35, len(levels) - 0.65)

@@ -102,7 +102,7 @@ def originals_text(evidence: Mapping[str, Evidence]) -> list[str]:
 
 @cache
 def from_paper() -> Evidence:
-    """Its Tables 7 and 8. The latter's bf, rj and pgp are taken to be the encryptions."""
+    """The paper's Tables 7 and 8. Table 8's bf, rj and pgp are taken to be the encryptions."""
     lines = (files(__package__) / "paper_counts.csv").read_text().splitlines()
     counts = {
         row.pop("workload"): {key: int(text) for key, text in row.items() if text}

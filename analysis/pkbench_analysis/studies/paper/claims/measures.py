@@ -68,7 +68,7 @@ def _stall_share(e: Evidence, name: str, latency: int = 24) -> float:
     return e.at(name, "memory_stall_percent", latency=latency)
 
 
-def _factor(ratio: float) -> float:
+def _larger_over_smaller(ratio: float) -> float:
     """How many times one is the other, whichever is larger."""
     return max(ratio, _ratio(1, ratio))
 
@@ -112,7 +112,7 @@ def binary_time(e: Evidence) -> list[Measure]:
 
 def prime_time_similar(e: Evidence) -> list[Measure]:
     ratios = _ratios(lambda name: e.at(name, "cycles"), "p192")
-    return [Measure(sum(_factor(ratio.value) <= 1.5 for ratio in ratios))]
+    return [Measure(sum(_larger_over_smaller(ratio.value) <= 1.5 for ratio in ratios))]
 
 
 def long_prime_time(e: Evidence) -> list[Measure]:
@@ -189,7 +189,7 @@ def cipher_data_misses(e: Evidence) -> list[Measure]:
 
 def pgp_data_misses(e: Evidence) -> list[Measure]:
     usual = median(_rates(e, _CLASSIC, "dcache_misses"))
-    return [Measure(_factor(_ratio(_mpki(e, "pgp.enc", "dcache_misses"), usual)))]
+    return [Measure(_larger_over_smaller(_ratio(_mpki(e, "pgp.enc", "dcache_misses"), usual)))]
 
 
 def cipher_instruction_misses(e: Evidence) -> list[Measure]:

@@ -30,7 +30,7 @@ _HOW = (
 )
 
 
-def _shown(claim: Claim, verdict: Verdict | None) -> Value:
+def _number_text(claim: Claim, verdict: Verdict | None) -> Value:
     """Two decimals, or as many more as keep the shown number on its side of the threshold."""
     if verdict is None:
         return None
@@ -47,7 +47,7 @@ def _cells(claim: Claim, verdict: Verdict | None) -> list[Value]:
     if verdict is None:
         return [None, None, "no data"]
     cases = f"{verdict.cases_holding} of {verdict.cases}" if verdict.cases > 1 else ""
-    return [_shown(claim, verdict), cases, "holds" if verdict.holds else "fails"]
+    return [_number_text(claim, verdict), cases, "holds" if verdict.holds else "fails"]
 
 
 def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
@@ -71,12 +71,12 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     table = [
         [
             *(index + 1, claim.statement, claim.test, f"{claim.relation} {claim.threshold:g}"),
-            claim.paper_says or _shown(claim, claim.judge(from_paper())),
+            claim.paper_says or _number_text(claim, claim.judge(from_paper())),
             *(cell for verdicts in ours.values() for cell in _cells(claim, verdicts[index])),
         ]
         for index, claim in enumerate(CLAIMS)
     ]
-    # A verdict belongs to its compiler.
+    # Another compiler may give another verdict, so the notes name this one.
     compilers = sorted({row.compiler for row in found.rows if row.build in _BUILDS})
     programs = [f"Built with {' or '.join(compilers)}."] * bool(compilers) + originals_text(
         evidence
