@@ -55,6 +55,5 @@ def test_the_engine_gives_every_counter_of_the_xscale():
     assert counters.keys() == COUNTERS.keys()
     absent = {name for name, value in counters.items() if value is None}
     assert {name for name in absent if not name.startswith(("flash", "stall_"))} == {
-        "plugin_counters",
-        "late_prefetches",
+        "plugin_counters"
     }

@@ -1,7 +1,7 @@
 """The energy that a run's accesses take on the chip."""
 
 from pkbench_analysis.energy.parts import ABSENT, Part
-from pkbench_analysis.energy.system import Row, System, l2_line_bytes
+from pkbench_analysis.energy.system import Row, System, has_l1s, l2_line_bytes
 
 _COUNTERS = (
     *("loads", "stores", "icache_accesses", "dcache_accesses", "scratchpad_accesses"),
@@ -13,6 +13,34 @@ _COUNTERS = (
 
 def dynamic_pj(row: Row, system: System) -> float | None:
     """None if the row lacks a count."""
+    caches = (_behind_l1s_pj if has_l1s(row) else _flash_caches_pj)(row, system)
+    hits, fills = (
+        row.value(f"plugin_counters.loop_buffer.{name}") or 0 for name in ("hits", "fills")
+    )
+    return None if caches is None else caches + _words_pj(system.loop_buffer, hits + fills, fills)
+
+
+def _flash_caches_pj(row: Row, system: System) -> float | None:
+    """Fills are not counted, so each read of the array is taken to bring its whole row in."""
+    total = 0.0
+    is_shared = row.value("flash.data_bus") == "shared"
+    for side, cache in (
+        ("icache", system.icache),
+        ("dcache", system.icache if is_shared else system.dcache),
+    ):
+        if cache is ABSENT:
+            continue
+        if (accesses := row.value(f"{side}_accesses")) is None:
+            return None
+        lines = row.value("flash.width_bytes") // row.value("flash.cache_line_bytes")
+        total += (
+            _words_pj(cache, accesses, 0)
+            + row.value(f"{side}_misses") * lines * cache.line_write_pj
+        )
+    return total
+
+
+def _behind_l1s_pj(row: Row, system: System) -> float | None:
     n: dict[str, int] = {key: row.value(key) for key in _COUNTERS}
     if None in n.values():
         return None

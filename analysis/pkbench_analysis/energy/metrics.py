@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from pkbench_analysis.energy import unknown
 from pkbench_analysis.energy.dynamic import dynamic_pj
 from pkbench_analysis.energy.parts import CAM_TAGS, RAM_TAGS, Unpriced
-from pkbench_analysis.energy.system import Row, System, has_caches, system_of
+from pkbench_analysis.energy.system import Row, System, has_caches, has_l1s, system_of
 from pkbench_analysis.energy.technology import KINDS, Technology, current
 
 AREA = "area_mm2"
@@ -27,7 +27,7 @@ _systems: WeakKeyDictionary[Technology, dict[str, System | Unpriced]] = WeakKeyD
 
 def value(row: Row, metric: str) -> float | None:
     """None if the row lacks a count, or if the cost of some part of its machine is not known."""
-    if not has_caches(row):
+    if _needs_flash(row, metric):
         return None
     if metric == "energy_uj":
         known = [each for key in ENERGY_PARTS if (each := value(row, key)) is not None]
@@ -44,6 +44,12 @@ def value(row: Row, metric: str) -> float | None:
         return sum(part.leakage_mw for part in system) * microseconds / 1e3
     picojoules = dynamic_pj(row, system)
     return None if picojoules is None else picojoules / 1e6
+
+
+def _needs_flash(row: Row, metric: str) -> bool:
+    """A total that left out the flash's own reads would favour the smallest cache."""
+    is_total = metric in ("energy_uj", "offchip_energy_uj")
+    return not has_caches(row) or (is_total and not has_l1s(row))
 
 
 def _unknown_parts(row: Row, metric: str) -> list[str]:
@@ -88,6 +94,8 @@ def assumptions(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
         )
         if small := sorted({part for row in rows for part in unknown.small_parts(row)}):
             notes.append(f"The energy that {' or '.join(small)} itself takes is left out.")
+    if any(has_caches(row) and not has_l1s(row) for row in rows):
+        notes.append("A microcontroller's flash and RAM themselves are left out.")
     composed = {part.composed for each in systems if isinstance(each, System) for part in each}
     if CAM_TAGS in composed:
         notes.append(f"An L1 of over 8 ways, or a fully associative cache, is {CAM_TAGS}.")
@@ -99,8 +107,8 @@ def assumptions(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
 def why_missing(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
     """A sentence for each reason that some of these rows lack a metric of energy or area."""
     gaps = [(row, m) for row in rows for m in metrics if m in TITLES and value(row, m) is None]
-    lacking = [row for row, metric in gaps if not _unknown_parts(row, metric)]
-    systems = [_system(row) for row in lacking if has_caches(row)]
+    lacking = [(row, metric) for row, metric in gaps if not _unknown_parts(row, metric)]
+    systems = [_system(row) for row, metric in lacking if not _needs_flash(row, metric)]
     notes = ["CACTI has no model of a microcontroller's flash."] * (len(systems) < len(lacking))
     if parts := sorted({part for gap in gaps for part in _unknown_parts(*gap)}):
         notes.append(f"The cost of {' and of '.join(parts)} is not known.")

@@ -9,6 +9,8 @@ WORD_BYTES = 4
 MOST_WAYS_READ_AT_ONCE = 8
 # CACTI's smallest arrays.
 LEAST_RAM_BYTES, LEAST_CAM_ENTRIES = 128, 16
+# A cache with shorter lines, as a narrow flash has, is composed unless a table gives it.
+LEAST_LINE_BYTES = 16
 
 CAM_TAGS = "a CAM of tags for each set, of which one is searched, and a data RAM"
 RAM_TAGS = "a tag RAM, read once for each way, and a data RAM"
@@ -54,7 +56,8 @@ def l1(arrays: Arrays, size_bytes: int, ways: int, line_bytes: int) -> Part:
     shape, words = ("l1", (size_bytes, ways, line_bytes)), line_bytes // WORD_BYTES
     sets = size_bytes // line_bytes // ways
     has_cam = ways > MOST_WAYS_READ_AT_ONCE or sets == 1
-    if whole := arrays.get(shape) if has_cam else _tried(arrays, shape):
+    is_composed = has_cam or line_bytes < LEAST_LINE_BYTES
+    if whole := arrays.get(shape) if is_composed else _tried(arrays, shape):
         return Part(*whole, accesses_per_line=words)
     data = _at_least(arrays, "ram", size_bytes, LEAST_RAM_BYTES)
     if has_cam:

@@ -21,17 +21,27 @@ class Row(Protocol):
 
 
 class System(NamedTuple):
+    """On a machine with no L1s, `icache` and `dcache` are the flash's caches."""
+
     icache: Part
     dcache: Part
-    icache_victims: Part
-    dcache_victims: Part
-    l2: Part
-    scratchpad: Part
+    icache_victims: Part = ABSENT
+    dcache_victims: Part = ABSENT
+    l2: Part = ABSENT
+    scratchpad: Part = ABSENT
+    loop_buffer: Part = ABSENT
+
+
+_FLASH_CACHES = ("flash.cache_bytes", "flash.data_cache_bytes")
+
+
+def has_l1s(row: Row) -> bool:
+    return bool(row.value("icache_bytes"))
 
 
 def has_caches(row: Row) -> bool:
-    """A Cortex-M runs from flash, of which CACTI has no model."""
-    return bool(row.value("icache_bytes"))
+    """Whether there is anything to price. CACTI has no model of flash itself."""
+    return has_l1s(row) or any(map(row.machine.get, (*_FLASH_CACHES, "loop_buffer.bytes")))
 
 
 def l2_line_bytes(row: Row) -> int:
@@ -40,6 +50,22 @@ def l2_line_bytes(row: Row) -> int:
 
 def system_of(row: Row, arrays: Arrays) -> System:
     """Raises Unpriced if the table lacks some part."""
+    size = row.value("loop_buffer.bytes")
+    system = (_with_l1s if has_l1s(row) else _with_flash)(row, arrays)
+    return system._replace(loop_buffer=parts.scratchpad(arrays, size) if size else ABSENT)
+
+
+def _with_flash(row: Row, arrays: Arrays) -> System:
+    def priced(size: int) -> Part:
+        line, ways = row.value("flash.cache_line_bytes"), row.value("flash.cache_ways")
+        lines = size // line
+        return parts.l1(arrays, size, lines if ways == "full" else min(ways, lines), line)
+
+    code, data = (priced(size) if size else ABSENT for size in map(row.value, _FLASH_CACHES))
+    return System(code, data)
+
+
+def _with_l1s(row: Row, arrays: Arrays) -> System:
     caches, victims = [], []
     for side in ("icache", "dcache"):
         line, lines = row.value(f"{side}.line_bytes"), row.value(f"{side}.victim_lines")
@@ -51,4 +77,4 @@ def system_of(row: Row, arrays: Arrays) -> System:
         lines = size // line
         l2 = parts.l2(arrays, size, lines if ways == "full" else min(ways, lines), line)
     size = row.value("scratchpad.bytes")
-    return System._make([*caches, *victims, l2, parts.scratchpad(arrays, size) if size else ABSENT])
+    return System(*caches, *victims, l2, parts.scratchpad(arrays, size) if size else ABSENT)

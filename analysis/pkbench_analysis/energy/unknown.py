@@ -23,4 +23,4 @@ def small_parts(row: Row) -> list[str]:
 
 def changes_unpriced_area(key: str) -> bool:
     """Whether machines that differ in this key would have one area only for want of a price."""
-    return key.startswith(_UNPRICED_SECTIONS) or key.endswith("replacement")
+    return key.startswith(_UNPRICED_SECTIONS) or key.endswith(("replacement", "index"))

@@ -7,18 +7,24 @@ from typing import NamedTuple
 
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 
+# Neither gem5 nor any chip that pkbench has been compared with has what these keys add.
+KEYS_WITH_NO_REFERENCE = (
+    *("loop_buffer.bytes", "predictor.kind", "flash.cache_index"),
+    *("l1.index", "icache.index", "dcache.index", "l2.index"),
+)
+
 
 class Target(NamedTuple):
     """A family of cores. Its machines have its `parts`, and may have some of its `options`.
 
-    An option is a set of parts, under the keys that add it. Without options, its machines have
-    been compared with the `reference`, which is `gem5`, `silicon` or None.
+    An option is the keys that add it, its parts, and those that they replace. Without options, its
+    machines have been compared with the `reference`, which is `gem5`, `silicon` or None.
     """
 
     name: str
     title: str
     parts: frozenset[str]
-    options: tuple[tuple[Collection[str], Collection[str]], ...] = ()
+    options: tuple[tuple[Collection[str], Collection[str], Collection[str]], ...] = ()
     reference: str | None = None
 
 
@@ -28,7 +34,7 @@ _TARGET_OF_CORE = {
         each["title"],
         frozenset(each["parts"]),
         tuple(
-            (tuple(COLUMN_OF_KEY.get(key, key) for key in o["added_by"]), tuple(o["parts"]))
+            (tuple(COLUMN_OF_KEY.get(key, key) for key in o["added_by"]), o["parts"], o["replaces"])
             for o in each["options"]
         ),
         each["reference"],
@@ -49,8 +55,11 @@ def target_of(machine: Mapping[str, object]) -> Target:
 
 def parts_of(machine: Mapping[str, object]) -> frozenset[str]:
     target = target_of(machine)
-    added = [parts for keys, parts in target.options if any(machine.get(key) for key in keys)]
-    return target.parts.union(*added) if added else target.parts
+    parts = target.parts
+    for keys, added, replaced in target.options:
+        if any(map(machine.get, keys)):
+            parts = parts.union(added).difference(replaced)
+    return parts
 
 
 def applies(key: str, machine: Mapping[str, object]) -> bool:
@@ -61,4 +70,7 @@ def applies(key: str, machine: Mapping[str, object]) -> bool:
 def reference_of(machine: Mapping[str, object]) -> str | None:
     """What a machine of these parts has been compared with, if anything."""
     target = target_of(machine)
-    return target.reference if parts_of(machine) == target.parts else None
+    is_usual = parts_of(machine) == target.parts and not any(
+        map(machine.get, KEYS_WITH_NO_REFERENCE)
+    )
+    return target.reference if is_usual else None

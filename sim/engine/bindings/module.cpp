@@ -153,7 +153,7 @@ nb::tuple describe_plugin(const std::string& library) {
     for (const auto& [name, usual, low, high] : part.parameters()) {
         parameters.append(nb::make_tuple(name, usual, low, high));
     }
-    return nb::make_tuple(part.is_prefetcher() ? "prefetch" : "replacement", parameters);
+    return nb::make_tuple(part.kind(), parameters);
 }
 
 // For a fault before the program starts, which has no output.

@@ -17,12 +17,20 @@ bool is_predicted(const Operation& op) {
 } // namespace
 
 Predictor::Predictor(const PredictorConfig& config)
-    : counters_(config.counters), btb_(config.btb_entries, &absent_), ways_(config.btb_ways) {}
+    : counters_(config.counters), btb_(config.btb_entries, &absent_), ways_(config.btb_ways) {
+    if (!config.kind.library.empty()) {
+        hosted_.sets = config.counters;
+        plugin_ = &static_cast<BranchPredictor&>(hosted_.load(config.kind));
+    }
+}
 
 void Predictor::add_exits(std::span<const Exit> exits) {
     for (const Exit& exit : exits.subspan(sites_.size())) {
         Site& site = sites_.emplace_back(Site{&always_taken_, &absent_, &unread_, kCountUp, 0});
         const Operation& branch = exit.last();
+        if (plugin_ != nullptr) {
+            branches_.push_back(branch.address);
+        }
         if (!is_predicted(branch)) {
             continue;
         }
@@ -41,7 +49,8 @@ void Predictor::add_exits(std::span<const Exit> exits) {
 }
 
 u32 Predictor::target_of(u32 branch, bool conditional) const {
-    if (conditional && counters_[(branch >> 2) % counters_.size()] < 2) {
+    if (conditional && (plugin_ != nullptr ? !plugin_->predict(branch)
+                                           : counters_[(branch >> 2) % counters_.size()] < 2)) {
         return 0;
     }
     const auto entry = entries_.find(branch);
@@ -50,8 +59,14 @@ u32 Predictor::target_of(u32 branch, bool conditional) const {
 
 void Predictor::learn(Visit visit, u64 now, std::span<const Guess> guesses) {
     resolve(visit, now);
+    if (const Site& site = sites_[visit.exit];
+        plugin_ != nullptr && site.counter != &always_taken_) {
+        plugin_->update(branches_[visit.exit], site.next_counter == kCountUp);
+    }
     for (const Guess& guess : guesses) {
-        if (guess.trains) {
+        if (guess.trains && plugin_ != nullptr) {
+            plugin_->update(guess.branch, guess.target != 0);
+        } else if (guess.trains) {
             u16& counter = counters_[(guess.branch >> 2) % counters_.size()];
             const u32 next = guess.target != 0 ? kCountUp : kCountDown;
             counter = static_cast<u16>((next >> (4U * counter)) & 3);
@@ -61,6 +76,7 @@ void Predictor::learn(Visit visit, u64 now, std::span<const Guess> guesses) {
 
 void Predictor::forget_exits() {
     sites_.clear();
+    branches_.clear();
     std::erase_if(entries_, [](const auto& each) { return each.second.target == 0; });
 }
 

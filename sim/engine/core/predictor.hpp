@@ -1,11 +1,11 @@
-// A bimodal predictor with a branch target buffer.
+// A branch predictor: a branch target buffer, and for the direction a bimodal table or a plug-in.
 #pragma once
 
 #include <unordered_map>
 #include <vector>
 
-#include "base/settings.hpp"
-#include "trace/batch.hpp"
+#include "base/plugin_host.hpp"
+#include "trace/observer.hpp"
 
 namespace pkbench::timing {
 
@@ -13,11 +13,12 @@ struct PredictorConfig {
     u32 counters;
     u32 btb_entries;
     u32 btb_ways;
+    PartConfig kind;
 
     explicit PredictorConfig(const Settings& machine)
         : counters(machine.number("predictor.counters")),
           btb_entries(machine.number("predictor.btb_entries")),
-          btb_ways(machine.number("predictor.btb_ways")) {}
+          btb_ways(machine.number("predictor.btb_ways")), kind(machine, "predictor.kind") {}
 
     [[nodiscard]] u64 host_bytes() const { return (2ULL * counters) + (8ULL * btb_entries); }
 };
@@ -51,10 +52,16 @@ public:
     void add_exits(std::span<const Exit> exits);
     void forget_exits();
 
+    // With a plug-in, only predict() and learn() will do, and not resolve().
+    [[nodiscard]] bool has_plugin() const { return plugin_ != nullptr; }
+    HostedPart& hosted() { return hosted_; }
+
     // What resolve() would return, with nothing learnt.
     [[nodiscard]] PackedPrediction predict(Visit visit) const {
         const Site& site = sites_[visit.exit];
-        const u32 predicted = *site.counter >= 2 ? site.entry->target : 0;
+        const bool asks = plugin_ != nullptr && site.counter != &always_taken_;
+        const bool taken = asks ? plugin_->predict(branches_[visit.exit]) : *site.counter >= 2;
+        const u32 predicted = taken ? site.entry->target : 0;
         return predicted != visit.target ? predicted | 1 : 0;
     }
     // Where fetching would jump from a branch on a wrong path, or 0 if it would run straight on.
@@ -101,6 +108,9 @@ private:
     u32 ways_;
     std::unordered_map<u32, Entry> entries_;
     std::vector<Site> sites_;
+    std::vector<u32> branches_; // the address of each site's, if there is a plug-in
+    HostedPart hosted_;
+    BranchPredictor* plugin_ = nullptr;
 
     u16 always_taken_ = 3;
     Entry absent_;

@@ -59,10 +59,9 @@ void roll_mechanisms(Dice& dice, Machine& machine, u32 one_in, u32 place) {
     }
 }
 
-// Gives its size in bytes, or 0 if there is none.
-u32 roll_flash_cache(Dice& dice, Machine& machine, const std::string& name) {
+void roll_flash_cache(Dice& dice, Machine& machine, const std::string& name) {
     if (dice.one_in(3)) {
-        return 0;
+        return;
     }
     auto& set = machine.values;
     const u32 sets = dice.pick({1, 1, 64});
@@ -72,30 +71,52 @@ u32 roll_flash_cache(Dice& dice, Machine& machine, const std::string& name) {
     set[name + ".ways"] = ways;
     set[name + ".line_bytes"] = line_bytes;
     set[name + ".replacement"] = machine.word("flash.cache_replacement");
-    return sets * ways * line_bytes;
 }
+
+void roll_flash(Dice& dice, Machine& machine) {
+    auto& set = machine.values;
+    const u32 width_bytes = dice.pick({4, 8, 16, 64});
+    set["flash.line_buffer"] = one_of(dice, {"on", "off"});
+    set["flash.prefetch"] = one_of(dice, {"on", "off"});
+    set["flash.wait_states"] = dice.pick({0, 1, 5, 63});
+    set["flash.width_bytes"] = width_bytes;
+    set["flash.data_bus"] = one_of(dice, {"separate", "shared"});
+    set["flash.cache_line_bytes"] = dice.pick({std::max(width_bytes, 8U), 64});
+    set["flash.cache_lookup_cycles"] = dice.pick({0, 1, 8});
+    set["flash.cache_replacement"] = one_of(dice, {"lru", "fifo", "random"});
+    roll_flash_cache(dice, machine, "flash.cache");
+    if (machine.word("flash.data_bus") == "separate") {
+        roll_flash_cache(dice, machine, "flash.data_cache");
+    }
+}
+
+// With `restyle` the caches may differ from the last machine's in more than their shape.
+void roll_hierarchy(Dice& dice, Machine& machine, bool restyle, u32 mechanisms_one_in, u32 place) {
+    roll_cache(dice, machine, "icache", restyle || dice.one_in(10));
+    roll_cache(dice, machine, "dcache", restyle || dice.one_in(10));
+    roll_mechanisms(dice, machine, mechanisms_one_in, place);
+    machine.values["l1.random_seed"] = 1U;
+    machine.values["memory.latency"] = dice.pick({0, 1, 24, 9000});
+    machine.values["memory.bus_bytes"] = dice.pick({1, 4, 16});
+    machine.values["memory.beat_cycles"] = dice.pick({0, 2});
+}
+
+u32 roll_loop_buffer(Dice& dice) { return dice.pick({0, 0, 0, 4, 32, 256}); }
 
 } // namespace
 
 std::vector<Machine> random_cortex_m_machines(Dice& dice, const std::string& core) {
     std::vector<Machine> machines(dice.pick({1, 2, 12}));
     for (Machine& machine : machines) {
-        auto& set = machine.values;
-        set["core.model"] = core;
-        for (const char* key : {"core.write_buffer", "flash.line_buffer", "flash.prefetch"}) {
-            set[key] = one_of(dice, {"on", "off"});
+        machine.values["core.model"] = core;
+        machine.values["core.write_buffer"] = one_of(dice, {"on", "off"});
+        machine.values["loop_buffer.bytes"] = roll_loop_buffer(dice);
+        machine.values["ram.wait_states"] = dice.pick({0, 0, 3});
+        if (dice.one_in(3)) {
+            roll_hierarchy(dice, machine, true, dice.pick({2, 1000}), dice.pick({0, 0x2000'0000}));
+        } else if (!dice.one_in(8)) {
+            roll_flash(dice, machine);
         }
-        const u32 width_bytes = dice.pick({4, 8, 16, 64});
-        set["flash.wait_states"] = dice.pick({0, 1, 5, 63});
-        set["flash.width_bytes"] = width_bytes;
-        set["flash.data_bus"] = one_of(dice, {"separate", "shared"});
-        set["flash.cache_line_bytes"] = dice.pick({width_bytes, 64});
-        set["flash.cache_lookup_cycles"] = dice.pick({0, 1, 8});
-        set["flash.cache_replacement"] = one_of(dice, {"lru", "fifo", "random"});
-        const bool is_separate = machine.word("flash.data_bus") == "separate";
-        set["flash.cache_bytes"] = roll_flash_cache(dice, machine, "flash.cache");
-        set["flash.data_cache_bytes"] =
-            is_separate ? roll_flash_cache(dice, machine, "flash.data_cache") : 0;
     }
     return machines;
 }
@@ -108,14 +129,10 @@ std::vector<Machine> random_machines(Dice& dice, const std::vector<u32>& places)
         const bool is_first = machine.values.empty();
         if (is_first || dice.one_in(10)) {
             roll_core(dice, machine);
+            machine.values["loop_buffer.bytes"] = roll_loop_buffer(dice);
         }
-        roll_cache(dice, machine, "icache", is_first || dice.one_in(10));
-        roll_cache(dice, machine, "dcache", is_first || dice.one_in(10));
-        roll_mechanisms(dice, machine, mechanisms_one_in, places[dice.below(places.size())]);
-        machine.values["l1.random_seed"] = 1U;
-        machine.values["memory.latency"] = dice.pick({0, 1, 24, 9000});
-        machine.values["memory.bus_bytes"] = dice.pick({1, 4, 16});
-        machine.values["memory.beat_cycles"] = dice.pick({0, 2});
+        roll_hierarchy(dice, machine, is_first, mechanisms_one_in,
+                       places[dice.below(places.size())]);
         each = machine;
     }
     return machines;

@@ -84,7 +84,8 @@ void check(const Request& request, Machine machine, const Measured& measured) {
     require(c["loads"] + c["stores"] <= 32 * c["instructions"] &&
                 c["dcache_accesses"] <= c["loads"] + c["stores"] &&
                 c["multiplies"] <= c["instructions"] && c["mispredicts"] <= c["branches"] &&
-                c["useful_prefetches"] <= c["prefetches"],
+                c["useful_prefetches"] <= c["prefetches"] &&
+                c["late_prefetches"] <= c["useful_prefetches"],
             "a count is out of bounds");
     const os::Output& output = measured.result.output;
     require(output.standard_output.size() + output.standard_error.size() <=

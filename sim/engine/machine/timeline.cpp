@@ -49,6 +49,9 @@ void PlainTimeline::forget_code() {
 Counts PlainTimeline::counts() const {
     Counts counts = processor_->counts(totals());
     events_.report(0, counts);
+    if (predictor_) {
+        predictor_->hosted().report(counts, "predictor");
+    }
     return counts;
 }
 

@@ -36,6 +36,9 @@ protected:
             append(index, *timed);
         };
         events_.advance(batch, finder_.find(batch), measured, add);
+        if (predictor_) {
+            predictor_->hosted().end_batch(measured);
+        }
     }
     [[nodiscard]] virtual RunTotals totals() const { return totals_; }
 

@@ -79,6 +79,7 @@ public:
         if (request.kind == Kind::Prefetch) {
             arrival_of(request) = read(transfer, now(), account);
         } else if (request.kind == Kind::FirstUse) {
+            late_prefetches_ += arrival_of(request) > now() ? 1 : 0;
             stall_until(arrival_of(request), account);
         } else if (request.kind == Kind::Fill) {
             if (transfer.reads_memory && free_at_ > now() + config_.l2_hit_cycles) {
@@ -114,7 +115,9 @@ public:
     }
 
     void report(Counts& counts) const {
-        counts.insert({{"memory_read_bytes", read_bytes_}, {"memory_write_bytes", written_bytes_}});
+        counts.insert({{"memory_read_bytes", read_bytes_},
+                       {"memory_write_bytes", written_bytes_},
+                       {"late_prefetches", late_prefetches_}});
     }
 
 private:
@@ -216,6 +219,7 @@ private:
     std::array<std::vector<u64>, 2> arrivals_; // of the prefetch into each slot of each L1
     std::vector<u64> l2_arrivals_;
     std::deque<Write> writes_; // the write buffer, oldest first
+    u64 late_prefetches_ = 0;
     u64 read_bytes_ = 0;
     u64 written_bytes_ = 0;
 };

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "base/lazy_array.hpp"
+#include "base/window.hpp"
 #include "memory/cache_config.hpp"
+#include "trace/observer.hpp"
 
 namespace pkbench::timing {
 
@@ -23,11 +25,15 @@ public:
 
     // The policy asks `owner` what access is being served.
     Cache(const CacheConfig& config, host::Cache& owner, u64 window_bytes)
-        : name_(config.style.replacement.name), set_mask_(config.geometry.sets - 1),
-          ways_(config.geometry.ways), slots_((window_bytes / config.style.line_bytes) + 1),
+        : style_(config.style), set_mask_(config.geometry.sets - 1), ways_(config.geometry.ways),
+          slots_((window_bytes / config.style.line_bytes) + 1),
           lines_(std::size_t{config.geometry.sets} * ways_), filled_(config.geometry.sets) {
         config.describe_to(hosted_, owner);
         policy_ = &static_cast<Replacement&>(hosted_.load(config.style.replacement));
+        if (!style_.index.library.empty()) {
+            config.describe_to(hosted_index_, owner);
+            index_ = &static_cast<IndexFunction&>(hosted_index_.load(style_.index));
+        }
     }
 
     // A slot is one way of one set. Returns kNone if the line is absent.
@@ -36,7 +42,7 @@ public:
 
     void hit(u32 line, u32 slot) {
         if (policy_->sees_hits) {
-            const u32 set = line & set_mask_;
+            const u32 set = index_ != nullptr ? slot / ways_ : line & set_mask_;
             policy_->on_hit(set, slot - (set * ways_));
         }
     }
@@ -46,10 +52,10 @@ public:
         Line evicted; // its number is kNone if the slot was empty
     };
     Filled fill(Line line) {
-        const u32 set = line.number & set_mask_;
+        const u32 set = index_ != nullptr ? chosen_set(line.number) : line.number & set_mask_;
         const u32 way = filled_[set] < ways_ ? filled_[set]++ : policy_->victim(set);
         if (way >= ways_) [[unlikely]] {
-            refuse(way);
+            refuse(style_.replacement, "way", way, ways_);
         }
         const u32 slot = (set * ways_) + way;
         const Line evicted = std::exchange(lines_[slot], line);
@@ -65,16 +71,31 @@ public:
     [[nodiscard]] bool sees_hits() const { return policy_->sees_hits; }
 
     // For the counters of its plug-ins, as in HostedPart.
-    void end_batch(bool measured) { hosted_.end_batch(measured); }
-    void report(Counts& counts, const std::string& name) const { hosted_.report(counts, name); }
-
-private:
-    [[noreturn, gnu::noinline]] void refuse(u32 way) const {
-        throw std::runtime_error(name_ + " chose way " + std::to_string(static_cast<i32>(way)) +
-                                 " of a cache whose ways are 0 to " + std::to_string(ways_ - 1));
+    void end_batch(bool measured) {
+        hosted_.end_batch(measured);
+        hosted_index_.end_batch(measured);
+    }
+    void report(Counts& counts, const std::string& name) const {
+        hosted_.report(counts, name);
+        hosted_index_.report(counts, name);
     }
 
-    std::string name_;
+private:
+    [[nodiscard, gnu::noinline]] u32 chosen_set(u32 line) const {
+        const u32 set = index_->set_of(window::address(line * style_.line_bytes));
+        if (set > set_mask_) {
+            refuse(style_.index, "set", set, set_mask_ + 1);
+        }
+        return set;
+    }
+    [[noreturn, gnu::noinline]] static void refuse(const PartConfig& part, const char* what,
+                                                   u32 chosen, u32 count) {
+        throw std::runtime_error(part.name + " chose " + what + " " +
+                                 std::to_string(static_cast<i32>(chosen)) + " of a cache whose " +
+                                 what + "s are 0 to " + std::to_string(count - 1));
+    }
+
+    CacheStyle style_;
     u32 set_mask_;
     u32 ways_;
     LazyArray<u32> slots_; // by line: one more than its slot, or 0
@@ -82,6 +103,8 @@ private:
     std::vector<u32> filled_; // how many ways of each set are in use
     HostedPart hosted_;
     Replacement* policy_;
+    HostedPart hosted_index_;
+    const IndexFunction* index_ = nullptr;
 };
 
 } // namespace pkbench::timing

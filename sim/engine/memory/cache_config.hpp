@@ -1,7 +1,7 @@
 // The keys of one cache.
 #pragma once
 
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 
@@ -10,6 +10,7 @@ struct CacheStyle {
     u32 line_bytes = 0;
     PartConfig replacement;
     u32 random_seed = 0;
+    PartConfig index; // with no library, the low bits of a line's number are its set
 
     auto operator<=>(const CacheStyle&) const = default;
 };
@@ -29,7 +30,8 @@ struct CacheConfig {
     static CacheConfig of(const Settings& machine, const std::string& name) {
         return {{machine.number(name + ".line_bytes"),
                  {machine, name + ".replacement"},
-                 machine.number_or("l1.random_seed", 0)},
+                 machine.number_or("l1.random_seed", 0),
+                 {machine, name + ".index"}},
                 {machine.number(name + ".sets"), machine.number(name + ".ways")}};
     }
 

@@ -26,7 +26,12 @@ public:
           has_line_buffer_(machine.word("flash.line_buffer") == "on"),
           prefetches_(machine.word("flash.prefetch") == "on"),
           fetch_misses_(ledger.counter("icache_misses")),
-          data_misses_(ledger.counter("dcache_misses")) {}
+          data_misses_(ledger.counter("dcache_misses")) {
+        if (shape_.cache || shape_.data_cache) {
+            fetch_lookups_ = &ledger.counter("icache_accesses");
+            data_lookups_ = &ledger.counter("dcache_accesses");
+        }
+    }
 
     void begin_block(const Exit& exit, u64 absent) override {
         const u32 line = exit.block->front().address >> shape_.line_shift;
@@ -60,6 +65,9 @@ public:
             return on_code_bus(read, at);
         }
         const bool cached = shape_.data_cache && read.cached;
+        if (shape_.data_cache) {
+            ++*data_lookups_;
+        }
         data_misses_ += cached ? 0 : 1;
         return {at, cached ? at + 1 : read_array(at), kDataBus};
     }
@@ -109,6 +117,7 @@ private:
     // These three return the last cycle of the read. The cache keeps the line that it gave last,
     // and has already looked up the one after it.
     Cycle through_cache(Read read, Cycle at) {
+        ++*(read.is_fetch ? fetch_lookups_ : data_lookups_);
         const u32 distance = read.line - state_.last_line;
         state_.last_line = std::min(read.line, kTable);
         // Filling a line takes the tags for a cycle, and so spoils the look-up made in advance.
@@ -153,6 +162,8 @@ private:
     bool prefetches_;
     i32& fetch_misses_; // the reads that no cache or buffer held
     i32& data_misses_;
+    i32* fetch_lookups_ = nullptr; // in a cache, if there is any
+    i32* data_lookups_ = nullptr;
     struct {
         u64 absent = 0;
         u32 first_line = 0; // that of bit 0 of `absent`
@@ -176,9 +187,7 @@ std::optional<CacheConfig> cache_of(const Settings& machine, const std::string& 
 
 } // namespace
 
-u32 flash_end(const Settings& machine) {
-    return machine.has("flash.wait_states") && !machine.has("icache.sets") ? kFlashEnd : 0;
-}
+u32 flash_end(const Settings& machine) { return machine.has("flash.wait_states") ? kFlashEnd : 0; }
 
 std::unique_ptr<PortPart> make_flash(const Settings& machine, Ports& ram, Ledger& ledger) {
     return std::make_unique<Flash>(machine, ram, ledger);

@@ -38,6 +38,11 @@ public:
 struct FrontPart {
     using Maker = std::unique_ptr<PortPart> (*)(const Settings&, Ports& behind, Ledger&);
 
+    template <class Part>
+    static std::unique_ptr<PortPart> make(const Settings& machine, Ports& behind, Ledger& ledger) {
+        return std::make_unique<Part>(machine, behind, ledger);
+    }
+
     FrontPart(const char* key, Maker maker) noexcept { all()[key] = maker; }
     static std::map<std::string, Maker>& all() {
         static std::map<std::string, Maker> makers;

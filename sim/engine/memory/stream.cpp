@@ -10,19 +10,20 @@ namespace pkbench::timing {
 
 Stream::Stream(const StreamConfig& config, u64 window_bytes)
     : config_(config), line_shift_(static_cast<u32>(std::countr_zero(config.line_bytes))),
-      lines_(static_cast<u32>(window_bytes >> line_shift_)) {
+      lines_(static_cast<u32>(window_bytes >> line_shift_)), in_scratchpad_(lines_) {
     for (std::size_t range = 0; range + 1 < config.scratchpad.size(); range += 2) {
         const u32 first = window::offset(config.scratchpad[range]) >> line_shift_;
         const u32 end = window::offset(config.scratchpad[range + 1]) >> line_shift_;
-        in_scratchpad_.resize(std::max<std::size_t>(in_scratchpad_.size(), end));
-        std::fill(in_scratchpad_.data() + first, in_scratchpad_.data() + end, 1);
+        scratchpad_end_ = std::min(std::max(scratchpad_end_, end), lines_);
+        std::fill(in_scratchpad_.data() + std::min(first, lines_),
+                  in_scratchpad_.data() + std::min(end, lines_), 1);
     }
 }
 
 void Stream::advance(const Batch& batch, bool measured) {
     batch_ = &batch;
     side() == Side::Fetch ? list_fetches() : list_data();
-    if (!in_scratchpad_.empty()) {
+    if (scratchpad_end_ != 0) {
         take_out_scratchpad(measured);
     }
     if (config_.with_branches) {

@@ -45,7 +45,7 @@ public:
     [[nodiscard]] u32 line_shift() const { return line_shift_; }
     [[nodiscard]] u32 lines() const { return lines_; }
     [[nodiscard]] bool in_scratchpad(u32 line) const {
-        return line < in_scratchpad_.size() && in_scratchpad_[line] != 0;
+        return line < scratchpad_end_ && in_scratchpad_[line] != 0;
     }
     // Instructions fetched, or registers loaded and stored.
     [[nodiscard]] u64 scratchpad_accesses() const { return scratchpad_accesses_; }
@@ -76,7 +76,8 @@ private:
     StreamConfig config_;
     u32 line_shift_;
     u32 lines_;
-    std::vector<u8> in_scratchpad_; // by line
+    LazyArray<u8> in_scratchpad_; // by line
+    u32 scratchpad_end_ = 0;
     u64 scratchpad_accesses_ = 0;
     u32 line_being_fetched_ = ~0U;
 

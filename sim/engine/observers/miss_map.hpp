@@ -24,7 +24,8 @@ public:
 
     void observe(const Batch& batch, bool measured) override {
         timelines_.observe(batch, false);
-        systems_.advance(batch, measured);
+        const Batch cacheable = timelines_.cacheable(batch, false);
+        systems_.advance(cacheable, measured);
         for (auto& [cache, misses] : misses_) {
             for (const Request& request : cache->requests()) {
                 if (measured && (request.is_miss() || request.kind == Request::Kind::FirstUse)) {

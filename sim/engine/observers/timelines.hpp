@@ -12,6 +12,8 @@ public:
         for (const Settings* machine : machines) {
             if (has_level1(*machine)) {
                 line_bytes_ = std::min(line_bytes_, machine->number("icache.line_bytes"));
+                // A program behind a TLB is a process, which reaches no device.
+                has_devices_ = has_devices_ || !machine->has("tlb.entries");
             }
         }
     }
@@ -32,6 +34,27 @@ public:
             timeline->observe(batch, measured);
         }
     }
+
+    // What the L1s see of a batch: all but the accesses to devices, which lie beyond the window.
+    Batch cacheable(Batch batch, bool measured) {
+        const auto is_device = [&](Access access) { return access.offset >= window_bytes_; };
+        if (has_devices_ && std::ranges::any_of(batch.data, is_device)) {
+            cacheable_.clear();
+            u32 last_tag = 0;
+            for (const Access access : batch.data) {
+                if (!is_device(access)) {
+                    cacheable_.push_back(access);
+                } else if (measured && std::exchange(last_tag, access.tag) != access.tag) {
+                    device_transfers_ +=
+                        batch.operation_of(access).loads + batch.operation_of(access).stores;
+                }
+            }
+            batch.data = cacheable_;
+        }
+        return batch;
+    }
+    [[nodiscard]] u64 device_transfers() const { return device_transfers_; }
+
     void forget_code() override {
         for (const auto& [key, timeline] : timelines_) {
             timeline->forget_code();
@@ -45,6 +68,9 @@ public:
 private:
     u64 window_bytes_;
     bool is_profiled_;
+    bool has_devices_ = false;
+    std::vector<Access> cacheable_;
+    u64 device_transfers_ = 0;
     u32 line_bytes_ = ~0U; // the shortest, within which fetches can be merged
     std::map<std::string, std::unique_ptr<Timeline>> timelines_;
 };

@@ -71,14 +71,15 @@ const Timer::CountedTlb& Timer::tlb_for(const Settings& machine, const Timeline*
     return tlbs_.get({timeline, config}, timeline, config, window_bytes_);
 }
 
-void Timer::observe(const Batch& batch, bool measured) {
+void Timer::observe(const Batch& whole, bool measured) {
     for (const auto& alike : automata_) {
-        const EventFinder::Found* found = alike->finder.find(batch);
+        const EventFinder::Found* found = alike->finder.find(whole);
         for (Automaton& automaton : alike->all) {
-            automaton.advance(batch, found, measured);
+            automaton.advance(whole, found, measured);
         }
     }
-    timelines_.observe(batch, measured);
+    timelines_.observe(whole, measured);
+    const Batch batch = timelines_.cacheable(whole, measured);
     grouped_.advance(batch, measured);
     systems_->advance(batch, measured);
     for (const auto& each : tlbs_) {
@@ -142,13 +143,15 @@ void Timer::add_memory(const Machine& machine, Counts& counts) const {
         counts["stall_tlb"] = counts["tlb_misses"] * machine.tlb_miss_cycles;
     }
     if (machine.plain != nullptr) {
-        counts["dcache_accesses"] = counts["loads"] + counts["stores"];
+        counts["dcache_accesses"] =
+            counts["loads"] + counts["stores"] - timelines_.device_transfers();
         machine.plain->hierarchy.report(counts);
         machine.bus->bus.report(counts);
         counts["stall_icache"] += machine.bus->stalls.of(Side::Fetch);
         counts["stall_dcache"] += machine.bus->stalls.of(Side::Data);
     } else if (machine.timeline != nullptr && machine.number) {
-        counts["dcache_accesses"] = counts["loads"] + counts["stores"];
+        counts["dcache_accesses"] =
+            counts["loads"] + counts["stores"] - timelines_.device_transfers();
         grouped_.report(*machine.number, counts);
     }
 }

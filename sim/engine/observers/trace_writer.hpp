@@ -24,7 +24,7 @@ public:
                     return access != batch.data.end() && access->visit() == visit &&
                            access->index() == index;
                 };
-                record('2', op.address);
+                record('2', op.address, op.size);
                 if (is_ours()) {
                     transfers('0', op.loads, op, *access);
                     transfers('1', op.stores, op, *access);
@@ -47,10 +47,20 @@ public:
 
 private:
     static constexpr std::size_t kChunkBytes = 1 << 20;
+    static constexpr u32 kSmallestLineBytes = 16;
 
     void transfers(char label, u32 count, const Operation& op, Access first) {
         for (u32 each = 0; each < count; ++each) {
-            record(label, window::address(first.offset) + (each * op.transfer_bytes));
+            record(label, window::address(first.offset) + (each * op.transfer_bytes),
+                   op.transfer_bytes);
+        }
+    }
+
+    // The format has no sizes, so an access that could straddle two lines needs a record in each.
+    void record(char label, u32 address, u32 bytes) {
+        record(label, address);
+        if ((address % kSmallestLineBytes) + bytes > kSmallestLineBytes) {
+            record(label, (address | (kSmallestLineBytes - 1)) + 1);
         }
     }
 

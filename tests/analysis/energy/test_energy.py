@@ -8,6 +8,8 @@ from support.results import SIZES, policy, result, write_database
 from pkbench.api.technology import energy as priced
 from pkbench.api.technology import load_technology
 from pkbench.errors import PkbenchError
+from pkbench.machine import load_machine
+from pkbench.store.records import machine_columns
 from pkbench_analysis.energy import metrics, technology
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.rows.selection import Condition
@@ -126,6 +128,26 @@ def test_what_cannot_be_priced_is_missing_and_says_why(table):
     ):
         assert (lacking.value("energy_uj"), lacking.value("area_mm2")) == (None, area)
         assert reason in " ".join(metrics.assumptions([lacking], ["energy_uj"]))
+
+
+def test_a_flash_cache_is_priced_but_the_flash_behind_it_is_not(table):
+    flash = {"core.model": "cortex-m4", "flash.cache_bytes": 1024, "flash.cache_ways": 4}
+    cached = row()._replace(
+        **machine_columns(load_machine(None, flash | {"flash.width_bytes": 32}))
+    )
+    assert cached.value("area_mm2") == 1
+    assert cached.value("dynamic_energy_uj") == pytest.approx((1000 * 10 + 10 * 8 * 20) / 1e6)
+    assert cached.value("energy_uj") is None
+    assert (
+        "no model of a microcontroller's flash" in metrics.why_missing([cached], ["energy_uj"])[0]
+    )
+
+
+def test_a_loop_buffer_is_a_small_ram(table):
+    counted = '{"loop_buffer.hits": 500, "loop_buffer.fills": 20}'
+    buffered = row({"loop_buffer.bytes": 128}, plugin_counters=counted)
+    assert buffered.value("area_mm2") == pytest.approx(2.1)
+    assert buffered.value("dynamic_energy_uj") == pytest.approx((PLAIN_PJ + 500 + 20 * 2) / 1e6)
 
 
 def test_a_part_of_unknown_size_is_not_free(table):

@@ -1,4 +1,4 @@
-"""The banks and the hit filter against the plain model, on seeded random traces and machines."""
+"""The fast paths against the plain parts, on seeded random traces and machines."""
 
 import random
 

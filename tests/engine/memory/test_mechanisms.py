@@ -70,6 +70,13 @@ def test_the_next_l2_miss_waits_for_the_l2s_write_back():
     each_round("str r1, [r0], #32", 10, {"l2.bytes": 4096}, stall_dcache=stall, **counts)
 
 
+@pytest.mark.parametrize(("period", "late"), [(P - 1, 1), (P, 0)])
+def test_a_prefetch_is_late_if_its_line_is_wanted_before_it_has_come(period, late):
+    counts = {"useful_prefetches": 1, "late_prefetches": late, "dcache_misses": 0}
+    settings = {"dcache.prefetch": "next-line"}
+    each_round("ldr r1, [r0], #32", period, settings, stall_dcache=P - period, **counts)
+
+
 def test_a_victim_cache_serves_a_conflict_in_one_cycle():
     settings = DIRECT | {"dcache.victim_lines": 1}
     counts = {"dcache_misses": 2, "victim_hits": 2, "memory_read_bytes": 0}

@@ -17,7 +17,7 @@ SIZES = [128 << step for step in range(10)]
 
 
 def mixed_machines():
-    """A grid too large for one bank of caches, among machines that differ in everything."""
+    """A grid too large for one group of caches, among machines that differ in everything."""
     rng = random.Random(1)
     settings = [
         {"l1.icache_bytes": size, "l1.dcache_bytes": size, "memory.latency": latency}

@@ -6,8 +6,10 @@ import lzma
 
 import pytest
 import zstandard
-from support import guest, programs, unicorn_guest
+from support import engine, guest, programs, unicorn_guest
 from support.command import pkbench
+
+from pkbench.machine import load_machine
 
 LABELS = {"load": 0, "store": 1, "fetch": 2}
 
@@ -54,3 +56,22 @@ def test_a_failed_run_leaves_the_file_as_it_was(tmp_path):
     finished = trace(guest.from_assembly("mov r0, #3"), tmp_path, "out.din")
     assert finished.status == 1
     assert (tmp_path / "out.din").read_text() == "before"
+
+
+@pytest.mark.parametrize("line_bytes", [16, 32])
+def test_a_replay_misses_as_the_engine_does_when_accesses_straddle_lines(tmp_path, line_bytes):
+    program = guest.from_assembly("""
+        adr r0, 2f; ldr r0, [r0]; mov r2, #100
+    1:  ldr r1, [r0, #30]; strh r1, [r0, #79]; ldrh r1, [r0, #110]
+        add r0, r0, #128; subs r2, r2, #1; bne 1b
+        mov r0, #0; b 3f
+    2:  .word area
+        .bss; .balign 128; area: .space 12800; .text
+    3:""")
+    assert trace(program, tmp_path, "out.din").status == 0
+    records = map(str.split, (tmp_path / "out.din").read_text().splitlines())
+    # No line is used again once it has been left, so each misses once.
+    lines = {int(address, 16) // line_bytes for label, address in records if label != "2"}
+    on = load_machine(None, {"l1.line_bytes": line_bytes})
+    each_turn = {16: 5, 32: 4}[line_bytes]
+    assert len(lines) == engine.count(program, machines=[on]).dcache_misses == 1 + 100 * each_turn

@@ -12,10 +12,13 @@ bool GroupedSystems::takes(const Settings& machine, bool runs_far_ahead) {
     const auto fits = [&](Side side) {
         const Level1Config l1(machine, side);
         return l1.prefetcher.name == "none" && !l1.write_through && !l1.read_allocate &&
+               l1.cache.style.index.library.empty() &&
                CacheGroup::offers(l1.cache.style.replacement.name);
     };
     const auto l2_fits = [&] {
-        return machine.word("l2.replacement") == "lru" && machine.number("l2.ways") <= kMaxL2Ways &&
+        const auto [style, geometry] = CacheConfig::of(machine, "l2");
+        return style.replacement.name == "lru" && style.index.library.empty() &&
+               geometry.ways <= kMaxL2Ways &&
                machine.number("icache.line_bytes") == machine.number("dcache.line_bytes");
     };
     return !wants_plain(machine) && !runs_far_ahead &&
@@ -35,7 +38,7 @@ void GroupedSystems::claim(const Settings& machine, const std::string& core, u64
             continue;
         }
         // A group marks each line of the guest, and for LRU also times it.
-        const auto& [line_bytes, replacement, seed] = cache->style;
+        const auto& [line_bytes, replacement, seed, index] = cache->style;
         const bool is_lru = replacement.name == "lru";
         const u64 mark_bytes = name == "l2" ? 34 : (is_lru ? 6 : 2);
         const u64 group =
@@ -157,8 +160,9 @@ bool GroupedSystems::may_have_new_line(const Timeline* timeline) const {
 void GroupedSystems::report(std::size_t number, Counts& counts) const {
     const Machine& machine = machines_[number];
     const BehindL2* const next = machine.behind_l2;
-    for (const char* each : {"prefetches", "icache_prefetches", "useful_prefetches", "l2_accesses",
-                             "l2_misses", "l2_writes", "scratchpad_accesses"}) {
+    for (const char* each :
+         {"prefetches", "icache_prefetches", "useful_prefetches", "late_prefetches", "l2_accesses",
+          "l2_misses", "l2_writes", "scratchpad_accesses"}) {
         counts[each] = 0;
     }
     for (const Side side : {Side::Fetch, Side::Data}) {

@@ -116,7 +116,7 @@ void MemoisedTimeline::observe(const Batch& batch, bool measured) {
     if (predictor_) {
         predictor_->add_exits(batch.exits);
     }
-    if (predictor_ && input_is_prediction_ && !runs_far_ahead_) {
+    if (predictor_ && !predictor_->has_plugin() && input_is_prediction_ && !runs_far_ahead_) {
         lay_out_by_prediction(batch, measured ? 1 : 0);
     } else {
         lay_out_by_any_input(batch, measured);

@@ -1,5 +1,6 @@
-// pkbench's plug-in interface, version 1: a replacement policy or a prefetcher in one C++ file.
-// The built-in ones are written against it too. docs/plugins.md is the guide.
+// pkbench's plug-in interface, version 1: a replacement policy, a prefetcher, an index function or
+// a branch predictor in one C++ file. The built-in policies and prefetchers are written against it
+// too. docs/plugins.md is the guide.
 #pragma once
 
 #include <cstdint>
@@ -47,7 +48,7 @@ inline thread_local Setup* current = nullptr;
 
 } // namespace host
 
-// Each cache that uses a plug-in has an object of its own.
+// Each cache or core that uses a plug-in has an object of its own.
 class Part {
 public:
     virtual ~Part() = default;
@@ -99,26 +100,55 @@ protected:
     void prefetch(Address address) { setup_->cache->prefetch(address); }
 };
 
+// Chooses the set in which a cache keeps a line.
+class IndexFunction : public Part {
+public:
+    // `address` is the line's first. The result must be less than `sets`.
+    [[nodiscard]] virtual unsigned set_of(Address address) const = 0;
+};
+
+// Predicts which way a conditional branch goes. Its target still comes from the core's BTB.
+class BranchPredictor : public Part {
+public:
+    // This may be asked any number of times, also of a branch on a wrong path.
+    [[nodiscard]] virtual bool predict(Address pc) const = 0;
+    virtual void update(Address pc, bool taken) = 0;
+
+protected:
+    const unsigned counters = sets; // predictor.counters
+};
+
 namespace host {
 
 struct Maker {
-    bool is_prefetcher;
+    const char* kind;
     Part* (*make)(Setup& setup);
 };
 
 template <class T>
 Part* make(Setup& setup) {
     using Base = std::conditional_t<std::is_base_of_v<Prefetcher, T>, Prefetcher, Replacement>;
-    static_assert(std::is_base_of_v<Base, T>, "a plug-in is a Replacement or a Prefetcher");
     current = &setup;
     Part* part = new T;
-    part->sees_hits = !std::is_same_v<decltype(&T::on_hit), decltype(&Base::on_hit)>;
+    if constexpr (std::is_base_of_v<Base, T>) {
+        part->sees_hits = !std::is_same_v<decltype(&T::on_hit), decltype(&Base::on_hit)>;
+    }
     return part;
 }
 
 template <class T>
 constexpr Maker maker_of() noexcept {
-    return {std::is_base_of_v<Prefetcher, T>, make<T>};
+    if constexpr (std::is_base_of_v<Prefetcher, T>) {
+        return {"prefetch", make<T>};
+    } else if constexpr (std::is_base_of_v<IndexFunction, T>) {
+        return {"index", make<T>};
+    } else if constexpr (std::is_base_of_v<BranchPredictor, T>) {
+        return {"predictor", make<T>};
+    } else {
+        static_assert(std::is_base_of_v<Replacement, T>,
+                      "a plug-in is a Replacement, Prefetcher, IndexFunction or BranchPredictor");
+        return {"replacement", make<T>};
+    }
 }
 
 } // namespace host

@@ -1,5 +1,5 @@
 // Tagged next-line prefetch: a miss, or the first use of a prefetched line, asks for what follows.
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 namespace {

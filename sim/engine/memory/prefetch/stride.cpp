@@ -1,7 +1,7 @@
 // Stride prefetch. Each instruction's misses and first uses are followed apart, in lines.
 #include <array>
 
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 namespace {

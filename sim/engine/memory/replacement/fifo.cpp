@@ -1,5 +1,5 @@
 // Round-robin replacement, as on XScale.
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 namespace {

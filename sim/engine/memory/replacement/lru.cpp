@@ -1,5 +1,5 @@
 // Exact LRU. The ways of a set form a ring in order of use, so no step searches them.
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 namespace {

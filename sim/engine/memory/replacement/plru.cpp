@@ -1,6 +1,6 @@
 // Tree pseudo-LRU. The ways of a set are the leaves of a binary tree, each of whose nodes points
 // away from the half that was used last.
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 namespace {

@@ -1,7 +1,7 @@
 // Random replacement. Each cache has its own generator.
 #include <random>
 
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 namespace pkbench::timing {
 namespace {

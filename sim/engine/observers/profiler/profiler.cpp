@@ -55,7 +55,7 @@ void Profiler::observe(const Batch& batch, bool measured) {
         last_.reset();
     }
     if (caches_) {
-        observe_caches(batch, measured);
+        observe_caches(timelines_.cacheable(batch, measured), measured);
     }
     if (!tlbs_.empty()) {
         charge_tlb(batch, Side::Fetch, measured);

@@ -42,7 +42,7 @@ def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
         )
     flash = target.flash_addresses
     low = any(each.permissions & WRITE and each.address in flash for each in image.segments)
-    if low and any(machine.flash.wait_states for machine in job.machines):
+    if low and any(each.has("flash") and each.flash.wait_states for each in job.machines):
         yield (
             f"the program has RAM below 0x{flash.stop:08x}, and all that lies there is timed as "
             "flash"

@@ -1,4 +1,4 @@
-"""Compiling a user's replacement policy or prefetcher for this host, once."""
+"""Compiling a user's plug-in for this host, once."""
 
 import hashlib
 import os

@@ -38,7 +38,7 @@ def _by_machine(job: Job, outcome: Outcome) -> list[tuple[Shortfall, ...]]:
 
 def _sizes(machine: Machine) -> tuple[int, int]:
     """A size of 0 is no limit."""
-    return machine.flash.bytes, machine.ram.bytes
+    return machine.flash.bytes if machine.has("flash") else 0, machine.ram.bytes
 
 
 def _excess(memory: str, needed: int, size: int) -> Iterator[Shortfall]:

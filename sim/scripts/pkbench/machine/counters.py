@@ -70,10 +70,19 @@ class Counters:
     ] = None
     icache_accesses: Is[
         int | None,
-        About("I-cache accesses", "One for each instruction fetched from it, on any path"),
+        About(
+            "I-cache accesses",
+            "Fetches from it, on any path: of instructions on XScale, and of words on a Cortex-M. "
+            "With no L1s, from the flash cache",
+        ),
     ] = None
     dcache_accesses: Is[
-        int | None, About("D-cache accesses", "`loads` and `stores`, less the scratchpad's")
+        int | None,
+        About(
+            "D-cache accesses",
+            "`loads` and `stores`, less the scratchpad's and devices'. With no L1s, "
+            "reads of a flash cache",
+        ),
     ] = None
     victim_hits: Is[int | None, About("Victim hits", "L1 misses that a victim cache served")] = None
     prefetches: Is[int | None, About("Prefetches", "Lines prefetched into either L1")] = None
@@ -96,7 +105,10 @@ class Counters:
     memory_write_bytes: Is[int | None, About("Written to memory", "Over the bus")] = None
     plugin_counters: Is[
         str | None,
-        About("Plug-in counters", "A JSON object, with keys such as `dcache.srrip.promotions`"),
+        About(
+            "Plug-in counters",
+            "A JSON object, with keys such as `dcache.srrip.agings` and `loop_buffer.hits`",
+        ),
     ] = None
 
 

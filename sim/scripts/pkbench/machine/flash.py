@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from pkbench.declaration import About, Choice, Number, Switch
 from pkbench.machine.caches import Cache
+from pkbench.machine.keys import INDEX
 from pkbench.machine.section import Section
 from pkbench.sizes import format_size
 
@@ -63,9 +64,12 @@ class Flash(Section):
     ] = "full"
     cache_replacement: Is[
         str,
-        Choice(("lru", "fifo", "random")),
+        Choice(("lru", "fifo", "random"), plugin="replacement"),
         About("Flash cache replacement policy", "Of both flash caches", needs=_CACHES),
     ] = "lru"
+    cache_index: Is[
+        str, INDEX, About("Flash cache index function", "Of both flash caches", needs=_CACHES)
+    ] = "modulo"
     cache_lookup_cycles: Is[
         int,
         Number(0, 8),

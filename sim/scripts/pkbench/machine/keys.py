@@ -3,10 +3,10 @@
 The engine reads a key by its dotted name, in the configuration of the part that uses it.
 """
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, Self
 from typing import Annotated as Is
 
-from pydantic import create_model
+from pydantic import create_model, model_validator
 
 from pkbench import targets
 from pkbench.declaration import About, Choice, Number, Symbols, Value
@@ -25,6 +25,7 @@ _BYTES_OR_NONE = Number(0, MAX_CACHE_BYTES, size=True)
 _WAYS = Number(1, MAX_CACHE_BYTES // 16, word="full")
 _LINE_BYTES = Number(16, 128, size=True, power_of_two=True)
 _POLICY = Choice(("fifo", "lru", "plru", "random"), plugin="replacement")
+INDEX = Choice(("modulo",), plugin="index")
 _DEGREE = Number(1, 16)
 _VICTIM_LINES = Number(0, 256)
 
@@ -93,6 +94,27 @@ class Predictor(Section):
         Number(1, 1 << 16, power_of_two=True),
         About("BTB ways", "A full set gives up the branch that was taken longest ago"),
     ]
+    kind: Is[
+        str,
+        Choice(("bimodal",), plugin="predictor"),
+        About("Direction predictor", "Says which way a conditional branch goes"),
+    ] = "bimodal"
+
+
+class LoopBuffer(Section):
+    bytes: Is[
+        int,
+        Number(0, 256, size=True),
+        About(
+            "Loop buffer size", "Serves the fetches of a loop that fits; whole words, 0 for none"
+        ),
+    ] = 0
+
+    @model_validator(mode="after")
+    def _holds_whole_words(self) -> Self:
+        if self.bytes % 4:
+            raise ValueError(f"{self.bytes} bytes are not a whole number of 4-byte words")
+        return self
 
 
 class Tlb(Section):
@@ -131,6 +153,9 @@ class L1(Section):
         Number(0, 2**32 - 1),
         About("Random seed", "Seeds each cache's own generator, for `random`"),
     ]
+    index: Is[
+        str, INDEX, About("Index function", "Of both caches. Chooses a line's set by its address")
+    ] = "modulo"
 
 
 class Icache(Section):
@@ -148,6 +173,11 @@ class Icache(Section):
         str | None,
         _POLICY,
         About("I-cache replacement policy", "For the I-cache alone", follows="l1.replacement"),
+    ] = None
+    index: Is[
+        str | None,
+        INDEX,
+        About("I-cache index function", "For the I-cache alone", follows="l1.index"),
     ] = None
     prefetch: Is[
         str,
@@ -181,6 +211,11 @@ class Dcache(Section):
         str | None,
         _POLICY,
         About("D-cache replacement policy", "For the D-cache alone", follows="l1.replacement"),
+    ] = None
+    index: Is[
+        str | None,
+        INDEX,
+        About("D-cache index function", "For the D-cache alone", follows="l1.index"),
     ] = None
     prefetch: Is[
         str,
@@ -228,6 +263,7 @@ class L2(Section):
     replacement: Is[
         str, _POLICY, About("L2 replacement policy", "As an L1's", needs=("l2.bytes",))
     ] = "lru"
+    index: Is[str, INDEX, About("L2 index function", "As an L1's", needs=("l2.bytes",))] = "modulo"
     hit_cycles: Is[
         int,
         Number(1, 1000),

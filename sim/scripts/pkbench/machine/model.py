@@ -19,6 +19,7 @@ from pkbench.machine.plugin import Plugin
 from pkbench.machine.section import Section, keys_of
 from pkbench.sizes import format_size
 from pkbench.targets import Target
+from pkbench_analysis.rows.parts import KEYS_WITH_NO_REFERENCE
 
 __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
 
@@ -31,6 +32,7 @@ class Machine(Section):
     pipeline: keys.Pipeline
     predictor: keys.Predictor
     tlb: keys.Tlb
+    loop_buffer: keys.LoopBuffer = keys.LoopBuffer()
     l1: keys.L1
     icache: keys.Icache = keys.Icache()
     dcache: keys.Dcache = keys.Dcache()
@@ -80,7 +82,16 @@ class Machine(Section):
     @property
     def reference(self) -> str | None:
         """What a machine of these parts has been compared with: `gem5`, `silicon` or nothing."""
-        return self.target.reference if self.parts == parts_of(self.target) else None
+        is_usual = self.parts == parts_of(self.target)
+        is_usual = is_usual and not any(map(self.is_significant, KEYS_WITH_NO_REFERENCE))
+        return self.target.reference if is_usual else None
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """What goes with each of its results."""
+        return (
+            () if self.reference else ("this combination of parts has been held to no reference",)
+        )
 
     @cached_property
     def caches(self) -> Mapping[str, Cache]:
@@ -265,9 +276,16 @@ def machine_keys() -> tuple[str, ...]:
 
 
 def reserved_names() -> set[str]:
-    """What a plug-in cannot be called: a section, or a built-in policy or prefetcher."""
+    """What a plug-in cannot be called: a section, or a built-in value of a key that takes one."""
     words = (word for choice in _PLUGGABLE.values() for word in choice.words)
-    return {*Machine.model_fields, *words, "engine", "plugin", "sizes"}
+    sections = (name.replace("_", "-") for name in Machine.model_fields)
+    return {*sections, *words, "engine", "plugin", "sizes"}
+
+
+def key_for_plugin(machine: Machine, kind: str) -> str:
+    """The first key that takes a plug-in of this kind, and if possible one that the machine has."""
+    taking = [key for key, choice in _PLUGGABLE.items() if choice.plugin == kind]
+    return min(taking, key=lambda key: not machine.has(_PART_OF[key]))
 
 
 def machine_key(typed: str, plugins: Sequence[Plugin] = ()) -> str:

@@ -10,7 +10,7 @@ from pkbench import targets
 from pkbench.targets import Target
 
 # The parts that any core has, so that no target names them.
-ON_EVERY_CORE = ("core",)
+ON_EVERY_CORE = ("core", "loop_buffer")
 
 _PART_OF = {
     "icache": "l1",
@@ -33,7 +33,8 @@ def parts_of(target: Target, given: Collection[str] = ()) -> frozenset[str]:
     """The parts of one of the target's machines, whose user has given these keys."""
     taken = [each for each in target.options if any(key in given for key in each.added_by)]
     added = (part for option in taken for part in option.parts)
-    return frozenset((*ON_EVERY_CORE, target.name, *target.parts, *added))
+    replaced = (part for option in taken for part in option.replaces)
+    return frozenset((*ON_EVERY_CORE, target.name, *target.parts, *added)).difference(replaced)
 
 
 def why_absent(key: str, core: str) -> str:
@@ -42,6 +43,8 @@ def why_absent(key: str, core: str) -> str:
     for option in target.options:
         if part in option.parts:
             return f"on the {core}, {key} applies only with {' or '.join(option.added_by)}"
+        if part in option.replaces:
+            return f"on the {core}, {key} does not apply with {' or '.join(option.added_by)}"
     having = [name for name, other in targets.cores().items() if part in parts_of(other)]
     hint = f"; choose a core that has it, as with --machine {having[-1]}" if having else ""
     return f"{key} does not apply to the {core}, whose parts are {', '.join(target.parts)}{hint}"

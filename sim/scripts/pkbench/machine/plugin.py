@@ -1,4 +1,4 @@
-"""A user's replacement policy or prefetcher, as part of a machine."""
+"""A user's plug-in, as part of a machine."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -18,7 +18,10 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Plugin:
-    """`kind` is `replacement` or `prefetch`. It holds its source, so that a job can change host."""
+    """It holds its source, so that a job can change host.
+
+    `kind` is `replacement`, `prefetch`, `index` or `predictor`.
+    """
 
     name: str
     kind: str

@@ -96,12 +96,12 @@ class Store:
     ) -> list[int]:
         """Stores a checked outcome whole, and gives each machine's run."""
         folder = artifacts.keep(self._database.path, outcome.artifacts)
-        notes = _text("\n".join(outcome.notes)) or None
+        notes = [_notes(machine, outcome) for machine in machines]
         allowed = ",".join(outcome.allowed) or None
         points = self._points(program, region, machines)
         runs = [
-            {**point, **vars(counters), "artifacts": folder, "notes": notes, "allowed": allowed}
-            for point, counters in zip(points, outcome.counters, strict=True)
+            {**point, **vars(counters), "artifacts": folder, "notes": note, "allowed": allowed}
+            for point, counters, note in zip(points, outcome.counters, notes, strict=True)
         ]
         with self._database.transaction() as connection:
             connection.execute(_insert("add_program", program), program)
@@ -192,3 +192,7 @@ def _version(program: Columns) -> Version:
 def _text(text: str) -> str:
     """A path need not be UTF-8, but SQLite's text must."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def _notes(machine: Machine, outcome: Outcome) -> str | None:
+    return _text("\n".join((*outcome.notes, *machine.caveats))) or None

@@ -6,7 +6,7 @@ from pathlib import Path
 from pkbench import catalog
 from pkbench.machine import Machine, grid, load_machine
 from pkbench.machine.files import read_machine_file
-from pkbench.machine.model import KEYS
+from pkbench.machine.model import KEYS, key_for_plugin
 from pkbench.machine.parts import part_of, why_absent
 from pkbench.program import Program
 from pkbench.sweep import plan
@@ -40,7 +40,7 @@ def idle_values(machines: Sequence[Machine], keys: Sequence[str]) -> Iterator[st
     used = {plugin.name for machine in machines for plugin in machine.plugins_in_use}
     for plugin in machines[0].plugins if machines else ():
         if plugin.name not in used:
-            key = "l1.replacement" if plugin.kind == "replacement" else "icache.prefetch"
+            key = key_for_plugin(machines[0], plugin.kind)
             yield f"no machine uses the plug-in {plugin.name}; {key}={plugin.name} would"
 
 

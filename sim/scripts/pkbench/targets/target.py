@@ -68,10 +68,14 @@ class Core:
 
 @dataclass(frozen=True)
 class Option:
-    """Parts that a machine has only if it gives a value to one of the keys `added_by`."""
+    """Parts that a machine has only if it gives a value to one of the keys `added_by`.
+
+    They take the place of the parts that it `replaces`.
+    """
 
     parts: tuple[str, ...]
     added_by: tuple[str, ...]
+    replaces: tuple[str, ...] = ()
 
 
 class Target(ABC):

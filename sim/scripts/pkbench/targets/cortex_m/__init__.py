@@ -7,7 +7,7 @@ from pkbench.declaration import About, Key, Switch
 from pkbench.targets import arm
 from pkbench.targets.cortex_m import firmware
 from pkbench.targets.image import Executable, Image
-from pkbench.targets.target import Core
+from pkbench.targets.target import Core, Option
 
 _UNUSABLE = arm.BIG_ENDIAN | {"-marm": "the core runs only Thumb code"}
 _SOFT_FLOAT = "-mfloat-abi=soft"
@@ -33,6 +33,14 @@ class CortexM(arm.Arm):
         ),
     }
     parts = ("flash", "ram")
+    # As on a chip with external RAM, all code and data then lie in one memory behind the L1s.
+    options = (
+        Option(
+            parts=("l1", "l2", "scratchpad", "memory"),
+            added_by=("l1.icache_bytes", "l1.dcache_bytes"),
+            replaces=("flash",),
+        ),
+    )
     keys = (
         Key(
             "core.write_buffer",

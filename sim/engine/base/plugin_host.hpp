@@ -1,4 +1,4 @@
-// Makes a cache's replacement policy or prefetcher by name, whether built in or a user's plug-in.
+// Makes a part of the plug-in interface by name, whether it is built in or a user's.
 #pragma once
 
 #include <compare>
@@ -7,7 +7,6 @@
 
 #include "base/settings.hpp"
 #include "include/pkbench/plugin.hpp"
-#include "trace/observer.hpp"
 
 namespace pkbench::timing {
 
@@ -22,6 +21,7 @@ struct PartConfig {
     std::vector<u32> parameters; // in the order in which it asks for them
 
     PartConfig() = default;
+    // The name is empty if the machine lacks the key.
     PartConfig(const Settings& machine, const std::string& key);
 
     auto operator<=>(const PartConfig&) const = default;
@@ -40,12 +40,12 @@ public:
     // The fields of Setup must be filled in first. Throws std::runtime_error.
     Part& load(const PartConfig& config);
 
-    [[nodiscard]] bool is_prefetcher() const { return is_prefetcher_; }
+    [[nodiscard]] const std::string& kind() const { return kind_; }
     [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
 
     // Must follow each batch, so that counters leave out what was not measured.
     void end_batch(bool measured);
-    void report(Counts& counts, const std::string& cache_name) const;
+    void report(std::map<std::string, u64>& counts, const std::string& owner) const;
 
 private:
     struct Counter {
@@ -63,7 +63,7 @@ private:
     const host::Maker& open_private_copy(const std::string& path);
 
     PartConfig config_;
-    bool is_prefetcher_ = false;
+    std::string kind_;
     std::vector<Parameter> parameters_;
     std::deque<Counter> counters_;
     std::unique_ptr<void, Unload> library_;

@@ -1,4 +1,4 @@
-#include "memory/parts.hpp"
+#include "base/plugin_host.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -20,7 +20,8 @@ std::map<std::string, host::Maker>& built_in() {
 
 BuiltIn::BuiltIn(const char* name, host::Maker maker) noexcept { built_in()[name] = maker; }
 
-PartConfig::PartConfig(const Settings& machine, const std::string& key) : name(machine.word(key)) {
+PartConfig::PartConfig(const Settings& machine, const std::string& key)
+    : name(machine.has(key) ? machine.word(key) : "") {
     if (const std::string plugin = "plugin." + name; machine.has(plugin + ".library")) {
         library = machine.word(plugin + ".library");
         parameters = machine.numbers(plugin + ".parameters");
@@ -31,7 +32,7 @@ Part& HostedPart::load(const PartConfig& config) {
     config_ = config;
     const host::Maker& maker =
         config.library.empty() ? built_in().at(config.name) : open_private_copy(config.library);
-    is_prefetcher_ = maker.is_prefetcher;
+    kind_ = maker.kind;
     part_.reset(maker.make(*this));
     return *part_;
 }
@@ -77,9 +78,9 @@ void HostedPart::end_batch(bool measured) {
     }
 }
 
-void HostedPart::report(Counts& counts, const std::string& cache_name) const {
+void HostedPart::report(std::map<std::string, u64>& counts, const std::string& owner) const {
     for (const Counter& each : counters_) {
-        counts[cache_name + "." + config_.name + "." + each.name] = each.measured;
+        counts[owner + "." + config_.name + "." + each.name] = each.measured;
     }
 }
 
