@@ -66,7 +66,8 @@ def check(workload: Workload, job: Job, *, lines: bool = True) -> Report:
         sites = in_region
     elif sites:
         warnings.append(_BEFORE_THE_KERNEL)
-    addresses = {at for each in (*sites, *marked) for at in (each.address, *each.calls)}
+    addresses = {at for site in sites for at in (site.address, *site.calls)}
+    addresses |= {at for mark in marked for at in (mark.address, *mark.calls)}
     frames = frames_at(addresses, image, elf if lines else None)
 
     kernel = job.region != "whole"
