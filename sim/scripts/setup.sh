@@ -1,6 +1,7 @@
 #!/bin/sh
 # Makes .venv/ and installs the system's tools, doing only what is not done yet. Run it from the
-# top of the checkout. Each argument adds a need: test, lint, cluster, libraries, c++ or bench.
+# top of the checkout. Each argument adds a need: test, lint, cluster, libraries, c++, risc-v or
+# bench.
 # TOOL=PACKAGE needs any other command, or file by its absolute path, and names its Debian package.
 set -eu
 
@@ -53,6 +54,11 @@ need_cxx() {
         want libstdc++-arm-none-eabi-newlib
 }
 
+need_risc_v() {
+    need riscv64-unknown-elf-gcc gcc-riscv64-unknown-elf
+    [ -d /usr/lib/picolibc/riscv64-unknown-elf ] || want picolibc-riscv64-unknown-elf
+}
+
 find_missing() {
     missing=
     find_python
@@ -82,17 +88,19 @@ find_missing() {
                 has chromium-browser || need chromium chromium
             fi
             need_cxx
+            need_risc_v
             need callgrind_annotate valgrind
             need arm-linux-gnueabi-gcc gcc-arm-linux-gnueabi
             [ -f "$(arm-linux-gnueabi-gcc -print-file-name=libc.a 2>/dev/null)" ] ||
                 want libc6-dev-armel-cross
             ;;
         c++) need_cxx ;;
+        risc-v) need_risc_v ;;
         bench) need qemu-arm qemu-user ;;
         lint | cluster) ;;
         /*=*) [ -e "${purpose%%=*}" ] || want "${purpose#*=}" ;;
         *=*) need "${purpose%%=*}" "${purpose#*=}" ;;
-        *) stop "Unknown extra '$purpose'; choose from test, lint, cluster, libraries, c++, bench." ;;
+        *) stop "Unknown extra '$purpose'; choose from test, lint, cluster, libraries, c++, risc-v, bench." ;;
         esac
     done
 }

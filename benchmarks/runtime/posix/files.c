@@ -8,9 +8,6 @@
 
 #include "linux.h"
 
-// Words of Linux's struct stat64.
-enum { MODE_WORD = 4, SIZE_WORD = 12, NUMBER_WORD = 24, STATUS_WORDS = 26 };
-
 REPLACEABLE int _stat(const char* path, struct stat* status) {
     _Alignas(8) uint32_t words[STATUS_WORDS] = {0};
     if (call(LINUX_STAT64, (long)path, (long)words, 0) < 0) {

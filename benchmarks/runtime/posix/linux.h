@@ -28,6 +28,10 @@ enum {
     LINUX_GETDENTS64 = 217,
 };
 
+// Words of Linux's struct stat64.
+enum { MODE_WORD = 4, SIZE_WORD = 12, NUMBER_WORD = 24, STATUS_WORDS = 26 };
+enum { LINUX_MASK_BYTES = 8 };
+
 long pkbench_linux_call(long a, long b, long c, long number);
 
 static inline int fail(int error) {

@@ -6,15 +6,17 @@ REPLACEABLE void* __dso_handle;
 REPLACEABLE void barrier(void) __asm__("__sync_synchronize");
 void barrier(void) {}
 
+#ifdef __arm__
 // Thread-local variables lie after a header, whose address this returns. It may change only r0.
 REPLACEABLE __attribute__((naked)) void* __aeabi_read_tp(void) {
     __asm__("ldr r0, =__thread_pointer\n"
             "bx lr\n"
             ".ltorg");
 }
+#endif
 
-// ARMv5 has no instructions for these, so GCC calls functions. Each has another name in C, where
-// the real one is built in. The last arguments, which order memory among threads, are not read.
+// Where a core has no instructions for these, GCC calls functions. Each has another name in C,
+// where the real one is built in. The last arguments, which order memory among threads, are unread.
 #define ATOMIC(type, name, bytes, parameters)                                                      \
     REPLACEABLE type name##bytes parameters __asm__("__atomic_" #name "_" #bytes);                 \
     type name##bytes parameters

@@ -5,7 +5,7 @@
 
 #include "linux.h"
 
-enum { LINUX_SIGBUS = 7, LINUX_MASK_BYTES = 8 };
+enum { LINUX_SIGBUS = 7 };
 enum { LINUX_SA_RESTORER = 0x04000000, LINUX_SA_NODEFER = 0x40000000 };
 
 static struct sigaction actions[NSIG];
@@ -59,6 +59,7 @@ static void from_linux(int linux_number) {
     errno = error;
 }
 
+#ifdef __arm__
 __attribute__((naked)) static void return_from_signal(void) {
     __asm__("movs r7, #119\n" // sigreturn
             "svc 0");
@@ -78,6 +79,16 @@ static void ask_linux(int number, _sig_func_ptr handler) {
     register long r7 __asm__("r7") = LINUX_RT_SIGACTION;
     __asm__ volatile("svc 0" : "+r"(r0) : "r"(r1), "r"(r2), "r"(r3), "r"(r7) : "memory");
 }
+#else
+// Other processors return from a handler by Linux's own code.
+static void ask_linux(int number, _sig_func_ptr handler) {
+    const long action[4] = {
+        (long)(handler == SIG_DFL || handler == SIG_IGN ? handler : from_linux),
+        LINUX_SA_NODEFER,
+    };
+    call(LINUX_RT_SIGACTION, number == SIGBUS ? LINUX_SIGBUS : number, (long)action, 0);
+}
+#endif
 
 REPLACEABLE int sigaction(int number, const struct sigaction* action, struct sigaction* old) {
     if (number <= 0 || number >= NSIG || (action && (number == SIGKILL || number == SIGSTOP))) {

@@ -1,4 +1,5 @@
-// RAM with `ram.wait_states`. A port takes an address in the last cycle of the transfer before.
+// RAM with `ram.wait_states`, or `memory.wait_states` where it is the only memory. A port takes an
+// address in the last cycle of the transfer before.
 #pragma once
 
 #include "memory/port_part.hpp"
@@ -9,7 +10,8 @@ class Ram final : public PortPart {
 public:
     // With one port, fetches and data take turns.
     Ram(const Settings& machine, bool has_one_port)
-        : cycles_(1 + static_cast<Cycle>(machine.number_or("ram.wait_states", 0))),
+        : cycles_(1 + static_cast<Cycle>(machine.number_or("ram.wait_states", 0) +
+                                         machine.number_or("memory.wait_states", 0))),
           data_port_(has_one_port ? 0 : 1) {}
 
     Reply fetch(const Fetch& fetch) override { return serve(0, fetch.at); }

@@ -55,7 +55,9 @@ def core_asked(arguments: Sequence[str], machine_core: str | None) -> str:
                 f"{chosen_by} asks for the {fitting[0]}, and {flag} for the {running[0]}; drop one"
             )
         fitting, chosen_by = [core for core in fitting if core in running], flag
-    return fitting[0]
+    if machine_core or not last:
+        return fitting[0]
+    return targets.of(fitting[0]).core_for(fitting[0], list(last.values()))
 
 
 def _is_chosen(core: str, flag: str) -> bool:

@@ -89,10 +89,10 @@ def _members(kind: Kind, target: Target) -> list[str]:
     sources = target.runtime
     if kind == "posix":
         found = sorted((sources.folder / sources.posix).glob("*.c"))
-        return [f"{sources.posix}/{path.name}" for path in found]
+        return [*sources.members, *(f"{sources.posix}/{path.name}" for path in found)]
     if kind == "sealed-c++":
-        return [f"{sources.posix}/one_thread.c"]
-    return list(sources.for_glibc) if kind == "glibc" else []
+        return [*sources.members, f"{sources.posix}/one_thread.c"]
+    return list(sources.for_glibc if kind == "glibc" else sources.members)
 
 
 def _object(source: str) -> str:
@@ -106,7 +106,7 @@ def _specs(kind: Kind, target: Target, tools: Toolchain) -> str:
     objects = " ".join(f"{_object(name)}%s" for name in target.runtime.start_up)
     layout = " ".join(target.runtime.layout)
     if kind != "posix":
-        libraries = "" if kind == "sealed" else "-lpkbench -lm -lstdc++"
+        libraries = "-lpkbench" if kind == "sealed" else "-lpkbench -lm -lstdc++"
         return _OWN_RUNTIME_SPECS.format(layout=layout, objects=objects, libraries=libraries)
     # A nested function's trampoline is code on the stack. ld warns of that from version 2.39.
     layout += " --defsym=__executable_stack=1"

@@ -80,7 +80,10 @@ def has_cxx(tools: Toolchain) -> bool:
 
 def require_cxx(tools: Toolchain) -> None:
     if not has_cxx(tools):
-        raise _missing(f"{tools.cc} has no C++ library", tools.cxx_packages)
+        cause = f"{tools.cc} has no C++ library"
+        if not tools.cxx_packages:
+            raise PkbenchError(f"{cause}, and Debian packages none for it")
+        raise _missing(cause, tools.cxx_packages)
 
 
 @cache

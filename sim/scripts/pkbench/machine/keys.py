@@ -3,7 +3,7 @@
 The engine reads a key by its dotted name, in the configuration of the part that uses it.
 """
 
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 from typing import Annotated as Is
 
 from pydantic import create_model, model_validator
@@ -47,22 +47,38 @@ class _CommonCore(Section):
     ] = targets.DEFAULT_CORE
 
 
+_OF_TARGETS = [key for target in targets.every() for key in target.keys]
+
+
+def _with_targets_keys(section: str, base: type[Section]) -> type[Section]:
+    fields: dict[str, Any] = {
+        key.name.removeprefix(f"{section}."): (
+            Is[str if isinstance(key.values, Choice) else Value, key.values, key.about],
+            key.default,
+        )
+        for key in _OF_TARGETS
+        if key.name.startswith(f"{section}.")
+    }
+    name = section.title()
+    # Pickle finds a class by its name in its module.
+    made = globals()[name] = create_model(name, __base__=base, __module__=__name__, **fields)
+    return made
+
+
 # A type checker sees the keys above. `Machine.value` gives those that the targets add.
 if TYPE_CHECKING:
-    Core = _CommonCore
+    Core, TargetsSections = _CommonCore, Section
 else:
-    Core = create_model(
-        "Core",
-        __base__=_CommonCore,
-        __module__=__name__,
-        **{
-            key.name.removeprefix("core."): (
-                Is[str if isinstance(key.values, Choice) else Value, key.values, key.about],
-                key.default,
-            )
-            for target in targets.every()
-            for key in target.keys
-        },
+    Core = _with_targets_keys("core", _CommonCore)
+    _ADDED = {
+        name: _with_targets_keys(name, Section)
+        for name in dict.fromkeys(key.name.partition(".")[0] for key in _OF_TARGETS)
+        if name != "core"
+    }
+    TargetsSections = create_model(
+        "TargetsSections",
+        __base__=Section,
+        **{name: (section, section()) for name, section in _ADDED.items()},
     )
 
 
@@ -303,3 +319,8 @@ class Memory(Section):
     beat_cycles: Is[
         int, Number(0, 1000), About("Each further bus beat (cycles)", "After the first")
     ]
+    wait_states: Is[
+        int,
+        Number(0, 64),
+        About("Memory wait states", "With no L1s: the cycles by which each answer is put off"),
+    ] = 0

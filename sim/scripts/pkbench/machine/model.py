@@ -26,7 +26,7 @@ __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key",
 SIDES = ("icache", "dcache")
 
 
-class Machine(Section):
+class Machine(keys.TargetsSections):
     name: Annotated[str, Field(min_length=1, max_length=200)]
     core: keys.Core
     pipeline: keys.Pipeline
@@ -82,16 +82,15 @@ class Machine(Section):
     @property
     def reference(self) -> str | None:
         """What a machine of these parts has been compared with: `gem5`, `silicon` or nothing."""
-        is_usual = self.parts == parts_of(self.target)
+        is_usual = self.parts == parts_of(self.target) and not self.target.assumptions(self.values)
         is_usual = is_usual and not any(map(self.is_significant, KEYS_WITH_NO_REFERENCE))
         return self.target.reference if is_usual else None
 
     @property
     def caveats(self) -> tuple[str, ...]:
         """What goes with each of its results."""
-        return (
-            () if self.reference else ("this combination of parts has been held to no reference",)
-        )
+        unheld = ("this combination of parts has been held to no reference",)
+        return self.target.assumptions(self.values) or (() if self.reference else unheld)
 
     @cached_property
     def caches(self) -> Mapping[str, Cache]:
@@ -131,6 +130,8 @@ class Machine(Section):
     @property
     def miss_penalty_cycles(self) -> int:
         if not self.has("l1"):
+            if self.has("direct_memory"):
+                return self.memory.wait_states
             return self.memory.latency if self.has("memory") else self.flash.wait_states
         return self.penalty_cycles(self.longest_line_bytes)
 
@@ -171,7 +172,7 @@ class Machine(Section):
         """Whether the key has any effect: `l2.ways` has none without an L2."""
         if key not in KEYS:
             return any(key in plugin.keys for plugin in self.plugins_in_use)
-        if not self.has(_PART_OF[key]):
+        if not self.has(_PART_OF[key]) or not self.target.heeds(key, self.values):
             return False
         needs = KEYS[key].about.needs
         return not needs or any(self.values[other] != KEYS[other].default for other in needs)
@@ -254,7 +255,9 @@ class Machine(Section):
 
 _SECTIONS = {
     name: field.annotation
-    for name, field in Machine.model_fields.items()
+    for name, field in sorted(
+        Machine.model_fields.items(), key=lambda each: each[0] in keys.TargetsSections.model_fields
+    )
     if isinstance(field.annotation, type) and issubclass(field.annotation, Section)
 }
 KEYS = {key.name: key for name, section in _SECTIONS.items() for key in keys_of(name, section)}

@@ -15,6 +15,8 @@ ON_EVERY_CORE = ("core", "loop_buffer")
 _PART_OF = {
     "icache": "l1",
     "dcache": "l1",
+    # The memory that a core's ports reach with no cache between.
+    "memory.wait_states": "direct_memory",
     # Format 1 put these keys of the XScale's pipeline in the section `core`.
     **{
         f"core.{field}": "pipeline"

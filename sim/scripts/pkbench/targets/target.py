@@ -24,7 +24,7 @@ class Toolchain:
     version_header: str
     version_macro: str
     packages: str
-    cxx_packages: str
+    cxx_packages: str | None
     flags: tuple[str, ...] = ()
 
     @property
@@ -42,6 +42,7 @@ class Runtime:
 
     All names are paths from `folder`. Every program links `start_up`. Users' programs also get the
     C files and the `include` folder of `posix`, and those built with glibc get only `for_glibc`.
+    `members` go in an archive, so a program gets only those that it or its C library calls.
     `layout` is what the linker needs beside `linker_script`.
     """
 
@@ -50,6 +51,7 @@ class Runtime:
     linker_script: str
     posix: str
     for_glibc: tuple[str, ...] = ()
+    members: tuple[str, ...] = ()
     layout: tuple[str, ...] = ()
 
 
@@ -89,7 +91,7 @@ class Target(ABC):
     # The parts of machine/parts.py that its machines always have, and those that they can take.
     parts: tuple[str, ...]
     options: tuple[Option, ...] = ()
-    # The keys of its own cores. Each is optional, and in the section `core`.
+    # The keys of its own cores. Each is optional, and in the section `core` or in a new one.
     keys: tuple[Key, ...] = ()
     # The values that a sweep gives to keys, or to `sizes`, when the user names no experiment.
     default_grid: Mapping[str, tuple[int, ...]] = {}
@@ -134,6 +136,22 @@ class Target(ABC):
 
     def core(self, name: str) -> Core:
         return self.cores[name.partition("+")[0]]
+
+    def core_for(self, model: str, flags: Sequence[str]) -> str:
+        """The core to build for, when only these -mcpu and -march flags have chosen the model."""
+        return model
+
+    def engine_instruction_set(self, core: str) -> str:
+        """The name under which the engine finds the instructions that the core has."""
+        return core
+
+    def heeds(self, key: str, values: Mapping[str, Value]) -> bool:
+        """Whether one of its own keys has any effect on a machine with these values."""
+        return True
+
+    def assumptions(self, values: Mapping[str, Value]) -> tuple[str, ...]:
+        """What such a machine has that its reference lacks, to be said with each result."""
+        return ()
 
     def flags(self, core: str, given: Sequence[str] = ()) -> tuple[str, ...]:
         """The flags for a core, with those of the user's `given` that the runtime must share."""
