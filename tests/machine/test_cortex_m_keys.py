@@ -12,7 +12,9 @@ from pkbench.store.records import machine_columns
 from pkbench.sweep.plan import default_axes
 
 
-@pytest.mark.parametrize("name", sorted(shipped_machines().keys() - {"xscale"}))
+@pytest.mark.parametrize(
+    "name", [name for name, path in shipped_machines().items() if load_machine(path).has("flash")]
+)
 def test_a_cortex_m_has_no_l1_to_store_or_to_sweep(name):
     chip = machine(name)
     assert json.loads(chip.to_json()).keys() <= {"name", "core", "flash", "ram"}
