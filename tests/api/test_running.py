@@ -46,10 +46,13 @@ def test_an_edit_between_two_calls_is_seen_and_a_profile_adds_up_to_the_sweep(lo
     assert after.figure(notes=False).caption.startswith("Misses over time. loop, O2 build")
 
 
-def test_a_profile_warns_of_a_file_that_the_guest_did_not_find(tmp_path):
+def test_a_profile_without_its_input_is_refused_or_else_warns(tmp_path):
     (source := tmp_path / "k.c").write_text('#include <stdio.h>\nint main() { fopen("in", "r"); }')
+    with pytest.raises(api.RunError, match="could not open in"):
+        api.profile(source=source)
     with pytest.warns(api.PkbenchWarning, match="open.*in") as raised:
-        assert str(api.profile(source=source).notes[-1]) == str(raised[-1].message)
+        notes = api.profile(source=source, allow="missing-input").notes
+    assert str(raised[-1].message) in notes
 
 
 def test_a_cortex_m_profile_adds_up_to_its_sweep(tmp_path):

@@ -145,6 +145,12 @@ def test_a_profile_and_a_trace_are_judged_as_a_row_is(project, command):
     assert done.status == 0 and "which was empty" in done.out + told(done)
 
 
+@pytest.mark.parametrize(("after", "status"), [(WORK, 1), ('puts("done");', 0), ("for (;;) {}", 0)])
+def test_an_m5_exit_before_the_work_is_refused(project, after, status):
+    done = sweep(*source(project, f'{WORK} __asm__ volatile(".inst 0xee210110"); {after}'))
+    assert (done.status, "--allow early-exit" in told(done)) == (status, bool(status))
+
+
 def test_an_unknown_kind_is_bad_input(project):
     done = manifest(project, 'allow = "heap-ful"')
     assert done.status == 2 and "heap-full" in done.err
@@ -161,6 +167,8 @@ def test_the_seed_chooses_a_programs_random_stream_at_no_cost(project):
     done = sweep(*program, "--name", "w", "--seed", "1..3")
     assert "does not reach" not in done.err and "also holds" not in done.err
     assert len(rows()) == 3 and len(set(rows("elf_sha256, cycles"))) == 1
+    fixed = source(project, "char b[8]; pkbench_seed(7); pkbench_random_bytes(b, 8);")
+    assert "does not reach" in sweep(*fixed, "--seed", "1,2").err
 
 
 @pytest.mark.parametrize("ending", ["exit 3", "crash", "exit 3 2>log"])

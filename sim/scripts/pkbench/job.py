@@ -133,9 +133,9 @@ class Outcome:
 
     `artifacts` are the simulator's own files, by name, to be kept with the run. `notes` are
     sentences that the user must see, and that each row keeps. `regions` is how many times the
-    kernel's region was measured, if the backend knows. `disagreement` says how another simulator's
-    run differs from the engine's. Judging it fills in `allowed`: the kinds of refusal that the user
-    overrode.
+    kernel's region was measured, if the backend knows. `left_undone` is the instructions that
+    an m5_exit kept from being measured. `disagreement` says how another simulator's run differs
+    from the engine's. Judging it fills in `allowed`: the kinds of refusal that the user overrode.
     """
 
     output: Output
@@ -143,5 +143,6 @@ class Outcome:
     artifacts: Mapping[str, bytes]
     notes: tuple[str, ...] = ()
     regions: int | None = None
+    left_undone: int = 0
     disagreement: str | None = None
     allowed: tuple[str, ...] = ()

@@ -77,7 +77,28 @@ def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
             raise RunError(notes.no_region(job.machines[0].target))
     counters = tuple(_counters(counts, result) for counts in result["counters"])
     regions = result["regions"] if job.region == "kernel" else None
-    return Outcome(output, counters, {}, (*result["output"]["remarks"], *result["notes"]), regions)
+    remarks = result["output"]["remarks"]
+    outcome = Outcome(output, counters, {}, (*remarks, *result["notes"]), regions)
+    if any("m5_exit" in remark for remark in remarks):
+        return replace(outcome, left_undone=_past_m5_exit(job, counters[0].instructions))
+    return outcome
+
+
+def _past_m5_exit(job: Job, measured: int) -> int:
+    """How many more instructions would be measured if the run went on, as a gem5 script may."""
+    image, machine = image_of(job), job.machines[0]
+    if not (codes := machine.target.m5_exit_and_nop):
+        return 0
+    segments = tuple(
+        replace(each, data=each.data.replace(*codes)) if each.permissions & elf.EXECUTE else each
+        for each in image.segments
+    )
+    try:
+        result = execute(replace(image, segments=segments), replace(job, machines=(machine,)))
+    except GuestFault:
+        # The program never meant to come back, and spins or runs into whatever follows.
+        return 0
+    return max(0, int(result["counters"][0]["instructions"]) - measured)
 
 
 def _output(fields: dict[str, Any]) -> Output:

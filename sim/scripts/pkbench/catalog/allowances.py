@@ -12,6 +12,7 @@ Kind = Literal[
     "empty-stdin",
     "heap-full",
     "empty-region",
+    "early-exit",
     "does-not-fit",
     "gem5-differs",
 ]

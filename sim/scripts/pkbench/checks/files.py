@@ -36,7 +36,7 @@ _MAX_NAMES = 20
 # By custom, a program has defaults for what these hold.
 _SETTINGS = (".[!.]*", "*rc", "*.cfg", "*.cnf", "*.conf", "*.ini", "*config*", "*settings*")
 # Giving up with a message takes a few thousand instructions.
-_LEAST_WORK = 20_000
+LEAST_WORK = 20_000
 
 _GIVE = "--file, or `files` in a manifest"
 _WITHHELD = Shortfall(
@@ -111,7 +111,7 @@ def _is_optional(program: Program, output: Output, name: str, wish: str) -> bool
     """
     use, base = output.use, os.path.basename(name)
     missed_at = max(at for path, at in use.missed_at.items() if from_start(program, path) == name)
-    worked_on = use.instructions - missed_at >= _LEAST_WORK
+    worked_on = use.instructions - missed_at >= LEAST_WORK
     stdout, stderr = (output.stream(descriptor, program) for descriptor in (1, 2))
     mentioned = any(os.fsencode(base) in said for said in (stdout, stderr))
     read = [os.path.basename(path) for path in use.consulted if program.files.get(path)]
@@ -120,7 +120,7 @@ def _is_optional(program: Program, output: Output, name: str, wish: str) -> bool
         return True
     if any(normpath(path) == name for word in _words(program) for path in possible_paths(word)):
         return wish == "look" and worked_on and not mentioned
-    was_brief = use.instructions < _LEAST_WORK
+    was_brief = use.instructions < LEAST_WORK
     if name.startswith("/etc/") or _matches(base.lower(), _SETTINGS):
         return worked_on or not (mentioned or (was_brief and stderr))
     if wish == "look":

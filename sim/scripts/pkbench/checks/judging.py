@@ -39,6 +39,10 @@ def shortfalls(workload: Workload, job: Job, outcome: Outcome) -> list[Shortfall
     found = wanting(workload, job.program, outcome.output)
     if job.region != "whole":
         found += _empty_region(outcome)
+    if outcome.left_undone >= files.LEAST_WORK:
+        cause = f"m5_exit ended the program with {outcome.left_undone:,} instructions still to run"
+        cure = "remove it, and mark the work with m5_reset_stats and m5_dump_stats"
+        found.append(Shortfall("early-exit", cause, cure))
     if outcome.disagreement:
         cure = (
             "the program may read the clock, or meet a system call that gem5 gets wrong, such as "

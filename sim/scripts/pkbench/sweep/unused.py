@@ -1,6 +1,7 @@
 """Notes on what the user gave a sweep that will have no effect on it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pkbench import catalog
@@ -55,8 +56,12 @@ def manifests(requests: Sequence[plan.Request], paths: Sequence[Path] | None) ->
 def seeds(subjects: Sequence[Subject]) -> Iterator[str]:
     """Equal rows under several seeds would pass for a program with no spread."""
     by_seed: dict[tuple[str, str], dict[int, Program]] = {}
-    for built in (subject.built for subject in subjects):
-        by_seed.setdefault((built.workload.name, built.build), {})[built.seed] = built.program
+    for subject in subjects:
+        built, program = subject.built, subject.built.program
+        # Our link keeps this function only if it is called, and the call overrides --seed.
+        if subject.request.workload.sources and b"\0pkbench_seed\0" in program.elf:
+            program = replace(program, elf=b"")
+        by_seed.setdefault((built.workload.name, built.build), {})[built.seed] = program
     deaf = set()
     for (name, _), programs in by_seed.items():
         first, *others = programs.values()
@@ -66,5 +71,5 @@ def seeds(subjects: Sequence[Subject]) -> Iterator[str]:
         yield (
             f"the seed does not reach {listing(sorted(deaf), 3)}, so every seed gives the same "
             "run; a program gets it through {seed} in its arguments, or by calling "
-            "pkbench_random_bytes"
+            "pkbench_random_bytes without pkbench_seed"
         )

@@ -67,6 +67,7 @@ class Arm(Target):
     processor = "32-bit ARM"
     # reset_stats, dump_reset_stats and work_begin.
     m5_region_start = rb"\x10\x01[\x40\x42\x5a]\xee"
+    m5_exit_and_nop = (b"\x10\x01\x21\xee", b"\x10\x01\x43\xee")
 
     def code_address(self, symbol_value: int) -> int:
         """A Thumb function's symbol has its low bit set."""

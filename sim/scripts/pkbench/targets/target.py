@@ -117,6 +117,8 @@ class Target(ABC):
     processor: str
     # A pattern for each of gem5's pseudo-instructions that starts a region.
     m5_region_start: bytes | None = None
+    # The code of m5_exit, and of one that does nothing.
+    m5_exit_and_nop: tuple[bytes, bytes] | None = None
     # The counter whose reads mark a region.
     cycle_counter: str | None = None
     # The addresses that are timed as flash.

@@ -20,9 +20,8 @@ def compared(job: Job, outcome: Outcome) -> Outcome:
         return replace(outcome, disagreement=f"gem5 ran what fails on the engine ({cause})")
     seen = engine.output
     output = replace(outcome.output, use=seen.use, heap_was_full=seen.heap_was_full)
-    return replace(
-        outcome, output=output, regions=engine.regions, disagreement=_difference(outcome, engine)
-    )
+    outcome = replace(outcome, regions=engine.regions, left_undone=engine.left_undone)
+    return replace(outcome, output=output, disagreement=_difference(outcome, engine))
 
 
 def _difference(gem5: Outcome, engine: Outcome) -> str | None:
