@@ -13,8 +13,8 @@ endif()
 include("${CMAKE_CURRENT_SOURCE_DIR}/assembler.cmake")
 
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(FILTER engine_sources EXCLUDE REGEX "^(bindings|fuzz)/")
-# Not an archive: nothing refers to the file of a policy or a prefetcher, which registers itself.
+list(FILTER engine_sources EXCLUDE REGEX "(^bindings|(^|/)fuzz)/")
+# Not an archive: nothing refers to the file of a part that registers itself.
 add_library(engine OBJECT ${engine_sources})
 target_include_directories(engine PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 # A stack protector or control-flow checks, which some distributions turn on, would be paid for at

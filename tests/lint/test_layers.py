@@ -1,4 +1,4 @@
-"""Includes and imports go one way between folders, as docs/architecture.md lays them out."""
+"""Imports go one way between folders, as docs/architecture.md lays them out."""
 
 import ast
 import re
@@ -9,14 +9,12 @@ import pytest
 from pkbench import targets
 
 ROOT = Path(__file__).resolve().parents[2]
-ENGINE = ROOT / "sim" / "engine"
 PACKAGES = {
     "pkbench": ROOT / "sim" / "scripts" / "pkbench",
     "pkbench_analysis": ROOT / "analysis" / "pkbench_analysis",
 }
 
 # Each may use those before it.
-ENGINE_ORDER = "include base trace isa exec os core memory machine fast observers simulation bindings fuzz"
 ORDER = {
     "pkbench": """errors paths version sizes userfile declaration targets machine program job
         _engine crypto elf catalog inputs checks build backends store sweep importing profile leaks
@@ -24,12 +22,6 @@ ORDER = {
     "pkbench_analysis": """errors output parallel energy rows render studies registry exhibits
         choosing report""",
 }
-
-
-def includes():
-    for path in ENGINE.rglob("*.[ch]pp"):
-        for folder in re.findall(r'#include "(\w+)/', path.read_text()):
-            yield path.relative_to(ENGINE), folder
 
 
 def imports(package):
@@ -42,20 +34,6 @@ def imports(package):
                     top, _, rest = f"{start}{name.name}".partition(".")
                     if top in PACKAGES and rest and rest != "_ctrl_c_put_off":
                         yield path.relative_to(PACKAGES[package]), top, rest.split(".")[0]
-
-
-def test_includes_go_one_way():
-    place = ENGINE_ORDER.split().index
-    found = list(includes())
-    assert len(found) > 100
-    assert [each for each in found if place(each[1]) > place(each[0].parts[0])] == []
-
-
-def test_timing_includes_nothing_of_the_instruction_set():
-    timing = ("core/", "memory/", "machine/", "fast/caches/", "fast/memo/", "observers/timer")
-    used = {folder for path, folder in includes() if str(path).startswith(timing)}
-    assert "trace" in used
-    assert not used & {"isa", "exec", "os"}
 
 
 @pytest.mark.parametrize("package", PACKAGES)

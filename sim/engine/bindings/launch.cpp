@@ -1,5 +1,7 @@
 #include "bindings/launch.hpp"
 
+#include <nanobind/stl/optional.h>
+
 #include <array>
 
 namespace nb = nanobind;
@@ -73,6 +75,7 @@ os::Launch launch_from(nb::handle image, nb::handle job) {
              string_from(segment.attr("data")), nb::cast<u8>(segment.attr("permissions"))});
     }
     launch.entry = nb::cast<u32>(image.attr("entry"));
+    launch.firmware_sp = nb::cast<std::optional<u32>>(image.attr("firmware_sp"));
     launch.program_headers = range_from(image.attr("program_headers"));
     launch.stack = range_from(image.attr("stack"));
     launch.heap = range_from(image.attr("heap"));

@@ -8,6 +8,7 @@
 #include "bindings/leaks.hpp"
 #include "bindings/profile.hpp"
 #include "bindings/settings.hpp"
+#include "fast/host_code/x86_64.hpp"
 #include "observers/miss_map.hpp"
 #include "observers/profiler/profiler.hpp"
 #include "observers/timer.hpp"
@@ -25,18 +26,14 @@ using Addresses = std::optional<std::pair<u32, u32>>;
 Request request_from(nb::handle image, nb::handle job, Addresses markers) {
     Request request;
     request.launch = launch_from(image, job);
-    const std::map<std::string, arm::Isa> isas{
-        {"xscale", arm::Isa::V5TE}, {"cortex-m3", arm::Isa::V7M}, {"cortex-m4", arm::Isa::V7EM}};
-    request.isa = isas.at(nb::cast<std::string>(image.attr("core")));
-    request.firmware_sp = nb::cast<std::optional<u32>>(image.attr("firmware_sp"));
+    request.instruction_set = nb::cast<std::string>(image.attr("core"));
     request.whole = nb::cast<std::string>(job.attr("region")) == "whole";
     if (markers) {
         request.markers = {markers->first, markers->second};
     }
     request.max_instructions = nb::cast<u64>(job.attr("limits").attr("instructions"));
-    const std::map<std::string, arm::Compile> choices{{"hot", arm::Compile::Hot},
-                                                      {"nothing", arm::Compile::Nothing},
-                                                      {"everything", arm::Compile::Everything}};
+    const std::map<std::string, Compile> choices{
+        {"hot", Compile::Hot}, {"nothing", Compile::Nothing}, {"everything", Compile::Everything}};
     request.compile = choices.at(nb::cast<std::string>(job.attr("compiles")));
     return request;
 }
@@ -114,7 +111,7 @@ nb::dict run(nb::handle image, nb::handle job, Addresses markers, nb::handle set
 nb::dict find_leaks(nb::handle image, nb::handle job, Addresses markers, nb::handle query) {
     const Request request = request_from(image, job, markers);
     Simulation simulation(request);
-    LeakCheck check(query, simulation.memory(), request.isa);
+    LeakCheck check(query, simulation, nb::cast<std::string>(image.attr("core")));
     simulation.inspect(check.tracker, check.tracker);
     nb::dict fields = execute(simulation);
     fields["counters"] = nb::list();

@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "base/fault.hpp"
+#include "exec/translate.hpp"
 
-namespace pkbench::arm {
+namespace pkbench {
 namespace {
 
-// Three to eight megabytes of ARM code. More than that is decoded afresh, which bounds memory.
+// Three to eight megabytes of guest code. More than that is decoded afresh, which bounds memory.
 constexpr u32 kMaxOps = 1U << 21;
 
 // Compiling a block takes as long as interpreting it about a thousand times. The stride is a prime,
@@ -15,41 +16,38 @@ constexpr u32 kMaxOps = 1U << 21;
 constexpr u32 kSampleStride = 61;
 constexpr u16 kHot = 16;
 
+u64 place_of(const Cpu& cpu) { return u64{cpu.mode} << 32 | cpu.next; }
+
 } // namespace
 
-Interpreter::Interpreter(Memory& memory, const Cpu& cpu, Isa isa, u32 stack_limit,
-                         std::vector<u32> breakpoints, NeedsOperands needs_operands,
-                         Compile compile)
-    : reader_(memory, isa), breakpoints_(std::move(breakpoints)),
-      needs_operands_(std::move(needs_operands)),
+Interpreter::Interpreter(Memory& memory, InstructionSet& isa, const Cpu& cpu, Options options)
+    : options_(std::move(options)),
       trace_(std::size_t{kBatchVisits} * kMaxBlockInstructions * kMaxAccessesPerInstruction),
       operands_(std::size_t{kBatchVisits} * kMaxBlockInstructions),
-      ops_(kMaxOps + (kBatchVisits * kMaxBlockOps)), last_branch_(cpu.next & ~1U),
-      compile_(compile) {
+      ops_(kMaxOps + (kBatchVisits * kMaxBlockOps)), last_branch_(cpu.next & ~1U) {
     context_.cpu = cpu;
-    context_.isa = isa;
+    context_.isa = &isa;
     context_.memory = &memory;
-    context_.stack_limit = stack_limit;
-    context_.lowest_sp = cpu.r[kSp];
+    context_.stack_limit = options_.stack_limit;
+    context_.lowest_sp = cpu.r[isa.traits.stack_pointer];
     context_.forget_jumps();
 }
 
 Batch Interpreter::run() {
     Context& context = context_;
-    if (context.stop != Stop::BatchFull && context.cpu.next != next_) {
+    if (place_of(context.cpu) != next_) {
         context.stop = Stop::BatchFull; // the caller has moved the pc, so there is nothing to link
-        it_state_ = 0;
     }
     context.end_tag = kBatchVisits << Access::kVisitShift;
     context.trace_end = trace_.data();
     context.operands_end = operands_.data();
-    const bool marks_skips = context.isa != Isa::V5TE;
+    const bool marks_skips = context.isa->traits.marks_skips;
     std::fill_n(context.skipped_masks.begin(), marks_skips ? context.visit_count : 0, 0);
     context.visit_count = 0;
     context.skipped = {};
     u32 visit_tag = 0;
     do {
-        const Op* op = first_op(context.cpu.next);
+        const Op* op = first_op();
         link(op);
         op->handler(op, &context, context.trace_end, context.memory->base(), visit_tag);
         leave_block();
@@ -62,7 +60,7 @@ Batch Interpreter::run() {
         instructions += exits_[visit.exit].instructions;
     }
     find_hot_blocks(visits);
-    return {&reader_,
+    return {context.isa,
             exits_,
             visits,
             {trace_.data(), context.trace_end},
@@ -70,10 +68,6 @@ Batch Interpreter::run() {
             context.skipped,
             {context.skipped_masks.data(), marks_skips ? visits.size() : 0},
             {operands_.data(), context.operands_end}};
-}
-
-const Instruction* Interpreter::trap() const {
-    return context_.stop == Stop::Trap ? last_ : nullptr;
 }
 
 bool Interpreter::code_is_stale() const {
@@ -89,37 +83,58 @@ void Interpreter::forget_code() {
     exits_.clear();
     origins_.clear();
     first_ops_.clear();
-    host_code_.reset();
+    compiler_.reset();
     early_exits_.clear();
 }
 
 bool Interpreter::is_breakpoint(u32 address) const {
-    return std::ranges::find(breakpoints_, address & ~1U) != breakpoints_.end();
+    return std::ranges::find(options_.breakpoints, address & ~1U) != options_.breakpoints.end();
 }
 
-const Op* Interpreter::first_op(u32 address) {
-    const u64 key = u64{it_state_} << 32 | address;
+Decoded Interpreter::decode_block(u32 pointer, u32 mode) const {
+    Decoded block;
+    while (context_.isa->decode(pointer, mode, block)) {
+        pointer = block.operations.back().next;
+        mode = block.modes.back();
+        if (block.has_exit() || block.operations.size() == kMaxBlockInstructions ||
+            is_breakpoint(pointer)) {
+            break;
+        }
+    }
+    if (block.operations.empty()) {
+        throw Fault("jump to " + hex(pointer & ~1U) + context_.isa->why_no_code(pointer),
+                    last_branch_);
+    }
+    if (!block.has_exit() || block.operations.back().conditional ||
+        block.steps.back().role == Step::Role::BranchIf) {
+        block.add(Step::Role::FallThrough);
+    }
+    std::erase_if(block.steps, [&](const Step& step) {
+        return step.role == Step::Role::NoteOperands &&
+               !options_.needs_operands(block.operations[step.index]);
+    });
+    return block;
+}
+
+const Op* Interpreter::first_op() {
+    const Cpu& cpu = context_.cpu;
+    const u64 key = place_of(cpu);
     if (const auto found = first_ops_.find(key); found != first_ops_.end()) {
         return found->second;
     }
-    const Decoded& block = blocks_.emplace_back(reader_.block_at(address, it_state_, breakpoints_));
-    if (block.operations.empty()) {
-        const bool wants_arm = context_.isa != Isa::V5TE && !bit(address, 0) &&
-                               context_.memory->allows(address, 2, Memory::kExecute);
-        throw Fault("jump to " + hex(address & ~1U) +
-                        (wants_arm ? " without the Thumb bit, and a Cortex-M has no ARM state"
-                                   : ", where there is no code"),
-                    last_branch_);
+    const Decoded& block = blocks_.emplace_back(decode_block(cpu.next, cpu.mode));
+    for (const Operation& operation : block.operations) {
+        context_.memory->mark_decoded(operation.address, operation.size);
     }
-    for (const Instruction& in : block.instructions) {
-        context_.memory->mark_decoded(in.address, in.size);
-    }
-    const std::vector<Op> ops = translate(block, exits_, context_.isa, needs_operands_, inspector_);
+    const std::vector<Probe> probes = context_.inspector != nullptr
+                                          ? context_.inspector->probes_for(block)
+                                          : std::vector<Probe>();
+    const std::vector<Op> ops = translate(block, *context_.isa, probes, exits_);
     origins_.resize(exits_.size(), {&block, op_count_, static_cast<u16>(ops.size()), 0});
     Op* first = &ops_[op_count_];
     std::ranges::copy(ops, first);
     op_count_ += static_cast<u32>(ops.size());
-    if (compile_ == Compile::Everything) {
+    if (options_.compile == Compile::Everything) {
         compile(origins_.back());
     }
     return first_ops_[key] = first;
@@ -137,8 +152,8 @@ void Interpreter::link(const Op* first) {
         const Op* exit = context_.stopped_at;
         ops_[static_cast<std::size_t>(exit - ops_.data())].immediate =
             static_cast<u32>(first - exit) * static_cast<u32>(sizeof(Op));
-        if (host_code_) {
-            host_code_->link(*exit);
+        if (compiler_) {
+            compiler_->link(*exit);
         }
     }
 }
@@ -149,7 +164,7 @@ void Interpreter::find_hot_blocks(std::span<const Visit> visits) {
         if (origin.heat == kHot) {
             continue;
         }
-        if (++origin.heat == kHot && compile_ == Compile::Hot) {
+        if (++origin.heat == kHot && options_.compile == Compile::Hot) {
             compile(origin);
         }
     }
@@ -157,15 +172,14 @@ void Interpreter::find_hot_blocks(std::span<const Visit> visits) {
 }
 
 void Interpreter::compile(const Origin& origin) {
-    if (!host_code_) {
-        host_code_ = native::HostCode::make(*context_.memory, context_.isa);
+    if (!compiler_) {
+        compiler_ = options_.make_compiler(*context_.memory, context_.isa->traits);
     }
-    const std::span ops(&ops_[origin.first_op], origin.ops);
-    if (!host_code_) {
-        compile_ = Compile::Nothing;
-    } else if (!host_code_->is_full() && !ops.empty() && !host_code_->has(ops[0])) {
-        host_code_->compile(ops, meanings_of(*origin.block, context_.isa, needs_operands_));
-        compiled_blocks_ += host_code_->has(ops[0]) ? 1 : 0;
+    if (!compiler_) {
+        options_.compile = Compile::Nothing;
+    } else if (origin.ops != 0 &&
+               compiler_->compile({&ops_[origin.first_op], origin.ops}, origin.block->steps)) {
+        ++compiled_blocks_;
     }
 }
 
@@ -177,7 +191,7 @@ u32 Interpreter::exit_after(const Op* op) {
         const auto whole = std::ranges::find_if(
             origins_, [&](const Origin& each) { return op < &ops_[each.first_op] + each.ops; });
         Decoded& part = blocks_.emplace_back(*whole->block);
-        part.instructions.resize(count);
+        part.modes.resize(count);
         part.operations.resize(count);
         exits_.push_back({&part.operations, count, false});
         origins_.push_back({&part, 0, 0, 0});
@@ -191,10 +205,11 @@ void Interpreter::leave_block() {
         context_.visits[context_.visit_count++] = {exit_after(context_.stopped_at), 0};
     }
     const Visit visit = context_.visits[context_.visit_count - 1];
-    last_ = &origins_[visit.exit].block->instructions.back();
-    last_branch_ = last_->address;
-    it_state_ = last_->it_state_after;
-    context_.cpu.next = next_ = exits_[visit.exit].taken ? visit.target : last_->next();
+    last_ = origins_[visit.exit].block;
+    last_branch_ = last_->operations.back().address;
+    context_.cpu.mode = last_->modes.back();
+    context_.cpu.next = exits_[visit.exit].taken ? visit.target : last_->operations.back().next;
+    next_ = place_of(context_.cpu);
 }
 
-} // namespace pkbench::arm
+} // namespace pkbench

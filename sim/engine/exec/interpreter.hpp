@@ -5,34 +5,39 @@
 #include <unordered_map>
 #include <vector>
 
-#include "exec/native/host_code.hpp"
-#include "exec/reader.hpp"
+#include "exec/compiler.hpp"
+#include "exec/inspector.hpp"
 
-namespace pkbench::arm {
-
-// Which blocks run as host code, where there is any. The results are the same.
-enum class Compile : u8 { Hot, Nothing, Everything };
+namespace pkbench {
 
 class Interpreter {
 public:
-    // A batch always ends just before the instruction at a breakpoint, and just after a read of a
-    // Cortex-M's cycle counter.
-    Interpreter(Memory& memory, const Cpu& cpu, Isa isa, u32 stack_limit,
-                std::vector<u32> breakpoints, NeedsOperands needs_operands, Compile compile);
+    struct Options {
+        u32 stack_limit;
+        // A batch always ends just before the instruction at each of these.
+        std::vector<u32> breakpoints;
+        // Says which operations must record their operands.
+        std::function<bool(const Operation&)> needs_operands;
+        Compile compile;
+        MakeCompiler make_compiler;
+    };
+
+    Interpreter(Memory& memory, InstructionSet& isa, const Cpu& cpu, Options options);
 
     // Must come before the first run.
     void inspect(Inspector& inspector) {
-        inspector_ = &inspector;
-        compile_ = Compile::Nothing;
+        context_.inspector = &inspector;
+        options_.compile = Compile::Nothing;
     }
 
     // Runs at least one block. The batch is valid until the next call.
     Batch run();
 
     Cpu& cpu() { return context_.cpu; }
-    // The SVC or undefined instruction that ended the last batch, if one did. It is the caller's to
-    // carry out.
-    [[nodiscard]] const Instruction* trap() const;
+    // The block whose trap ended the last batch, if one did. It is the caller's to carry out.
+    [[nodiscard]] const Decoded* trapped() const {
+        return context_.stop == Stop::Trap ? last_ : nullptr;
+    }
     [[nodiscard]] bool read_cycle_counter() const { return context_.stop == Stop::CycleCounter; }
 
     [[nodiscard]] u32 lowest_sp() const { return context_.lowest_sp; }
@@ -54,7 +59,8 @@ private:
     };
 
     [[nodiscard]] bool is_breakpoint(u32 address) const;
-    const Op* first_op(u32 address);
+    [[nodiscard]] Decoded decode_block(u32 pointer, u32 mode) const;
+    const Op* first_op();
     void link(const Op* first);
     u32 exit_after(const Op* op);
     void leave_block();
@@ -62,10 +68,7 @@ private:
     void compile(const Origin& origin);
 
     Context context_;
-    Reader reader_;
-    std::vector<u32> breakpoints_;
-    NeedsOperands needs_operands_;
-    Inspector* inspector_ = nullptr;
+    Options options_;
     LazyArray<Access> trace_;
     LazyArray<OperandValues> operands_;
     LazyArray<Op> ops_;
@@ -73,17 +76,15 @@ private:
     std::deque<Decoded> blocks_;
     std::vector<Exit> exits_;
     std::vector<Origin> origins_;                  // of each exit
-    std::unordered_map<u64, const Op*> first_ops_; // by ITSTATE and address
+    std::unordered_map<u64, const Op*> first_ops_; // by mode and address
     std::unordered_map<const Op*, u32> early_exits_;
-    const Instruction* last_ = nullptr; // the last to run
+    const Decoded* last_ = nullptr; // the last to run
     u32 last_branch_ = 0;
-    u32 next_ = 0; // where the last batch left the pc
-    u8 it_state_ = 0;
+    u64 next_ = 0; // the mode and the pc that the last batch left
 
-    Compile compile_;
-    std::unique_ptr<native::HostCode> host_code_; // from when a block first needs it
+    std::unique_ptr<Compiler> compiler_; // from when a block first needs it
     u32 next_sample_ = 0;
     u64 compiled_blocks_ = 0;
 };
 
-} // namespace pkbench::arm
+} // namespace pkbench

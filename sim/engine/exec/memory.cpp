@@ -1,6 +1,7 @@
 #include "exec/memory.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace pkbench {
 namespace {
@@ -110,6 +111,15 @@ void Memory::note_change(u32 address, u32 size) {
                             [](u8 flag) { return flag != 0; });
         }
     }
+}
+
+std::optional<u32> Memory::fetch(u32 address, u32 size) const {
+    if (address % size != 0 || !allows(address, size, kExecute)) {
+        return std::nullopt;
+    }
+    u32 value = 0;
+    std::memcpy(&value, view(address, size).data(), size);
+    return value;
 }
 
 void Memory::mark_decoded(u32 address, u32 size) {

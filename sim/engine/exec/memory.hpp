@@ -1,6 +1,7 @@
 // The guest's address space: one flat window of host memory, with permissions per page.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,7 +29,7 @@ public:
     [[nodiscard]] bool in_window(u32 address, u64 size) const;
 
     // These act on every page that the range touches. A page reads as zeros until it is written.
-    // ARMv5 cannot forbid execution, so a readable page that has been written may be executed too.
+    // No core here forbids execution, so a readable page that has been written may be executed too.
     void protect(u32 address, u32 size, u8 permissions); // and maps it
     void unmap(u32 address, u32 size);
     [[nodiscard]] bool is_mapped(u32 address) const;
@@ -43,6 +44,8 @@ public:
     [[nodiscard]] std::span<const u8> view(u32 address, u32 size) const;
     std::span<u8> change(u32 address, u32 size);
 
+    // A halfword or a word of code, unless it is unaligned or may not be executed.
+    [[nodiscard]] std::optional<u32> fetch(u32 address, u32 size) const;
     // Changing bytes that were marked as decoded sets code_changed().
     void mark_decoded(u32 address, u32 size);
     [[nodiscard]] bool code_changed() const { return code_changed_; }

@@ -1,18 +1,18 @@
-// Predecoded operations, and the state that they run against.
+// The interpreter's form of a step, and the state that it runs against.
 #pragma once
 
 #include <array>
 
-#include "exec/devices.hpp"
+#include "exec/cpu.hpp"
 #include "exec/memory.hpp"
-#include "isa/arm/core.hpp"
-#include "isa/arm/instruction.hpp"
 #include "trace/batch.hpp"
 
-namespace pkbench::arm {
+namespace pkbench {
 
 struct Op;
 struct Context;
+class Inspector;
+class InstructionSet;
 
 // Each handler ends by calling the next, so its arguments stay in host registers.
 using Handler = void (*)(const Op* op, Context* context, Access* trace, u8* memory, u32 visit_tag);
@@ -53,11 +53,13 @@ struct Context {
     u32 lowest_sp = 0;
     u32 stack_limit = 0;
     Cpu cpu;
-    Isa isa = Isa::V5TE;
     Skipped skipped;
     Memory* memory = nullptr;
-    Devices devices;
-    bool read_cycle_counter = false; // the access under way does
+    InstructionSet* isa = nullptr;
+    Inspector* inspector = nullptr;
+    // Where the last checked access went.
+    bool at_device = false;
+    bool at_cycle_counter = false;
     OperandValues* operands_end = nullptr;
 
     Stop stop = Stop::BatchFull;
@@ -70,4 +72,4 @@ struct Context {
     std::array<Jump, kJumps> jumps{};
 };
 
-} // namespace pkbench::arm
+} // namespace pkbench

@@ -7,7 +7,6 @@
 
 #include "base/fault.hpp"
 #include "exec/native/x86_64.hpp"
-#include "fuzz/firmware.hpp"
 #include "fuzz/machines.hpp"
 #include "fuzz/programs.hpp"
 #include "observers/leaks/tracker.hpp"
@@ -102,7 +101,7 @@ void check(const Request& request, Machine machine, const Measured& measured) {
 
 // All that a run shows, whether or not it ends in a fault.
 std::pair<std::string, std::vector<Counts>> trace_of(Request request, const Machine& machine,
-                                                     arm::Compile compile) try {
+                                                     Compile compile) try {
     request.compile = compile;
     request.max_instructions /= 5; // a program that changes itself is compiled again each time
     Simulation simulation(request);
@@ -132,17 +131,19 @@ std::pair<std::string, std::vector<Counts>> trace_of(Request request, const Mach
 
 // Follows secrets that are strewn over the program's image. Its output must be `expected`, if that
 // is given, and with no secret there can be no finding.
-void check_leaks(const Request& request, Dice& dice, const os::Output* expected) {
+void check_leaks(const Request& request, const std::string& core, Dice& dice,
+                 const os::Output* expected) {
     Simulation simulation(request);
     const bool has_secrets = !dice.one_in(4);
     const u32 place = (request.launch.entry & ~3U) + (4 * dice.below(256));
     leaks::Layout marks;
     (dice.one_in(2) ? marks.secret : marks.declassify).push_back(place);
     const bool marked = has_secrets && dice.one_in(3);
-    leaks::Tracker tracker(simulation.memory(), request.isa, marked ? marks : leaks::Layout{});
+    leaks::Tracker tracker(simulation.memory(), simulation.instruction_set(),
+                           leaks::Leakage::of(core), marked ? marks : leaks::Layout{});
     for (const auto& segment : request.launch.segments) {
         const std::span<u8> masks =
-            tracker.masks(segment.address, std::min(segment.size, 1U << 17));
+            tracker.memory_masks(segment.address, std::min(segment.size, 1U << 17));
         for (std::size_t at = 0; has_secrets && at < masks.size(); at += 1 + dice.below(16)) {
             masks[at] = static_cast<u8>(dice.below(256));
         }
@@ -156,7 +157,7 @@ void check_leaks(const Request& request, Dice& dice, const os::Output* expected)
     } catch (const Fault&) {
         require(expected == nullptr || marked, "the leak check made the program fail");
     }
-    const std::vector<leaks::Finding> findings = tracker.findings();
+    const std::vector<leaks::Finding> findings = tracker.findings.all();
     require(has_secrets || findings.empty(), "a leak was found where there is no secret");
     runs_with_leaks += findings.empty() ? 0 : 1;
 }
@@ -167,23 +168,12 @@ std::string run(u32 seed) {
     Request request;
     request.max_instructions = 100'000;
     request.whole = !dice.one_in(4);
-    std::vector<Machine> machines;
-    if (dice.one_in(3)) {
-        put_random_firmware(dice, request);
-        machines = random_cortex_m_machines(dice, request.isa == arm::Isa::V7M ? "cortex-m3"
-                                                                               : "cortex-m4");
-    } else {
-        std::vector<u32> places;
-        request.launch = random_program(dice, places);
-        machines = random_machines(dice, places);
-        if (!request.whole) {
-            request.markers = {places[dice.below(places.size())],
-                               places[dice.below(places.size())]};
-        }
-    }
+    const auto& kinds = ProgramKind::all();
+    const std::vector<Machine> machines =
+        std::next(kinds.begin(), dice.below(kinds.size()))->second(dice, request);
     const bool profile = dice.one_in(4);
-    require(trace_of(request, machines[0], arm::Compile::Everything) ==
-                trace_of(request, machines[0], arm::Compile::Nothing),
+    require(trace_of(request, machines[0], Compile::Everything) ==
+                trace_of(request, machines[0], Compile::Nothing),
             "host code and the interpreter differ");
     std::optional<Measured> result;
     std::string cause;
@@ -194,7 +184,8 @@ std::string run(u32 seed) {
     }
     if (dice.one_in(2)) {
         try {
-            check_leaks(request, dice, result ? &result->result.output : nullptr);
+            check_leaks(request, machines[0].word("core.model"), dice,
+                        result ? &result->result.output : nullptr);
         } catch (const Fault&) {
             require(!result, "the program could not be loaded for the leak check");
         }
@@ -203,7 +194,7 @@ std::string run(u32 seed) {
         return cause.substr(0, cause.find_first_of("0123456789"));
     }
     check(request, machines.back(), *result);
-    return request.firmware_sp ? "finished, as firmware" : "finished";
+    return request.launch.firmware_sp ? "finished, as firmware" : "finished";
 }
 
 } // namespace

@@ -1,10 +1,10 @@
-// What the guest's operating system cannot or will not do. Process turns it into a Fault.
+// What the guest's operating system cannot or will not do. `blaming` turns it into a Fault.
 #pragma once
 
 #include <stdexcept>
 #include <string>
 
-#include "base/integers.hpp"
+#include "base/fault.hpp"
 
 namespace pkbench::os {
 
@@ -12,6 +12,11 @@ class Failure : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
+
+// Calls `act`, and puts any failure down to the instruction at `address`.
+auto blaming(u32 address, auto act) try { return act(); } catch (const Failure& failure) {
+    throw Fault(failure.what(), address & ~1U);
+}
 
 // As the command line takes it.
 inline std::string size_text(u64 bytes) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -39,7 +40,8 @@ struct Redirect {
 struct Launch {
     std::vector<Segment> segments;
     u32 entry = 0;
-    Range program_headers; // where they are loaded, if they are
+    std::optional<u32> firmware_sp; // the first stack pointer, if the program is firmware
+    Range program_headers;          // where they are loaded, if they are
     // A program built with our runtime has these inside its image. For others they are empty.
     Range stack;
     Range heap;

@@ -24,9 +24,9 @@ enum Operation : u8 {
 
 } // namespace
 
-Marker M5Ops::call(System& system, u32 encoding, arm::Cpu& cpu) {
+Marker M5Ops::call(System& system, u32 operation, std::span<u32> arguments) {
     const bool marks = system.launch.measures_regions;
-    switch (const u32 operation = bits(encoding, 23, 16)) {
+    switch (operation) {
     case ResetStats: return marks ? reset(system.launch) : Marker::None;
     case DumpStats: return marks ? dump() : Marker::None;
     case DumpResetStats:
@@ -39,11 +39,11 @@ Marker M5Ops::call(System& system, u32 encoding, arm::Cpu& cpu) {
         remarks_.emplace_back("the program was ended at its first m5_exit");
         system.exit_status = 0;
         return std::exchange(counting_, false) ? Marker::Stop : Marker::None;
-    case Fail: throw Failure("called m5_fail with the code " + std::to_string(cpu.r[2]));
+    case Fail: throw Failure("called m5_fail with the code " + std::to_string(arguments[2]));
     case Nanoseconds: {
         const u64 now = system.clock.read();
-        cpu.r[0] = static_cast<u32>(now);
-        cpu.r[1] = static_cast<u32>(now >> 32);
+        arguments[0] = static_cast<u32>(now);
+        arguments[1] = static_cast<u32>(now >> 32);
         return Marker::None;
     }
     case Checkpoint:

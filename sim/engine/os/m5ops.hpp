@@ -1,21 +1,15 @@
 // gem5's pseudo-instructions, with which many benchmarks already mark their region of interest.
 #pragma once
 
-#include "isa/arm/cpu.hpp"
+#include "exec/step.hpp"
 #include "os/system.hpp"
 
 namespace pkbench::os {
 
-// Some instructions that trap mark the region to measure.
-enum class Marker : u8 { None, Start, Stop };
-
 class M5Ops {
 public:
-    // In ARM state, and whatever its condition.
-    static bool is_one(u32 encoding) { return (encoding & 0x0f00ffff) == 0x0e000110; }
-
     // Throws Failure for an operation that is not supported, or a dump with no reset before it.
-    Marker call(System& system, u32 encoding, arm::Cpu& cpu);
+    Marker call(System& system, u32 operation, std::span<u32> arguments);
     // gem5 dumps its statistics when the program ends.
     Marker end_program();
     void add_to(Output& output) const;

@@ -1,68 +1,39 @@
 #include "os/process.hpp"
 
-#include "base/fault.hpp"
 #include "os/failure.hpp"
-#include "os/start_up.hpp"
 
 namespace pkbench::os {
 
-Process::Process(const Launch& launch) try
-    : system_(launch), stack_(launch.stack.empty() ? system_.space.loader_stack() : launch.stack) {
-    map_user_helpers(memory());
-    initial_cpu_.r[arm::kSp] = push_arguments(system_);
-    initial_cpu_.next = launch.entry;
-} catch (const Failure& failure) {
-    throw Fault(failure.what(), launch.entry & ~1U);
+void Process::call_linux(const LinuxCall& call, Cpu& cpu) {
+    const Call name = call_named(call.name);
+    Arguments arguments{};
+    u64 deciding = u64{1} << call.number;
+    for (u32 index = 0; index < arguments.size(); ++index) {
+        arguments[index] = cpu.r[call.arguments[index]];
+        deciding |= index < deciding_arguments(name) ? u64{1} << call.arguments[index] : 0;
+    }
+    if (Witness* witness = system_.space.witness) {
+        witness->called({call.address, deciding, call.result});
+    }
+    const Answer answer =
+        name == "sigaltstack"_call
+            ? signals_.set_stack(arguments[0], arguments[1], cpu.r[call.stack_pointer])
+            : answer_call(system_, signals_, name, arguments);
+    if (!answer) {
+        throw Failure("unsupported system call " + std::to_string(cpu.r[call.number]) +
+                      (call.name.empty() ? "" : " (" + std::string(call.name) + ")"));
+    }
+    cpu.r[call.result] = static_cast<u32>(*answer);
 }
 
-void Process::check_memory_limit(u32 pc) const try {
-    system_.space.check_limit();
-} catch (const Failure& failure) {
-    throw Fault(failure.what(), pc);
-}
-
-// A signal waits while a user helper runs, since those must be atomic.
-void Process::advance(u64 instructions, arm::Cpu& cpu, bool traps) try {
-    system_.clock.set_instructions(instructions);
-    system_.tree.set_instructions(instructions);
-    if (!traps && cpu.next < kUserHelpers) {
-        signals_.deliver(cpu);
+void Process::semihost(Cpu& cpu, u8 first, u32 address) {
+    const u32 operation = cpu.r[first];
+    const u32 block = cpu.r[first + 1];
+    if (Witness* witness = system_.space.witness) {
+        const u32 words = Semihosting::deciding_words(operation);
+        witness->called({address, u64{words == 0 ? 0b01U : 0b11U} << first, first, block, words});
     }
-} catch (const Failure& failure) {
-    throw Fault(failure.what(), cpu.next & ~1U);
-}
-
-Marker Process::trap(const arm::Instruction& in, arm::Cpu& cpu) try {
-    if (in.kind == arm::Kind::Undefined) {
-        return undefined(in, cpu);
-    }
-    supervisor_call(in, cpu);
-    return exited() ? m5ops_.end_program() : Marker::None;
-} catch (const Failure& failure) {
-    throw Fault(failure.what(), in.address);
-}
-
-Marker Process::undefined(const arm::Instruction& in, arm::Cpu& cpu) {
-    if (!in.thumb && M5Ops::is_one(in.encoding)) {
-        return m5ops_.call(system_, in.encoding, cpu);
-    }
-    cpu.next = in.address | (in.thumb ? 1 : 0);
-    if (!signals_.catch_undefined(cpu)) {
-        throw Failure("undefined instruction " + hex(in.encoding));
-    }
-    return Marker::None;
-}
-
-void Process::supervisor_call(const arm::Instruction& call, arm::Cpu& cpu) {
-    auto& r = cpu.r;
-    if (call.immediate == 0) {
-        linux_call(system_, signals_, cpu);
-    } else if (call.immediate == (call.thumb ? Semihosting::kThumbCall : Semihosting::kArmCall)) {
-        r[0] = semihosting_.call(system_, r[0], r[1]);
-    } else {
-        throw Failure("unsupported call svc " + hex(call.immediate) +
-                      ", which is neither Linux EABI nor semihosting");
-    }
+    cpu.r[first] = semihosting_.call(system_, operation, block);
 }
 
 Output Process::take_output() {

@@ -93,6 +93,17 @@ void store_heap_information(AddressSpace& space, u32 block) {
 
 } // namespace
 
+u32 Semihosting::deciding_words(u32 operation) {
+    switch (operation) {
+    case Close: return 1;
+    case Seek: return 2;
+    case Open:
+    case Write:
+    case Read: return 3;
+    default: return 0;
+    }
+}
+
 u32 Semihosting::result(i64 value) {
     if (value < 0) {
         error_ = static_cast<u32>(-value);
@@ -118,7 +129,7 @@ u32 Semihosting::call(System& system, u32 operation, u32 block) {
         return shortfall(system.read(a(0), a(1), wanted), wanted);
     }
     case Write: return shortfall(system.write(a(0), a(1), a(2)), a(2));
-    // The debugger's console is standard error, as in qemu-arm.
+    // The debugger's console is standard error, as in QEMU.
     case WriteCharacter: system.write(kStandardError, block, 1); return 0;
     case WriteString: files.write(kStandardError, space.read_string(block, ~0U)); return 0;
     case Seek: return result(std::min<i64>(files.seek(a(0), a(1), OpenFiles::From::Start), 0));

@@ -1,4 +1,5 @@
-// Arm's semihosting calls ("Semihosting for AArch32 and AArch64"), as rdimon.specs makes them.
+// The calls of "Semihosting for AArch32 and AArch64", which RISC-V has adopted too, as newlib makes
+// them.
 #pragma once
 
 #include "os/system.hpp"
@@ -7,9 +8,8 @@ namespace pkbench::os {
 
 class Semihosting {
 public:
-    // The SVC's immediate in each state.
-    static constexpr u32 kArmCall = 0x123456;
-    static constexpr u32 kThumbCall = 0xab;
+    // How many words of its block place or size the work of a call on a file.
+    static u32 deciding_words(u32 operation);
 
     // `block` is usually the address of the operation's arguments. Throws Failure for an
     // operation that is not supported.

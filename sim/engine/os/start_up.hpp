@@ -5,13 +5,11 @@
 
 namespace pkbench::os {
 
-constexpr u32 kUserHelpers = 0xffff0000;
+// Lays out argv, the environment and the auxiliary vector, whose AT_HWCAP is `capabilities`. Gives
+// the stack pointer.
+u32 push_arguments(System& system, u32 capabilities);
 
-// Lays out argv, the environment and the auxiliary vector, and returns the stack pointer.
-u32 push_arguments(System& system);
-
-// The page of routines through which ARMv5 code gets atomics and its thread pointer.
-void map_user_helpers(Memory& memory);
-void set_thread_pointer(Memory& memory, u32 pointer);
+// Writes to mapped memory, whatever its permissions.
+void put_words(Memory& memory, u32 address, const std::vector<u32>& words);
 
 } // namespace pkbench::os

@@ -38,6 +38,7 @@ struct System {
     AddressSpace space;
     FileTree tree;
     OpenFiles files;
+    std::string machine_name; // as uname gives it
     u32 creation_mask = 022;
     std::optional<int> exit_status;
     bool heap_was_full = false;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/fault.hpp"
+#include "os/failure.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -19,9 +19,8 @@ constexpr u64 kBytesPerInstruction = 16;
 constexpr u64 kFreeOverhead = 20'000'000;
 constexpr u32 kBatchesPerAnchor = 4096;
 
-bool same(const arm::Cpu& a, const arm::Cpu& b) {
-    const auto flags = [](const arm::Flags& f) { return std::array{f.n(), f.z(), f.c, f.v, f.q}; };
-    return a.next == b.next && a.r == b.r && flags(a.flags) == flags(b.flags);
+bool same(const Cpu& a, const Cpu& b) {
+    return a.next == b.next && a.r == b.r && a.flags.nzcv() == b.flags.nzcv();
 }
 
 } // namespace
@@ -35,7 +34,7 @@ void Watchdog::forget_code(bool guest_changed_it) {
 }
 
 // The same registers twice, with no store and no call between, will repeat until a signal comes.
-bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call) {
+bool Watchdog::is_stuck(const Batch& batch, const Cpu& cpu, bool made_call) {
     suspect_ = suspect_ && !made_call && std::ranges::none_of(batch.data, &Access::is_store);
     if (batches_++ % kBatchesPerAnchor == 0) {
         anchor_ = cpu;
@@ -45,7 +44,7 @@ bool Watchdog::is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call)
     return !made_call && same(cpu, anchor_) && std::exchange(suspect_, true);
 }
 
-void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call) {
+void Watchdog::check(const Batch& batch, const Cpu& cpu, u64 instructions, bool made_call) {
     const u32 pc = batch.exits[batch.visits.back().exit].last().address;
     const auto limit = [&] {
         return "the limit of " + std::to_string(max_instructions_) +
@@ -54,16 +53,18 @@ void Watchdog::check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, 
     if (instructions > max_instructions_) {
         throw Fault("ran past " + limit(), pc);
     }
-    if (is_stuck(batch, cpu, made_call || process_.alarm_is_set())) {
+    if (is_stuck(batch, cpu, made_call || process_.signals().alarm_is_set())) {
         throw Fault("is in an endless loop, and would run past any limit on instructions", pc);
     }
-    process_.check_memory_limit(pc);
+    const System& system = process_.system();
+    blaming(pc, [&] { system.space.check_limit(); });
 
     for (; exits_ < batch.exits.size(); ++exits_) {
         decoded_ += batch.exits[exits_].instructions;
     }
     overhead_ += made_call ? kCallCost : 0;
-    const u64 overhead = overhead_ + (process_.bytes_handled() / kBytesPerInstruction);
+    const u64 bytes_handled = system.space.bytes_handled() + system.tree.bytes_handled();
+    const u64 overhead = overhead_ + (bytes_handled / kBytesPerInstruction);
     if (overhead > std::max(max_instructions_, kFreeOverhead)) {
         throw Fault("its system calls, region markers or changes to its code took more work than " +
                         limit(),

@@ -8,7 +8,7 @@ namespace pkbench::os {
 
 class Watchdog {
 public:
-    Watchdog(const Process& process, u64 max_instructions)
+    Watchdog(Process& process, u64 max_instructions)
         : process_(process), max_instructions_(max_instructions) {}
 
     void note_marker();
@@ -16,19 +16,19 @@ public:
     void forget_code(bool guest_changed_it);
 
     // After every batch, with the instructions run so far. Throws Fault.
-    void check(const Batch& batch, const arm::Cpu& cpu, u64 instructions, bool made_call);
+    void check(const Batch& batch, const Cpu& cpu, u64 instructions, bool made_call);
 
 private:
-    bool is_stuck(const Batch& batch, const arm::Cpu& cpu, bool made_call);
+    bool is_stuck(const Batch& batch, const Cpu& cpu, bool made_call);
 
-    const Process& process_;
+    Process& process_;
     u64 max_instructions_;
     // Work that no instruction pays for. It has an allowance as large as the instructions'.
     u64 overhead_ = 0;
     std::size_t exits_ = 0; // those that `decoded_` counts
     u64 decoded_ = 0;       // instructions, since the code was last forgotten
 
-    arm::Cpu anchor_;
+    Cpu anchor_;
     u32 batches_ = 0;
     bool suspect_ = false; // the anchor has come round once, and nothing has been stored since
 };

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/fault.hpp"
-#include "os/process.hpp"
+#include "exec/step.hpp"
 
 namespace pkbench {
 
@@ -24,17 +24,17 @@ public:
         return markers_ ? std::vector{markers_->start, markers_->stop} : std::vector<u32>{};
     }
 
-    [[nodiscard]] os::Marker marker_at(u32 address) const {
+    [[nodiscard]] Marker marker_at(u32 address) const {
         if (!markers_ || (address != markers_->start && address != markers_->stop)) {
-            return os::Marker::None;
+            return Marker::None;
         }
         const bool stops = address == markers_->stop && (address != markers_->start || inside());
-        return stops ? os::Marker::Stop : os::Marker::Start;
+        return stops ? Marker::Stop : Marker::Start;
     }
 
     // Returns whether measuring starts or stops here. `pc` is blamed if the marker is unbalanced.
-    bool pass(os::Marker marker, u32 pc) {
-        if (marker == os::Marker::Start) {
+    bool pass(Marker marker, u32 pc) {
+        if (marker == Marker::Start) {
             return depth_++ == 0;
         }
         if (!inside()) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "simulation/bare_metal.hpp"
+#include "fast/host_code/host_code.hpp"
+#include "isa/registry.hpp"
+#include "os/failure.hpp"
 
 namespace pkbench {
 namespace {
@@ -11,22 +13,16 @@ constexpr u32 kBatchesBetweenPolls = 64;
 
 } // namespace
 
-Simulation::Simulation(const Request& request)
+Simulation::Simulation(const Request& request) try
     : request_(request), process_(request.launch), watchdog_(process_, request.max_instructions),
-      interpreter_(
-          process_.memory(), initial_cpu(), request.isa, process_.stack().start,
-          Regions(request.markers).addresses(),
-          [this](const Operation& operation) { return needs_operands(operation); },
-          request.compile),
-      regions_(request.markers) {}
-
-arm::Cpu Simulation::initial_cpu() const {
-    arm::Cpu cpu = process_.initial_cpu();
-    if (request_.firmware_sp) {
-        cpu.r[arm::kSp] = *request_.firmware_sp;
-        cpu.r[arm::kLr] = ~0U;
-    }
-    return cpu;
+      isa_(RegisteredInstructionSet::make(request.instruction_set, process_)),
+      interpreter_(process_.memory(), *isa_, isa_->start(),
+                   {process_.stack().start, Regions(request.markers).addresses(),
+                    [this](const Operation& operation) { return needs_operands(operation); },
+                    request.compile, host_code::HostCode::make}),
+      regions_(request.markers) {
+} catch (const os::Failure& failure) {
+    throw Fault(failure.what(), request.launch.entry & ~1U);
 }
 
 bool Simulation::needs_operands(const Operation& operation) const {
@@ -46,7 +42,7 @@ void Simulation::count_cycle_counter_reads(const std::function<void()>& poll) {
 }
 
 void Simulation::run_to_end(const std::function<void()>& poll) {
-    for (u32 batches = 1; !process_.exited() && !result_.halted_at; ++batches) {
+    for (u32 batches = 1; !process_.exited() && !process_.halted_at; ++batches) {
         pass(regions_.marker_at(interpreter_.cpu().next & ~1U));
         run_batch();
         if (batches % kBatchesBetweenPolls == 0) {
@@ -58,7 +54,7 @@ void Simulation::run_to_end(const std::function<void()>& poll) {
 Result Simulation::run(const std::function<void()>& poll) {
     if (request_.whole) {
         start_measuring(process_.stack().end);
-    } else if (request_.isa != arm::Isa::V5TE && !request_.markers) {
+    } else if (isa_->traits.has_cycle_counter && !request_.markers) {
         count_cycle_counter_reads(poll);
     }
     run_to_end(poll);
@@ -66,6 +62,7 @@ Result Simulation::run(const std::function<void()>& poll) {
         stop_measuring();
     }
     result_.compiled_blocks = interpreter_.compiled_blocks();
+    result_.halted_at = process_.halted_at;
     result_.ended_in_region = regions_.inside();
     result_.output = process_.take_output();
     return std::move(result_);
@@ -84,40 +81,41 @@ void Simulation::run_batch() {
         observer->observe(batch, request_.whole || regions_.inside());
     }
     last_branch_ = batch.exits[batch.visits.back().exit].last().address;
-    const arm::Instruction* trapped = interpreter_.trap();
+    const Decoded* trapped = interpreter_.trapped();
+    Cpu& cpu = interpreter_.cpu();
     instructions_ += batch.instructions;
-    watchdog_.check(batch, interpreter_.cpu(), instructions_, trapped != nullptr);
-    process_.advance(instructions_, interpreter_.cpu(), trapped != nullptr);
+    watchdog_.check(batch, cpu, instructions_, trapped != nullptr);
+    process_.system().clock.set_instructions(instructions_);
+    process_.system().tree.set_instructions(instructions_);
     if (trapped != nullptr) {
         trap(*trapped);
-    } else if (interpreter_.read_cycle_counter()) {
+        return;
+    }
+    os::blaming(cpu.next, [&] { isa_->interrupt(cpu); });
+    if (interpreter_.read_cycle_counter()) {
         pass_cycle_counter_read();
     }
 }
 
-void Simulation::trap(const arm::Instruction& in) {
-    const std::optional<arm::Instruction> call =
-        request_.isa == arm::Isa::V5TE
-            ? in
-            : cortex_m_call(in, request_.isa, request_.firmware_sp.has_value());
-    if (call) {
-        pass(process_.trap(*call, interpreter_.cpu()));
-    } else {
-        result_.halted_at = in.address;
-    }
+void Simulation::trap(const Decoded& block) {
+    const Marker marker = os::blaming(last_branch_, [&] {
+        const Marker given = block.trap(interpreter_.cpu());
+        return process_.exited() && given == Marker::None ? process_.end_program() : given;
+    });
+    marker == Marker::CycleCounter ? pass_cycle_counter_read() : pass(marker);
 }
 
 void Simulation::pass_cycle_counter_read() {
     const u64 read = ++result_.cycle_counter_reads;
     if (last_cycle_counter_read_ != 0 && (read == 1 || read == last_cycle_counter_read_)) {
-        pass(read == 1 ? os::Marker::Start : os::Marker::Stop);
+        pass(read == 1 ? Marker::Start : Marker::Stop);
     } else {
         watchdog_.note_marker();
     }
 }
 
-void Simulation::pass(os::Marker marker) {
-    if (marker == os::Marker::None || request_.whole) {
+void Simulation::pass(Marker marker) {
+    if (marker == Marker::None || request_.whole) {
         return;
     }
     watchdog_.note_marker();
@@ -125,7 +123,7 @@ void Simulation::pass(os::Marker marker) {
         return;
     }
     if (regions_.inside()) {
-        start_measuring(interpreter_.cpu().r[arm::kSp]);
+        start_measuring(interpreter_.cpu().r[isa_->traits.stack_pointer]);
     } else {
         stop_measuring();
     }
@@ -141,8 +139,9 @@ void Simulation::stop_measuring() {
         observer->end_region();
     }
     ++result_.regions;
-    const arm::Cpu& cpu = interpreter_.cpu();
-    const bool has_one_stack = process_.is_on_stack(cpu.r[arm::kSp]) && cpu.special.other_sp == 0;
+    const Cpu& cpu = interpreter_.cpu();
+    const bool has_one_stack =
+        process_.is_on_stack(cpu.r[isa_->traits.stack_pointer]) && isa_->has_one_stack(cpu);
     if (result_.peak_stack_bytes && has_one_stack) {
         result_.peak_stack_bytes =
             std::max(*result_.peak_stack_bytes, sp_at_start_ - interpreter_.lowest_sp());
@@ -150,7 +149,8 @@ void Simulation::stop_measuring() {
         result_.peak_stack_bytes.reset();
     }
     // Firmware keeps its heap wherever its linker script says.
-    result_.peak_heap_bytes = request_.firmware_sp ? std::nullopt : process_.peak_heap_bytes();
+    result_.peak_heap_bytes =
+        request_.launch.firmware_sp ? std::nullopt : process_.system().space.peak_heap_bytes();
 }
 
 } // namespace pkbench

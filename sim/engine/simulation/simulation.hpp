@@ -15,12 +15,11 @@ namespace pkbench {
 
 struct Request {
     os::Launch launch;
-    arm::Isa isa = arm::Isa::V5TE;
-    std::optional<u32> firmware_sp; // from its vector table, if the program is firmware
+    std::string instruction_set;    // a name that a folder of isa/ has registered
     bool whole = true;              // or else only what the program marks
     std::optional<Markers> markers; // a program can also mark with instructions that trap
     u64 max_instructions = 0;
-    arm::Compile compile = arm::Compile::Hot;
+    Compile compile = Compile::Hot;
 };
 
 struct Result {
@@ -44,14 +43,15 @@ public:
     // What observers are built for.
     [[nodiscard]] u64 window_bytes() { return process_.memory().window_bytes(); }
     [[nodiscard]] const Memory& memory() { return process_.memory(); }
+    [[nodiscard]] const InstructionSet& instruction_set() const { return *isa_; }
     [[nodiscard]] os::Range stack() const { return process_.stack(); }
 
     void attach(Observer& observer) { observers_.push_back(&observer); }
     // A run can have one of these.
-    void inspect(arm::Inspector& inspector, os::Witness& witness) {
+    void inspect(Inspector& inspector, os::Witness& witness) {
         attach(inspector);
         interpreter_.inspect(inspector);
-        process_.set_witness(witness);
+        process_.system().space.witness = &witness;
     }
     // `poll` is called many times a second, and may throw to end the run.
     Result run(const std::function<void()>& poll);
@@ -59,21 +59,21 @@ public:
     os::Output take_output() { return process_.take_output(); }
 
 private:
-    [[nodiscard]] arm::Cpu initial_cpu() const;
     [[nodiscard]] bool needs_operands(const Operation& operation) const;
     void count_cycle_counter_reads(const std::function<void()>& poll);
     void run_to_end(const std::function<void()>& poll);
     void run_batch();
-    void trap(const arm::Instruction& in);
+    void trap(const Decoded& block);
     void pass_cycle_counter_read();
-    void pass(os::Marker marker);
+    void pass(Marker marker);
     void start_measuring(u32 sp);
     void stop_measuring();
 
     const Request& request_;
     os::Process process_;
     os::Watchdog watchdog_;
-    arm::Interpreter interpreter_;
+    std::unique_ptr<InstructionSet> isa_;
+    Interpreter interpreter_;
     Regions regions_;
     std::vector<Observer*> observers_;
     u64 instructions_ = 0;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/arm/fpu/instructions.hpp"
+#include "isa/arm/semantics/floats.hpp"
 
 namespace pkbench::arm {
 namespace {
@@ -78,14 +78,14 @@ u64 addressing_of(const Instruction& in) {
     u64 fields = in.immediate;
     for (const u8 field : {in.rn, in.rm, static_cast<u8>(in.operand), static_cast<u8>(in.width),
                            static_cast<u8>(in.subtract), static_cast<u8>(in.write_back)}) {
-        fields = fields << 5 | field;
+        fields = fields << 6 | field;
     }
     return fields;
 }
 
 } // namespace
 
-Operation describe(const Instruction& in, Isa /*isa*/) {
+Operation describe(const Instruction& in) {
     Operation op{.address = in.address,
                  .next = in.next(),
                  .target = in.kind == Kind::Branch ? in.immediate : 0,
@@ -111,6 +111,8 @@ Operation describe(const Instruction& in, Isa /*isa*/) {
         op.shifted =
             op.kind == Class::Alu && in.operand >= Operand::Lsl ? register_of(in.rm) : kNoRegister;
     }
+    op.plain_alu = in.kind == Kind::CountLeadingZeros ||
+                   (in.kind == Kind::DataProcessing && in.operand < Operand::Rrx);
     if (op.transfers()) {
         op.transfer_bytes = static_cast<u8>(std::min(bytes_of(in.width), 4U));
         op.write_back = in.write_back;

@@ -6,6 +6,6 @@
 
 namespace pkbench::arm {
 
-Operation describe(const Instruction& in, Isa isa);
+Operation describe(const Instruction& in);
 
 } // namespace pkbench::arm

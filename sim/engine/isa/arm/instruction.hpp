@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "isa/arm/cpu.hpp"
+#include "isa/arm/registers.hpp"
 
 namespace pkbench::arm {
 
@@ -119,8 +119,6 @@ constexpr u32 bytes_of(Width width) {
     return kBytes[static_cast<u32>(width)];
 }
 
-constexpr u8 kAlways = 14;
-
 constexpr bool is_comparison(Opcode opcode) {
     return opcode >= Opcode::Tst && opcode <= Opcode::Cmn;
 }
@@ -191,11 +189,6 @@ private:
     [[nodiscard]] u64 sources() const;
     [[nodiscard]] u64 results() const;
 };
-
-// What the manual calls unpredictable decodes as Undefined, so that it fails the run.
-Instruction decode_arm(u32 address, u32 word);
-// `following` is the next halfword: the two halves of BL and BLX are one instruction.
-Instruction decode_thumb(u32 address, u32 half, u32 following);
 
 // Sets the operand to rm, shifted as the two-bit type and five-bit amount fields say.
 void set_shifted_operand(Instruction& instruction, u32 type, u32 amount);

@@ -16,13 +16,13 @@ class Calls {
 public:
     void call(u32 address, u32 return_address, u32 sp) {
         const Frame& top = frames_.back();
-        // Thumb code also uses BL as a far jump, perhaps round a loop.
+        // Compilers also use a call as a far jump, perhaps round a loop.
         if ((top.callers[0] != address || top.sp != sp) && frames_.size() < kMaxFrames) {
             frames_.push_back({{address, top.callers[0], top.callers[1]}, return_address, sp});
         }
     }
 
-    // Any indirect jump may end calls: longjmp ends several, and the helpers for Thumb's switch
+    // Any indirect jump may end calls: longjmp ends several, and the helpers for compact switch
     // statements return to somewhere else.
     void jump(u32 target, u32 sp, bool looks_like_return) {
         std::size_t live = frames_.size();

@@ -2,7 +2,8 @@
 // since a secret byte is never higher than 255, although its C and its Z are both secret.
 #pragma once
 
-#include "observers/leaks/bits.hpp"
+#include "base/tracked.hpp"
+#include "exec/cpu.hpp"
 
 namespace pkbench::leaks {
 
@@ -18,7 +19,6 @@ constexpr Conditions kGreater = 64;
 constexpr Conditions kFlags = kZ | kC | kN | kV;
 
 constexpr Conditions tested_by(u32 condition) { return 1U << (condition / 2); }
-constexpr u32 when(bool holds, u32 mask) { return (0 - static_cast<u32>(holds)) & mask; }
 
 // Where nothing more is known than which flags are secret.
 constexpr Conditions from_flags(Conditions flags) {
@@ -36,38 +36,63 @@ constexpr u32 to_status(Conditions secret) {
            when((secret & kC) != 0, 1U << 29) | when((secret & kV) != 0, 1U << 28);
 }
 
-template <class T>
-bool may_be_zero_or_not(Tracked<T> x) {
-    return x.secret != 0 && x.least() == 0;
-}
-
-template <class T>
-Conditions sign_and_zero(Tracked<T> x) {
-    return when(x.secret >> ((8 * sizeof(T)) - 1) != 0, kN) | when(may_be_zero_or_not(x), kZ);
+inline Conditions sign_and_zero(Bits x) {
+    return when(bit(x.secret, 31), kN) | when((x == 0).secret != 0, kZ);
 }
 
 // After x + y + carry, which gave `sum`. Each condition is a threshold on the true sum.
-inline Conditions after_sum(Bits x, Bits y, Bits carry, Bits sum) {
-    if ((x.secret | y.secret | carry.secret) == 0) {
-        return 0;
-    }
+[[gnu::noinline]] inline Conditions after_sum(Bits x, Bits y, Bits carry, Bits sum) {
     constexpr i64 kCarry = i64{1} << 32;
     const i64 least = i64{x.least()} + y.least() + carry.least();
     const i64 most = i64{x.most()} + y.most() + carry.most();
     // Flipping the signs puts signed numbers in unsigned order, and adds 2^32 to their sum.
-    const Bits a = x.flipped(kSign);
-    const Bits b = y.flipped(kSign);
+    const Bits a = x ^ kSign;
+    const Bits b = y ^ kSign;
     const i64 lowest = i64{a.least()} + b.least() + carry.least() - kCarry;
     const i64 highest = i64{a.most()} + b.most() + carry.most() - kCarry;
     const auto unsigned_spans = [&](i64 edge) { return (least < edge) & (most >= edge); };
     const auto signed_spans = [&](i64 edge) { return (lowest < edge) & (highest >= edge); };
 
     const bool reaches_zero = least == 0 || (least <= kCarry && most >= kCarry);
-    const bool unequal = carry.least() == 1 && (x ^ y.flipped()).least() != 0;
+    const bool unequal = carry.least() == 1 && (x ^ ~y).least() != 0;
     return (sign_and_zero(sum) & ~when(unequal || !reaches_zero, kZ)) |
            when(unsigned_spans(kCarry), kC) | when(unsigned_spans(kCarry + 1), kHigher) |
            when(signed_spans(kSign) || signed_spans(-i64{kSign}), kV) |
            when(signed_spans(0), kAtLeast) | when(signed_spans(1), kGreater);
 }
+
+// The counterpart of Flags.
+struct SecretFlags {
+    const Flags& values;
+    Conditions& secret;
+
+    [[nodiscard]] Bits carry() const { return {values.carry(), when((secret & kC) != 0, 1)}; }
+    [[nodiscard]] Truth pass(u32 condition) const {
+        return {values.pass(condition), when((secret & tested_by(condition)) != 0, 1)};
+    }
+    [[nodiscard]] Bits nzcv() const { return {values.nzcv(), to_status(secret)}; }
+
+    void set_nzcv(Bits word) const { secret = from_status(word.secret); }
+    void set_nz(Bits x) const { secret = from_flags((secret & (kC | kV)) | sign_and_zero(x)); }
+    void set_nz(Truth n, Truth z) const {
+        secret =
+            from_flags((secret & (kC | kV)) | when(n.secret != 0, kN) | when(z.secret != 0, kZ));
+    }
+    void set_nzc(Bits x, Bits carry) const {
+        secret = from_flags((secret & kV) | when(carry.secret != 0, kC) | sign_and_zero(x));
+    }
+
+    [[nodiscard]] Bits add(Bits x, Bits y) const { return sum(x, y, 0); }
+    [[nodiscard]] Bits subtract(Bits x, Bits y) const { return sum(x, ~y, 1); }
+    [[nodiscard]] Bits add_with_carry(Bits x, Bits y) const { return sum(x, y, carry()); }
+
+private:
+    [[nodiscard]] Bits sum(Bits x, Bits y, Bits carry_in) const {
+        const Bits result = x.plus(y, carry_in);
+        secret =
+            (x.secret | y.secret | carry_in.secret) == 0 ? 0 : after_sum(x, y, carry_in, result);
+        return result;
+    }
+};
 
 } // namespace pkbench::leaks

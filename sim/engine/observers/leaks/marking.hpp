@@ -1,5 +1,5 @@
 // How a program marks its secrets: by calling pkbench_secret and pkbench_public, or by the client
-// requests of Valgrind's memcheck. Only the last section knows the instruction set.
+// requests of Valgrind's memcheck.
 #pragma once
 
 #include "base/fault.hpp"
@@ -28,7 +28,8 @@ inline void mark_secret(State& state, u32 place, u32 address, u32 count) {
 
 inline void mark_public(State& state, u32 place, u32 address, u32 count) {
     if (address == 0 && count == kAll) {
-        static_cast<Secrets&>(state) = {};
+        state.masks = {};
+        state.conditions = 0;
         state.shadow.clear_all();
     } else {
         require_readable(state, place, address, count);
@@ -76,39 +77,6 @@ inline std::optional<u32> serve_request(State& state, u32 place, u32 block) {
         state.marks.lose(address, second);
         return kAll;
     default: return std::nullopt;
-    }
-}
-
-// A request is five instructions that change nothing: four rotations of r12, by 64 places in all,
-// and then `orr r10, r10, r10`. This asks whether `in` is the last of them.
-inline bool ends_request(const Instruction& in, const Memory& memory) {
-    using Words = std::array<u32, 5>;
-    constexpr Words kArm{0xe1a0c1ec, 0xe1a0c6ec, 0xe1a0ceec, 0xe1a0c9ec, 0xe18aa00a};
-    constexpr Words kThumb{0x0cfcea4f, 0x3c7cea4f, 0x7c7cea4f, 0x4cfcea4f, 0x0a0aea4a};
-    const u32 start = in.address - 16;
-    return in.rd == 10 && in.rn == 10 && in.rm == 10 &&
-           memory.allows(start, sizeof(Words), Memory::kExecute) &&
-           std::memcmp(memory.view(start, sizeof(Words)).data(), (in.thumb ? kThumb : kArm).data(),
-                       sizeof(Words)) == 0;
-}
-
-// Runs before an instruction that has a part in marking.
-inline void mark(const Site& site, State& state, Cpu& cpu) {
-    const auto caller = [&] {
-        const u32 jump = std::exchange(state.jump_to_mark, 0);
-        return jump != 0 ? jump : state.calls.callers()[0];
-    };
-    switch (site.marking) {
-    case Marking::Secret: mark_secret(state, caller(), cpu.r[0], cpu.r[1]); break;
-    case Marking::Public: mark_public(state, caller(), cpu.r[0], cpu.r[1]); break;
-    case Marking::TailCall: state.jump_to_mark = site.in.address; break;
-    case Marking::Request:
-        if (const std::optional<u32> answer = serve_request(state, site.in.address, cpu.r[4])) {
-            cpu.r[3] = *answer;
-            state.mask(3) = 0;
-        }
-        break;
-    case Marking::None: break;
     }
 }
 

@@ -1,5 +1,4 @@
 // Whether each mark of a secret was of any use: it is once the program reads a byte that it marked.
-// This knows no instruction set.
 #pragma once
 
 #include <algorithm>

@@ -8,39 +8,40 @@
 #include <map>
 #include <vector>
 
-#include "exec/memory.hpp"
+#include "base/tracked.hpp"
+#include "exec/instruction_set.hpp"
 
 namespace pkbench::leaks {
 
 class Shadow {
 public:
-    Shadow(const Memory& memory, bool has_devices)
-        : memory_(memory), masks_(memory.window_bytes()),
-          plain_end_(std::min<u64>(masks_.size(), has_devices ? window::offset(kAlias) : ~0U) -
-                     kLongestTransfer),
-          has_devices_(has_devices) {}
+    Shadow(const Memory& memory, const InstructionSet& isa)
+        : memory_(memory), isa_(isa), masks_(memory.window_bytes()),
+          plain_end_(
+              std::min(u64{masks_.size()}, u64{isa.traits.first_device} + window::kBelowZero) -
+              kLongestTransfer) {}
 
     // Whether any transfer that starts here may go straight to `at`.
     [[nodiscard]] bool is_plain(u32 address) const { return window::offset(address) < plain_end_; }
     [[nodiscard]] u8* at(u32 address) const { return &masks_[window::offset(address)]; }
 
     // These take any address, since an instruction is seen before it can fault. `bytes` is 1 to 4.
-    [[nodiscard]] u32 load(u32 address, u32 bytes) const {
-        u32 mask = 0;
+    [[nodiscard]] Bits load(u32 address, u32 bytes) const {
+        Bits found;
         if (is_memory(address, bytes)) {
-            std::memcpy(&mask, at(address), bytes);
-        } else if (is_alias(address)) {
-            mask = (*at(byte_of(address)) >> bits(address, 4, 2)) & 1;
+            std::memcpy(&found.value, memory_.base() + window::offset(address), bytes);
+            std::memcpy(&found.secret, at(address), bytes);
+        } else if (const auto alias = aliased_bit(address)) {
+            found = (load(alias->first, 1) >> alias->second) & 1;
         }
-        return mask;
+        return found;
     }
     void store(u32 address, u32 bytes, u32 mask) {
         if (is_memory(address, bytes)) {
             std::memcpy(at(address), &mask, bytes);
-        } else if (is_alias(address)) {
-            u8& byte = *at(byte_of(address));
-            const u32 place = bits(address, 4, 2);
-            byte = static_cast<u8>((byte & ~(1U << place)) | (mask & 1) << place);
+        } else if (const auto alias = aliased_bit(address)) {
+            u8& byte = *at(alias->first);
+            byte = static_cast<u8>((byte & ~(1U << alias->second)) | (mask & 1) << alias->second);
         }
     }
 
@@ -82,18 +83,13 @@ public:
 
 private:
     static constexpr u32 kLongestTransfer = 128;
-    // Each word of a Cortex-M's bit-band alias stands for one bit of its RAM.
-    static constexpr u32 kRam = 0x20000000;
-    static constexpr u32 kAlias = 0x22000000;
-    static constexpr u32 kAliasBytes = 0x02000000;
-    static constexpr u32 byte_of(u32 alias) { return kRam + ((alias - kAlias) >> 5); }
 
     [[nodiscard]] bool is_memory(u32 address, u32 bytes) const {
         return is_plain(address) || memory_.allows(address, bytes, Memory::kRead);
     }
-    [[nodiscard]] bool is_alias(u32 address) const {
-        return has_devices_ && address - kAlias < kAliasBytes &&
-               memory_.in_window(byte_of(address), 1);
+    [[nodiscard]] std::optional<std::pair<u32, u32>> aliased_bit(u32 address) const {
+        const auto alias = isa_.aliased_bit(address);
+        return alias && memory_.in_window(alias->first, 1) ? alias : std::nullopt;
     }
 
     static bool holds_secret(std::span<const u8> masks) {
@@ -115,9 +111,9 @@ private:
     }
 
     const Memory& memory_;
+    const InstructionSet& isa_;
     LazyArray<u8> masks_;
     u64 plain_end_;
-    bool has_devices_;
     std::map<u32, std::vector<u8>> files_; // by the file's number
 };
 

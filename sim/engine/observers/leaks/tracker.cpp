@@ -1,255 +1,234 @@
 #include "observers/leaks/tracker.hpp"
 
-#include "exec/reader.hpp"
-#include "observers/leaks/control.hpp"
 #include "observers/leaks/marking.hpp"
-#include "observers/leaks/products.hpp"
-#include "observers/leaks/system_calls.hpp"
 
 namespace pkbench::leaks {
 namespace {
 
-constexpr u32 kStatusInFrame = 4 * 16;
+using Role = Step::Role;
 
-// For an instruction that is neither a transfer nor the ALU's. Null if it moves no data.
-Run other_rule(Step& step, std::span<const Instruction> before) {
-    const Instruction& in = step.in();
-    if (in.multiplies()) {
-        return multiply_rule(*step.site, before, step.state->isa);
-    }
-    step.immediate = in.kind == Kind::MoveTop ? 0 : in.immediate;
-    switch (in.kind) {
-    case Kind::Branch: return in.link ? run<branch> : nullptr;
-    case Kind::BranchExchange: return run<branch>;
-    case Kind::SupervisorCall:
-    case Kind::Breakpoint: return run<system_call>;
+constexpr RegisterSet kWritesFlags = set_of(kConditionFlags);
 
-    case Kind::Divide: return run<divide>;
-    case Kind::CountLeadingZeros: return run<count_leading_zeros>;
-    case Kind::MovePair: return run<move_pair>;
-    case Kind::MoveTop: return run<move_bits<arm::move_top>>;
-    case Kind::ExtractField:
-        return in.is_signed ? run<move_bits<arm::extract_field<true>>>
-                            : run<move_bits<arm::extract_field<false>>>;
-    case Kind::InsertField: return run<move_bits<arm::insert_field>>;
-    case Kind::Reverse: return run<move_bits<arm::reverse>>;
-    case Kind::Pack:
-        return in.top_of_rm ? run<move_bits<arm::pack<true>>> : run<move_bits<arm::pack<false>>>;
-    case Kind::Extend: return run<extend>;
-    case Kind::ExtendPairs: return run<extend_pairs>;
-    case Kind::Saturating:
-    case Kind::Saturate:
-    case Kind::SaturateHalves: return run<saturate>;
-    case Kind::Parallel: return run<parallel>;
-    case Kind::Select: return run<select_bytes>;
-    case Kind::SumOfDifferences: return run<sum_of_differences>;
-
-    case Kind::ReadStatus:
-    case Kind::ReadSpecial: return run<read_status>;
-    case Kind::WriteStatus: return run<write_status>;
-    case Kind::WriteSpecial: return run<write_special>;
-    case Kind::FloatArithmetic:
-    case Kind::FloatCompare:
-    case Kind::FixedToFloat:
-    case Kind::FloatToFixed:
-    case Kind::HalfToFloat:
-    case Kind::FloatToHalf: return run<float_operation>;
-    case Kind::ReadFloatStatus: return run<read_float_status>;
-    case Kind::WriteFloatStatus: return run<write_float_status>;
-
-    case Kind::Undefined:
-    case Kind::ClearExclusive:
-    case Kind::IfThen:
-    case Kind::Hint:
-    case Kind::DataBarrier:
-    case Kind::InstructionBarrier:
-    case Kind::ChangeState:
-    case Kind::Sleep: return nullptr;
-    // To lose a secret in silence would be to pass a leak.
-    default: throw Fault("the leak check has no rule for " + hex(in.encoding), in.address);
-    }
+// Whether the block's branch tests the same flags as this guard, as in `addeq sp, #8; popeq {pc}`.
+// The two are then one leak, and on either path it is public whether the first ran.
+bool is_part_of_branch(const Decoded& block, const Step& guard) {
+    const std::span rest = std::span(block.operations).subspan(guard.index);
+    const auto tests_alike = [&](const Step& step) {
+        return step.index + 1U == block.operations.size() &&
+               tested_by(step.condition) == tested_by(guard.condition);
+    };
+    return rest.size() > 1 && rest.back().branches() &&
+           std::ranges::any_of(block.steps, tests_alike) &&
+           std::ranges::none_of(
+               rest, [](const Operation& op) { return (op.writes & kWritesFlags) != 0; });
 }
 
-u16 passes_of(u32 condition) {
-    u32 passes = 0;
-    for (u32 nzcv = 0; nzcv < 16; ++nzcv) {
-        const bool n = bit(nzcv, 3);
-        const bool z = bit(nzcv, 2);
-        const bool c = bit(nzcv, 1);
-        const bool v = bit(nzcv, 0);
-        const std::array holds{z, c, n, v, c && !z, n == v, n == v && !z, true};
-        passes |= when(holds[condition / 2] != bit(condition, 0), 1U << nzcv);
+// Whether the last instruction before `note` to write its second operand surely gave a signed
+// halfword.
+bool has_signed_half(const Decoded& block, const Step& note) {
+    for (const Step* step = &note; step-- != block.steps.data();) {
+        const Operation& op = block.operations[step->index];
+        if (step->index != note.index && step->semantics != nullptr &&
+            (op.writes >> note.rs & 1) != 0) {
+            return !op.conditional && step->rd == note.rs && step->gives_signed_half;
+        }
     }
-    return static_cast<u16>(passes);
-}
-
-// Whether the block's branch tests the same flags as the first of `rest`, as in `addeq sp, #8;
-// popeq {pc}`. The two are then one leak, and on either path it is public whether the first ran.
-bool is_part_of_branch(std::span<const Instruction> rest) {
-    const Instruction& last = rest.back();
-    const bool tests_a_register = last.kind == Kind::Branch && last.rn != arm::kZero;
-    return rest.size() > 1 && last.branches() && !tests_a_register &&
-           tested_by(last.condition) == tested_by(rest[0].condition) &&
-           std::ranges::none_of(rest, &Instruction::set_flags);
-}
-
-// `selecting` is the rule, if there is one, that tests the condition itself.
-Run conditional_rule(Step& step, Run selecting, std::span<const Instruction> rest) {
-    const Instruction& in = step.in();
-    step.passes = passes_of(in.condition);
-    step.tested = is_part_of_branch(rest) ? 0 : static_cast<u8>(tested_by(in.condition));
-    if (in.kind == Kind::Branch && !in.link) {
-        return in.rn == arm::kZero ? run<conditional_branch> : run<compare_and_branch>;
-    }
-    if (selecting == nullptr || in.branches()) {
-        return run<guard>;
-    }
-    if (step.site->skipping_shows || uses_floats(step.site->operation)) {
-        step.rule = selecting->rule;
-        return run<select_visibly>;
-    }
-    return selecting;
-}
-
-// The step after a mark's is that of the instruction itself. This is the one probe that changes the
-// guest, since a client request has an answer.
-void run_mark(const arm::Op* op, arm::Context* context, Access* trace, u8* memory, u32 visit_tag) {
-    const auto& step = static_cast<const Step&>(arm::Probe::of(*op));
-    if (!step.in().conditional() || (&step)[1].runs(context->cpu) ||
-        step.site->marking != Marking::TailCall) {
-        mark(*step.site, *step.state, context->cpu);
-    }
-    step.rule((&step)[1], *step.state, context->cpu);
-    PKBENCH_GO_TO(op + 1);
+    return false;
 }
 
 } // namespace
 
-std::vector<arm::Probes> Tracker::probes_for(const arm::Decoded& block) {
-    // Probes point at the steps, so there must be room for them all from the start.
-    const auto marks = std::ranges::count_if(
-        block.instructions, [&](const Instruction& in) { return marking_of(in) != Marking::None; });
-    steps_.emplace_back().reserve(block.instructions.size() + static_cast<std::size_t>(marks) + 1);
-    std::vector<arm::Probes> probes;
-    probes.reserve(block.instructions.size());
-    for (std::size_t index = 0; index < block.instructions.size(); ++index) {
-        probes.push_back(probes_for(block, index));
+template <void (Tracker::*rule)(const Site&, Secrets&)>
+void Tracker::probe(PKBENCH_HANDLER_PARAMETERS) {
+    {
+        const Site& site = Site::of(*op);
+        Secrets core(*context, memory, site.operation);
+        (static_cast<Tracker&>(core.state).*rule)(site, core);
     }
-    return probes;
+    PKBENCH_GO_TO(op + 1);
 }
 
-arm::Probes Tracker::probes_for(const arm::Decoded& block, std::size_t index) {
-    const std::span<const Instruction> all = block.instructions;
-    const Instruction& in = all[index];
-    const Operation& op = block.operations[index];
-    Site& site = sites_.emplace_back(Site{in, op, marking_of(in)});
-    site.skipping_shows =
-        in.conditional() && skipping_shows(site, operation_after(block, index), state_.isa);
-    const auto add_step = [&](arm::Handler handler) -> Step& {
-        return steps_.back().emplace_back(Step{{handler}, no_effect, &state_, &site});
-    };
-
-    Step* marking = site.marking != Marking::None ? &add_step(run_mark) : nullptr;
-    Step& step = add_step(nullptr);
-    step.rd = in.rd;
-    step.rn = in.rn;
-    step.rm = in.rm;
-    AluRules rules{};
-    if (in.kind == Kind::DataProcessing) {
-        rules = prepare_data_processing(step);
-    } else if (op.loads + op.stores > 0 || in.kind == Kind::Preload) {
-        rules.plain = prepare_transfer(step, site);
-    } else {
-        rules.plain = other_rule(step, all.first(index));
+void Tracker::check_latency(const Site& site, Secrets& core) {
+    const Class kind = site.operation.kind;
+    const Leakage::Operands operands{core.r(site.step.rm), core.r(site.step.rs), site.signed_half};
+    divided_floats_ |= kind == Class::FloatDivide;
+    if ((operands.n.secret | operands.m.secret) != 0 &&
+        leakage_.latency_varies(site.operation, operands)) {
+        const bool divides = kind == Class::Divide || kind == Class::FloatDivide;
+        report(site.operation.address, divides ? Cause::Divide : Cause::Multiply);
     }
-    if (rules.plain != nullptr) {
-        step.rule = rules.plain->rule;
-    }
-    const Run whole = in.conditional() ? conditional_rule(step, rules.selecting, all.subspan(index))
-                                       : rules.plain;
-    arm::Probes probes{.before = marking};
-    if (whole != nullptr && marking != nullptr) {
-        marking->rule = whole->rule;
-    } else if (whole != nullptr) {
-        step.handler = whole->handler;
-        probes.before = &step;
-    }
-    if (op.branches() && op.flow != Flow::Direct && !in.link) {
-        probes.before_jump = &add_step(as_handler<jump>);
-    }
-    return probes;
 }
 
-Marking Tracker::marking_of(const Instruction& in) const {
-    const auto entering = [&](u32 address) {
-        if (std::ranges::binary_search(layout_.secret, address)) {
-            return Marking::Secret;
+// What a skipped instruction would have written is secret too, if a secret decided to skip it.
+void Tracker::guard(const Site& site, Secrets& core) {
+    core.runs = core.cpu.flags.pass(site.step.condition);
+    core.in_doubt = (conditions & site.tested) != 0;
+    if (core.in_doubt && site.skipping_shows[divided_floats_ ? 1 : 0]) {
+        report(site.operation.address,
+               site.operation.branches() ? Cause::Branch : Cause::Condition);
+    }
+    if (!core.runs && !core.in_doubt) {
+        return;
+    }
+    for (const Step& step : std::span(&site.step + 1, site.guarded)) {
+        if (step.semantics != nullptr) {
+            step.semantics->track(step.semantics->meaning, core, step);
+        } else if (step.role == Role::NoteOperands && core.runs) {
+            check_latency(
+                {.step = step, .operation = site.operation, .signed_half = site.signed_half}, core);
         }
-        return std::ranges::binary_search(layout_.declassify, address) ? Marking::Public
-                                                                       : Marking::None;
-    };
-    if (const Marking entered = entering(in.address); entered != Marking::None) {
-        return entered;
     }
-    const bool jumps = in.kind == Kind::Branch && !in.link && in.rn == arm::kZero;
-    if (jumps && entering(in.immediate & ~1U) != Marking::None) {
-        return Marking::TailCall;
-    }
-    return ends_request(in, state_.memory) ? Marking::Request : Marking::None;
+    conditions |=
+        when(core.in_doubt && (site.operation.writes & kWritesFlags) != 0, from_flags(kFlags));
 }
 
-// It is in the next block, if this one was cut short. Where there is no code, it does nothing.
-Operation Tracker::operation_after(const arm::Decoded& block, std::size_t index) const {
-    if (index + 1 < block.operations.size()) {
-        return block.operations[index + 1];
+void Tracker::branch(const Site& site, Secrets& core) {
+    const Operation& op = site.operation;
+    const u32 sp = core.cpu.r[isa.traits.stack_pointer];
+    if (masks[site.step.rm] != 0) {
+        report(op.address, Cause::Target);
     }
-    const arm::Reader reader(state_.memory, state_.isa);
-    return reader.operation_at(block.operations[index].next).value_or(Operation{});
+    if (op.calls) {
+        calls.call(op.address, op.next & ~1U, sp);
+    } else {
+        calls.jump(core.cpu.r[site.step.rm] & ~1U, sp, op.flow == Flow::Return);
+    }
+}
+
+// A mark belongs to the call, or the tail call, that entered its function.
+void Tracker::enter_mark(const Site& site, Secrets& core) {
+    const u32 jump = std::exchange(jump_to_mark_, 0);
+    const u32 place = jump != 0 ? jump : calls.callers()[0];
+    const u32* arguments = &core.cpu.r[isa.traits.first_argument];
+    const bool is_secret = std::ranges::binary_search(layout_.secret, site.operation.address);
+    (is_secret ? mark_secret : mark_public)(*this, place, arguments[0], arguments[1]);
+}
+
+void Tracker::jump_to_mark(const Site& site, Secrets& core) {
+    jump_to_mark_ =
+        core.cpu.flags.pass(site.step.condition) ? site.operation.address : jump_to_mark_;
+}
+
+// This is the one probe that changes the guest, since a client request has an answer.
+void Tracker::serve(PKBENCH_HANDLER_PARAMETERS) {
+    auto& tracker = static_cast<Tracker&>(*context->inspector);
+    const Operation& last = Site::of(*op).operation;
+    if (const auto request = tracker.isa.client_request(last)) {
+        if (const auto answer =
+                serve_request(tracker, last.address, context->cpu.r[request->block])) {
+            context->cpu.r[request->answer] = *answer;
+            tracker.masks[request->answer] = 0;
+        }
+    }
+    PKBENCH_GO_TO(op + 1);
+}
+
+bool Tracker::is_mark(u32 address) const {
+    return std::ranges::binary_search(layout_.secret, address) ||
+           std::ranges::binary_search(layout_.declassify, address);
+}
+
+void Tracker::describe_guard(const Decoded& block, std::size_t at, Site& site) const {
+    const Operation& op = site.operation;
+    const std::size_t end = block.end_of_guard(at);
+    const bool leaves = block.steps[end - 1].role >= Role::BranchIf;
+    // The next instruction is in another block, if this one was cut short.
+    const Operation next = &op != &block.operations.back()
+                               ? (&op)[1]
+                               : isa.operation_at(op.next).value_or(Operation{});
+    site.guarded = leaves ? 0 : end - at - 1;
+    site.tested = is_part_of_branch(block, site.step) ? 0 : tested_by(site.step.condition);
+    site.skipping_shows = {leaves || leakage_.skipping_shows(op, next, false),
+                           leaves || leakage_.skipping_shows(op, next, true)};
+    site.signed_half = block.steps[at + 1].role == Role::NoteOperands &&
+                       has_signed_half(block, block.steps[at + 1]);
+}
+
+std::vector<Probe> Tracker::probes_for(const Decoded& block) {
+    std::vector<Probe> probes;
+    std::size_t begun = 0; // instructions
+    for (std::size_t at = 0; at < block.steps.size(); ++at) {
+        const Step& step = block.steps[at];
+        const std::size_t before = at;
+        for (; begun <= step.index; ++begun) {
+            const Operation& op = block.operations[begun];
+            if (is_mark(op.address) || isa.client_request(op)) {
+                const Handler handler = is_mark(op.address) ? probe<&Tracker::enter_mark> : serve;
+                probes.push_back({before, sites_.emplace_back(Site{step, op}).op(handler)});
+            }
+        }
+        const Operation& op = block.operations[step.index];
+        Site& site = sites_.emplace_back(Site{step, op});
+        const auto add = [&](Handler handler) { probes.push_back({before, site.op(handler)}); };
+        const bool tests_flags = step.role == Role::BranchIf && step.condition != kAlways;
+        if ((step.role == Role::Branch || tests_flags) && !op.calls && is_mark(op.target & ~1U)) {
+            add(probe<&Tracker::jump_to_mark>);
+        }
+        if (step.semantics != nullptr) {
+            add(step.semantics->track_and_run != nullptr ? step.semantics->track_and_run : track);
+        } else if (step.role == Role::NoteOperands) {
+            site.signed_half = has_signed_half(block, step);
+            add(probe<&Tracker::check_latency>);
+        } else if (step.role == Role::Jump || (step.role == Role::Branch && op.calls)) {
+            add(probe<&Tracker::branch>);
+        } else if (step.role == Role::Guard) {
+            describe_guard(block, at, site);
+            add(probe<&Tracker::guard>);
+            at += site.guarded;
+        }
+    }
+    return probes;
 }
 
 void Tracker::observe(const Batch& batch, bool measured) {
     instructions_ += measured ? batch.instructions : 0;
-    state_.findings.end_batch(measured);
-    state_.marks.end_batch(measured);
-}
-
-void Tracker::forget_code() {
-    sites_.clear();
-    steps_.clear();
+    measured_ = measured;
+    findings.end_batch(measured);
+    marks.end_batch(measured);
 }
 
 void Tracker::discarded(u32 address, u32 size) {
-    state_.shadow.clear(address, size);
-    state_.marks.lose(address, size);
+    shadow.clear(address, size);
+    marks.lose(address, size);
 }
 
 void Tracker::copied(u32 from, u32 to, u32 size) {
-    state_.shadow.copy(from, to, size);
-    state_.marks.read(from, size);
+    shadow.copy(from, to, size);
+    marks.read(from, size);
 }
 
 void Tracker::read_file(const os::File& file, u64 position, u32 address, u32 size) {
-    state_.shadow.read_file(file.number, position, address, size);
+    shadow.read_file(file.number, position, address, size);
 }
 
 void Tracker::wrote_file(const os::File& file, u64 position, u32 address, u32 size) {
-    state_.shadow.write_file(file.number, position, address, size);
+    shadow.write_file(file.number, position, address, size);
 }
 
-void Tracker::entered_handler(u32 address) {
-    for (u32 reg = 0; reg < arm::kPc; ++reg) {
-        state_.shadow.store(address + (4 * reg), 4, state_.mask(reg));
+// The call ended the batch that was last observed, so its finding belongs with that one's.
+void Tracker::called(const Call& call) {
+    u32 secret = 0;
+    for (u64 left = call.registers; left != 0; left &= left - 1) {
+        secret |= masks[std::countr_zero(left)];
     }
-    state_.shadow.store(address + kStatusInFrame, 4, status_mask(state_));
-    // The handler's arguments, and where it returns to.
-    state_.mask(0) = state_.mask(1) = state_.mask(2) = state_.mask(arm::kLr) = 0;
+    for (u32 word = 0; word < call.block_words; ++word) {
+        secret |= shadow.load(call.block + (4 * word), 4).secret;
+    }
+    if (secret != 0) {
+        report(call.address, Cause::SystemCall);
+        findings.end_batch(measured_);
+    }
+    masks[call.result] = 0;
 }
 
-void Tracker::left_handler(u32 address) {
-    for (u32 reg = 0; reg < arm::kPc; ++reg) {
-        state_.mask(reg) = state_.shadow.load(address + (4 * reg), 4);
-    }
-    set_flags_mask(state_, state_.shadow.load(address + kStatusInFrame, 4));
+void Tracker::saved(u32 reg, u32 address) {
+    const u32 mask = reg == kTheFlags ? to_status(conditions) : masks[reg];
+    shadow.store(address, 4, mask | shadow.load(address, 4).secret);
+}
+
+void Tracker::restored(u32 reg, u32 address) {
+    const u32 mask = shadow.load(address, 4).secret;
+    (reg == kTheFlags ? conditions : masks[reg]) = reg == kTheFlags ? from_status(mask) : mask;
 }
 
 } // namespace pkbench::leaks

@@ -4,7 +4,8 @@
 
 #include <deque>
 
-#include "observers/leaks/state.hpp"
+#include "core/leakage.hpp"
+#include "observers/leaks/secrets.hpp"
 #include "os/witness.hpp"
 
 namespace pkbench::leaks {
@@ -16,43 +17,57 @@ struct Layout {
     std::vector<std::pair<u32, u32>> constants; // the start and end of each read-only section
 };
 
-class Tracker final : public arm::Inspector, public os::Witness {
+class Tracker final : public State, public os::Witness {
 public:
-    Tracker(const Memory& memory, arm::Isa isa, Layout layout)
-        : state_(memory, isa), layout_(std::move(layout)) {
-        state_.constants = std::move(layout_.constants);
+    Tracker(const Memory& guest, const InstructionSet& instruction_set, const Leakage& leakage,
+            Layout layout)
+        : State(guest, instruction_set), leakage_(leakage), layout_(std::move(layout)) {
+        constants = std::move(layout_.constants);
     }
 
-    [[nodiscard]] std::vector<Finding> findings() const { return state_.findings.all(); }
-    [[nodiscard]] std::vector<Mark> marks() const { return state_.marks.all(); }
     // Those that ran in the measured region.
     [[nodiscard]] u64 instructions() const { return instructions_; }
     // The secret bits of memory, which a test may set before the run and read after it.
-    [[nodiscard]] std::span<u8> masks(u32 address, u64 size) {
-        return state_.shadow.range(address, size);
+    [[nodiscard]] std::span<u8> memory_masks(u32 address, u64 size) {
+        return shadow.range(address, size);
     }
 
-    std::vector<arm::Probes> probes_for(const arm::Decoded& block) override;
+    std::vector<Probe> probes_for(const Decoded& block) override;
     void observe(const Batch& batch, bool measured) override;
-    void forget_code() override;
+    void forget_code() override { sites_.clear(); }
+    [[nodiscard]] bool needs_operands(const Operation& operation) const override {
+        return leakage_.depends_on_operands(operation);
+    }
 
     void discarded(u32 address, u32 size) override;
     void copied(u32 from, u32 to, u32 size) override;
     void read_file(const os::File& file, u64 position, u32 address, u32 size) override;
     void wrote_file(const os::File& file, u64 position, u32 address, u32 size) override;
-    void entered_handler(u32 address) override;
-    void left_handler(u32 address) override;
+    void called(const Call& call) override;
+    void saved(u32 reg, u32 address) override;
+    void restored(u32 reg, u32 address) override;
+    void replaced(u32 reg) override { masks[reg] = 0; }
 
 private:
-    arm::Probes probes_for(const arm::Decoded& block, std::size_t index);
-    [[nodiscard]] Marking marking_of(const Instruction& in) const;
-    [[nodiscard]] Operation operation_after(const arm::Decoded& block, std::size_t index) const;
+    template <void (Tracker::*rule)(const Site&, Secrets&)>
+    static void probe(PKBENCH_HANDLER_PARAMETERS);
+    static void serve(PKBENCH_HANDLER_PARAMETERS);
+    void check_latency(const Site& site, Secrets& core);
+    void guard(const Site& site, Secrets& core);
+    void branch(const Site& site, Secrets& core);
+    void enter_mark(const Site& site, Secrets& core);
+    void jump_to_mark(const Site& site, Secrets& core);
 
-    State state_;
+    [[nodiscard]] bool is_mark(u32 address) const;
+    void describe_guard(const Decoded& block, std::size_t at, Site& site) const;
+
+    const Leakage& leakage_;
     Layout layout_;
-    u64 instructions_ = 0;
     std::deque<Site> sites_;
-    std::deque<std::vector<Step>> steps_; // of each block
+    u64 instructions_ = 0;
+    u32 jump_to_mark_ = 0; // the tail call that is entering a mark's function, or 0
+    bool divided_floats_ = false;
+    bool measured_ = false; // the last batch was
 };
 
 } // namespace pkbench::leaks

@@ -81,7 +81,7 @@ i32 OpenFiles::open(const Place& place, u32 flags, u32 permissions) {
     } else if (!tree_.consult(place, has(kWriteOnly) ? Wish::Write : Wish::Read)) {
         return place.error;
     }
-    if (has(kFolderOnly) && !file->is_folder()) {
+    if (has(folder_only_flag) && !file->is_folder()) {
         return kNotAFolder;
     }
     if (has(kUnnamed)) {

@@ -13,7 +13,6 @@ constexpr u32 kCreate = 0100;
 constexpr u32 kExclusive = 0200;
 constexpr u32 kTruncate = 01000;
 constexpr u32 kAppend = 02000;
-constexpr u32 kFolderOnly = 040000;
 constexpr u32 kUnnamed = 020000000;
 
 // A negative result is an error for the guest. Passing the output limit throws Failure.
@@ -26,6 +25,8 @@ public:
 
     // The arguments must outlive it.
     OpenFiles(const Launch& launch, FileTree& tree, Entropy& entropy);
+
+    u32 folder_only_flag = 0200000; // O_DIRECTORY, which some instruction sets number otherwise
 
     i32 open(const Place& place, u32 flags, u32 permissions = 0644);
     // A file that is in no folder, to be read.

@@ -1,7 +1,6 @@
 // The calls that act on an open file.
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -41,7 +40,7 @@ i64 transfer_vector(System& system, Transfer transfer, const Arguments& a) {
 
 i64 transfer_at(System& system, Transfer transfer, const Arguments& a) {
     const i64 before = system.files.seek(a[0], 0, From::Here);
-    if (const i64 error = system.files.seek(a[0], wide(a[4], a[5]), From::Start); error < 0) {
+    if (const i64 error = system.files.seek(a[0], wide(a[3], a[4]), From::Start); error < 0) {
         return error;
     }
     const i32 count = (system.*transfer)(a[0], a[1], a[2]);
@@ -73,12 +72,12 @@ Answer control(System& system, const Arguments& a) {
 
 } // namespace
 
-Answer file_call(System& system, u32 number, const Arguments& a) {
+Answer file_call(System& system, Call call, const Arguments& a) {
     OpenFiles& files = system.files;
     const auto if_open = [&](i32 result) {
         return files.flags(a[0]) < 0 ? kBadDescriptor : result;
     };
-    switch (number) {
+    switch (call) {
     case "read"_call: return system.read(a[0], a[1], a[2]);
     case "write"_call: return system.write(a[0], a[1], a[2]);
     case "readv"_call: return transfer_vector(system, &System::read, a);
@@ -88,11 +87,11 @@ Answer file_call(System& system, u32 number, const Arguments& a) {
     case "lseek"_call: return seek(system, a[0], static_cast<i32>(a[1]), a[2]);
     case "_llseek"_call: return seek_far(system, a);
     case "ftruncate"_call: return files.resize(a[0], a[1]);
-    case "ftruncate64"_call: return files.resize(a[0], static_cast<u64>(wide(a[2], a[3])));
+    case "ftruncate64"_call: return files.resize(a[0], static_cast<u64>(wide(a[1], a[2])));
     case "fsync"_call:
     case "fdatasync"_call:
     case "flock"_call:
-    case "arm_fadvise64_64"_call: return if_open(0);
+    case "fadvise64_64"_call: return if_open(0);
     case "sync"_call: return 0;
     // A C library does these with plain reads and writes if it must.
     case "fallocate"_call: return kNotSupported;

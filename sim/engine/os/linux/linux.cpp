@@ -1,40 +1,49 @@
 #include "os/linux/linux.hpp"
 
-#include "os/failure.hpp"
-#include "os/linux/numbers.hpp"
-
 namespace pkbench::os {
-namespace {
 
-i64 answer(System& system, Signals& signals, u32 number, const Arguments& arguments) {
+Answer answer_call(System& system, Signals& signals, Call call, const Arguments& arguments) {
     for (const auto group : {file_call, path_call, status_call, memory_call, process_call}) {
-        if (const Answer answer = group(system, number, arguments)) {
-            return *answer;
+        if (const Answer answer = group(system, call, arguments)) {
+            return answer;
         }
     }
     for (const auto group : {time_call, wait_call, signal_call}) {
-        if (const Answer answer = group(system, signals, number, arguments)) {
-            return *answer;
+        if (const Answer answer = group(system, signals, call, arguments)) {
+            return answer;
         }
     }
-    const std::string name(name_of_call(number));
-    throw Failure("unsupported system call " + std::to_string(number) +
-                  (name.empty() ? "" : " (" + name + ")"));
+    return std::nullopt;
 }
 
-} // namespace
-
-void linux_call(System& system, Signals& signals, arm::Cpu& cpu) {
-    auto& r = cpu.r;
-    if (r[7] == "sigreturn"_call || r[7] == "rt_sigreturn"_call) {
-        signals.leave_handler(cpu, r[7] == "rt_sigreturn"_call);
-    } else if (r[7] == "sigaltstack"_call) {
-        r[0] = signals.set_stack(r[0], r[1], r[arm::kSp]);
-    } else {
-        r[0] =
-            static_cast<u32>(answer(system, signals, r[7], {r[0], r[1], r[2], r[3], r[4], r[5]}));
+u32 deciding_arguments(Call call) {
+    switch (call) {
+    case "brk"_call:
+    case "close"_call: return 1;
+    case "open"_call:
+    case "truncate"_call:
+    case "ftruncate"_call:
+    case "munmap"_call:
+    case "getrandom"_call: return 2;
+    case "read"_call:
+    case "write"_call:
+    case "readv"_call:
+    case "writev"_call:
+    case "lseek"_call:
+    case "openat"_call:
+    case "mprotect"_call:
+    case "madvise"_call:
+    case "mremap"_call:
+    case "truncate64"_call:
+    case "ftruncate64"_call: return 3;
+    case "pread64"_call:
+    case "pwrite64"_call:
+    case "_llseek"_call:
+    case "preadv"_call:
+    case "pwritev"_call: return 5;
+    case "mmap2"_call: return 6;
+    default: return 0;
     }
-    signals.deliver(cpu);
 }
 
 } // namespace pkbench::os

@@ -1,12 +1,10 @@
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
-#include "os/start_up.hpp"
 
 namespace pkbench::os {
 namespace {
 
-// PROT_READ, PROT_WRITE and PROT_EXEC are Memory's bits. On ARM any access implies reading.
+// PROT_READ, PROT_WRITE and PROT_EXEC are Memory's bits. Any access implies reading.
 u8 permissions_of(u32 protection) {
     const u8 asked = protection & (Memory::kRead | Memory::kWrite | Memory::kExecute);
     return asked == 0 ? 0 : asked | Memory::kRead;
@@ -61,10 +59,10 @@ Answer remap(AddressSpace& space, const Arguments& a) {
 
 } // namespace
 
-Answer memory_call(System& system, u32 number, const Arguments& a) {
+Answer memory_call(System& system, Call call, const Arguments& a) {
     constexpr u32 kDontNeed = 4;
     AddressSpace& space = system.space;
-    switch (number) {
+    switch (call) {
     case "brk"_call: return space.move_break(a[0]);
     case "mmap2"_call: return map(system, a);
     case "mremap"_call: return remap(space, a);
@@ -92,8 +90,7 @@ Answer memory_call(System& system, u32 number, const Arguments& a) {
     case "mlockall"_call:
     case "munlockall"_call:
     case "msync"_call:
-    case kCacheFlushCall: return 0; // changed code is noticed without it
-    case kSetTlsCall: set_thread_pointer(space.memory(), a[0]); return 0;
+    case "cacheflush"_call: return 0; // changed code is noticed without it
     default: return std::nullopt;
     }
 }

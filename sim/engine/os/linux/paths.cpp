@@ -1,7 +1,6 @@
 // The calls that act on names and folders.
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -70,7 +69,7 @@ Place place_at(System& system, u32 folder, u32 address) {
     return nowhere;
 }
 
-Answer path_call(System& system, u32 number, const Arguments& a) {
+Answer path_call(System& system, Call call, const Arguments& a) {
     constexpr u32 kRemoveFolder = 0x200;
     FileTree& tree = system.tree;
     const auto path = [&](u32 index) { return place_at(system, kWorkingFolder, a[index]); };
@@ -89,12 +88,12 @@ Answer path_call(System& system, u32 number, const Arguments& a) {
         return if_found(path(0),
                         [&](const auto& file) { return system.files.resize(*file, size); });
     };
-    switch (number) {
+    switch (call) {
     case "open"_call: return open(path(0), a[1], a[2]);
     case "openat"_call: return open(at(0), a[2], a[3]);
     case "creat"_call: return open(path(0), kWriteOnly | kCreate | kTruncate, a[1]);
     case "truncate"_call: return truncate(a[1]);
-    case "truncate64"_call: return truncate(wide(a[2], a[3]));
+    case "truncate64"_call: return truncate(wide(a[1], a[2]));
     case "access"_call: return if_found(path(0), succeed);
     case "faccessat"_call:
     case "faccessat2"_call: return if_found(at(0), succeed);

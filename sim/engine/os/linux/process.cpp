@@ -3,7 +3,6 @@
 
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -11,7 +10,8 @@ namespace {
 i64 store_names(System& system, u32 address) {
     constexpr std::size_t kFieldBytes = 65;
     std::string fields;
-    for (const char* name : {"Linux", "pkbench", "6.1.0", "#1", "armv5tel", "(none)"}) {
+    for (const char* name :
+         {"Linux", "pkbench", "6.1.0", "#1", system.machine_name.c_str(), "(none)"}) {
         fields += std::string(name).append(kFieldBytes, '\0').substr(0, kFieldBytes);
     }
     system.space.write(address, fields);
@@ -68,8 +68,8 @@ i64 set_ids(std::initializer_list<u32> ids) {
 
 } // namespace
 
-Answer process_call(System& system, u32 number, const Arguments& a) {
-    switch (number) {
+Answer process_call(System& system, Call call, const Arguments& a) {
+    switch (call) {
     case "exit"_call:
     case "exit_group"_call: system.exit_status = static_cast<int>(a[0] & 0xff); return 0;
 

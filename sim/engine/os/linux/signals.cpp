@@ -5,7 +5,6 @@
 
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -23,6 +22,15 @@ enum Signal : u8 {
     WindowChange = 28,
 };
 constexpr std::array<u32, 3> kTimerSignals{Alarm, VirtualAlarm, ProfilingAlarm};
+
+// The flags of an action, and of a stack for handlers.
+constexpr u32 kWantsInformation = 0x4;
+constexpr u32 kHasRestorer = 0x04000000;
+constexpr u32 kOnOwnStack = 0x08000000;
+constexpr u32 kNotBlocked = 0x40000000;
+constexpr u32 kOnce = 0x80000000;
+constexpr u32 kStackInUse = 1;
+constexpr u32 kNoStack = 2;
 
 // The values of a handler that are not addresses.
 constexpr u32 kDefault = 0;
@@ -119,34 +127,79 @@ i32 Signals::sleep_until(u64 time, std::optional<u64> mask) {
     return kInterrupted;
 }
 
+Signals::Stack Signals::stack_seen_from(u32 sp) const {
+    const bool in_use = sp - stack_.start - 1 < stack_.size;
+    return {stack_.start, stack_.size == 0 ? kNoStack : in_use ? kStackInUse : 0, stack_.size};
+}
+
+i32 Signals::set_stack(u32 stack, u32 old_stack, u32 sp) {
+    constexpr u32 kLeastBytes = 2048;
+    const Stack old = stack_seen_from(sp);
+    if (stack != 0) {
+        const auto given = system_.space.load<Stack>(stack);
+        if (old.flags == kStackInUse) {
+            return kNotPermitted;
+        }
+        if (given.flags != kNoStack && given.size < kLeastBytes) {
+            return kNoMemory;
+        }
+        stack_ = given.flags == kNoStack ? Stack{} : given;
+    }
+    if (old_stack != 0) {
+        system_.space.store(old_stack, old);
+    }
+    return 0;
+}
+
+Signals::Delivery Signals::take(u32 signal, const std::array<u32, 3>& details, u32 sp) {
+    const Action action = actions_[signal - 1];
+    const auto has = [&](u32 flag) { return (action.flags & flag) != 0; };
+    const Stack stack = stack_seen_from(sp);
+    const std::array<u32, 32> information{signal, 0, details[0], details[1], details[2]};
+    const Delivery delivery{signal,
+                            action.handler,
+                            has(kHasRestorer) ? std::optional(action.restorer) : std::nullopt,
+                            has(kWantsInformation) ? std::optional(information) : std::nullopt,
+                            has(kOnOwnStack) && stack.flags == 0 ? stack.start + stack.size : sp,
+                            stack,
+                            std::exchange(mask_before_sleep_, std::nullopt).value_or(blocked_)};
+    block(blocked_ | (has(kNotBlocked) ? 0 : mask_of(signal)) | action.mask[0] |
+          u64{action.mask[1]} << 32);
+    if (has(kOnce)) {
+        actions_[signal - 1].handler = kDefault;
+    }
+    return delivery;
+}
+
 // A fatal signal gives the status that a shell would report, as it does in our runtime.
-void Signals::deliver(arm::Cpu& cpu) {
+std::optional<Signals::Delivery> Signals::take_due(u32 sp) {
     raise_due_timers();
     while ((pending_ & ~blocked_) != 0 && !system_.exit_status) {
         const u32 signal = std::countr_zero(pending_ & ~blocked_) + 1;
         pending_ ^= mask_of(signal);
         if (actions_[signal - 1].handler > kIgnore) {
-            enter_handler(cpu, signal, {0, kProcessId, kUserId}); // SI_USER, and who sent it
-        } else if (!is_ignored(signal)) {
+            return take(signal, {0, kProcessId, kUserId}, sp); // SI_USER, and who sent it
+        }
+        if (!is_ignored(signal)) {
             system_.exit_status = 128 + signal;
         }
     }
     blocked_ = std::exchange(mask_before_sleep_, std::nullopt).value_or(blocked_);
+    return std::nullopt;
 }
 
-bool Signals::catch_undefined(arm::Cpu& cpu) {
+std::optional<Signals::Delivery> Signals::take_undefined(u32 address, u32 sp) {
     if (actions_[Undefined - 1].handler <= kIgnore || (blocked_ & mask_of(Undefined)) != 0) {
-        return false;
+        return std::nullopt;
     }
-    enter_handler(cpu, Undefined, {1, cpu.next & ~1U, 0}); // ILL_ILLOPC, and its address
-    return true;
+    return take(Undefined, {1, address, 0}, sp); // ILL_ILLOPC, and its address
 }
 
-Answer signal_call(System& system, Signals& signals, u32 number, const Arguments& a) {
+Answer signal_call(System& system, Signals& signals, Call call, const Arguments& a) {
     const auto send = [&](u32 to, u32 signal) {
         return to == kProcessId || to == 0 ? signals.raise(signal) : kNoSuchProcess;
     };
-    switch (number) {
+    switch (call) {
     case "rt_sigaction"_call: return signals.set_action(a[0], a[1], a[2]);
     case "rt_sigprocmask"_call: return signals.set_mask(a[0], a[1], a[2]);
     case "rt_sigpending"_call: system.space.store(a[0], signals.pending()); return 0;

@@ -1,9 +1,8 @@
-// Signals that the process sends itself or has a timer send, and the running of their handlers.
+// Signals that the process sends itself or has a timer send.
 #pragma once
 
 #include <array>
 
-#include "isa/arm/cpu.hpp"
 #include "os/system.hpp"
 
 namespace pkbench::os {
@@ -35,11 +34,26 @@ public:
     // one, is blocked until then.
     i32 sleep_until(u64 time, std::optional<u64> mask = std::nullopt);
 
-    // Acts on the signals that are due: the guest ends, or `cpu` enters their handlers.
-    void deliver(arm::Cpu& cpu);
-    // Enters the SIGILL handler, for the instruction at cpu.next. False if there is none.
-    bool catch_undefined(arm::Cpu& cpu);
-    void leave_handler(arm::Cpu& cpu, bool has_information);
+    struct Stack {
+        u32 start;
+        u32 flags;
+        u32 size;
+    };
+    // What an instruction set needs to build a signal's frame and enter its handler.
+    struct Delivery {
+        u32 signal;
+        u32 handler;
+        std::optional<u32> restorer;
+        std::optional<std::array<u32, 32>> information; // siginfo_t, if the handler wants it
+        u32 top;                                        // the frame goes below this
+        Stack stack;
+        u64 mask; // to block again when the handler returns
+    };
+    // The next signal whose handler is due, until there is none. A fatal one ends the guest.
+    std::optional<Delivery> take_due(u32 sp);
+    // SIGILL for the instruction at `address`, if it has a handler.
+    std::optional<Delivery> take_undefined(u32 address, u32 sp);
+    void block(u64 mask);
 
 private:
     static constexpr u32 kCount = 64;
@@ -49,18 +63,12 @@ private:
         u32 restorer;
         std::array<u32, 2> mask;
     };
-    struct Stack {
-        u32 start;
-        u32 flags;
-        u32 size;
-    };
 
     [[nodiscard]] bool is_ignored(u32 signal) const;
     [[nodiscard]] u64 next_alarm(u64 blocked) const;
     [[nodiscard]] Stack stack_seen_from(u32 sp) const;
-    void block(u64 mask);
     void raise_due_timers();
-    void enter_handler(arm::Cpu& cpu, u32 signal, const std::array<u32, 3>& information);
+    Delivery take(u32 signal, const std::array<u32, 3>& details, u32 sp);
 
     System& system_;
     std::array<Action, kCount> actions_{};

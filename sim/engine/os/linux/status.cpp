@@ -3,7 +3,6 @@
 
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -89,7 +88,7 @@ i64 act_on(const FilePointer& file, i32 error, const Act& act) {
 
 } // namespace
 
-Answer status_call(System& system, u32 number, const Arguments& a) {
+Answer status_call(System& system, Call call, const Arguments& a) {
     const auto in_folder = [&](u32 folder, u32 address, const Act& act) {
         const Place place = place_at(system, folder, address);
         return act_on(system.tree.consult(place), place.error, act);
@@ -104,7 +103,7 @@ Answer status_call(System& system, u32 number, const Arguments& a) {
             a[0] != kWorkingFolder && (a[1] == 0 || system.space.load<u8>(a[1]) == 0);
         return itself ? by_descriptor(act) : in_folder(a[0], a[1], act);
     };
-    switch (number) {
+    switch (call) {
     case "stat64"_call:
     case "lstat64"_call: return by_path(store_stat64(system, a[1]));
     case "fstat64"_call: return by_descriptor(store_stat64(system, a[1]));

@@ -1,7 +1,6 @@
 // Reading the clock, and setting timers.
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -38,9 +37,9 @@ i64 swap_timer(System& system, Signals& signals, u32 which, u32 wanted, u32 old)
 } // namespace
 
 // Every clock is the same one.
-Answer time_call(System& system, Signals& signals, u32 number, const Arguments& a) {
+Answer time_call(System& system, Signals& signals, Call call, const Arguments& a) {
     const auto now = [&] { return system.clock.read(); };
-    switch (number) {
+    switch (call) {
     case "clock_gettime"_call: return store_time<u32>(system, a[1], now());
     case "clock_gettime64"_call: return store_time<u64>(system, a[1], now());
     case "clock_getres"_call: return store_time<u32>(system, a[1], Clock::kMillisecond);

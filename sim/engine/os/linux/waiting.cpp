@@ -1,7 +1,6 @@
 // The calls that wait. Every open file is always ready, and a sleep only moves the clock on.
 #include "os/failure.hpp"
 #include "os/linux/linux.hpp"
-#include "os/linux/numbers.hpp"
 
 namespace pkbench::os {
 namespace {
@@ -76,9 +75,9 @@ i64 select(System& system, Signals& signals, const Arguments& a, u64 end, u32 ma
 
 } // namespace
 
-Answer wait_call(System& system, Signals& signals, u32 number, const Arguments& a) {
+Answer wait_call(System& system, Signals& signals, Call call, const Arguments& a) {
     const auto select_mask = [&] { return a[5] == 0 ? 0 : system.space.load<u32>(a[5]); };
-    switch (number) {
+    switch (call) {
     case "nanosleep"_call: return sleep<u32>(system, signals, a[0], a[1], false);
     case "clock_nanosleep"_call: return sleep<u32>(system, signals, a[2], a[3], bit(a[1], 0));
     case "clock_nanosleep_time64"_call:

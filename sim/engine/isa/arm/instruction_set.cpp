@@ -1,0 +1,204 @@
+// ARMv5TE with Thumb, as a Linux process, and ARMv7-M with a debugger attached.
+#include "base/fault.hpp"
+#include "isa/arm/choose.hpp"
+#include "isa/arm/decode/decode.hpp"
+#include "isa/arm/describe.hpp"
+#include "isa/arm/devices.hpp"
+#include "isa/arm/linux/linux.hpp"
+#include "isa/arm/steps.hpp"
+#include "isa/registry.hpp"
+#include "os/failure.hpp"
+
+namespace pkbench::arm {
+namespace {
+
+// The immediate of a semihosting call in each state.
+constexpr u32 kArmSemihosting = 0x123456;
+constexpr u32 kThumbSemihosting = 0xab;
+
+// Whether `last` closes a loop that does nothing, as `for (;;) {}` compiles to.
+bool closes_empty_loop(const Instruction& last, const Block& before) {
+    const u32 start = before.empty() ? last.address : before[0].address;
+    return last.kind == Kind::Branch && !last.conditional() && !last.link &&
+           last.immediate == (start | 1) &&
+           std::ranges::all_of(before, [](const Operation& op) { return op.kind == Class::Nop; });
+}
+
+class Arm final : public InstructionSet {
+public:
+    Arm(Isa isa, os::Process& process)
+        : InstructionSet({.stack_pointer = kSp,
+                          .return_address = kLr,
+                          .first_argument = 0,
+                          .argument_registers = 4,
+                          .marks_skips = isa != Isa::V5TE,
+                          .has_cycle_counter = isa != Isa::V5TE,
+                          .first_device = isa != Isa::V5TE ? Devices::kAlias : ~0U}),
+          isa_(isa), process_(process), memory_(process.memory()) {}
+
+    bool decode(u32 pointer, u32 mode, Decoded& block) const override {
+        std::optional<Instruction> in = instruction_at(pointer, static_cast<u8>(mode));
+        if (!in) {
+            return false;
+        }
+        if (is_cortex_m() && closes_empty_loop(*in, block.operations)) {
+            in->kind = Kind::Sleep;
+        }
+        block.begin(describe(*in), in->it_state_after);
+        add_steps(*in, traits.marks_skips, block);
+        if (in->traps()) {
+            block.trap = [this, trapped = *in](Cpu& cpu) { return trap(trapped, cpu); };
+        }
+        return true;
+    }
+
+    [[nodiscard]] std::optional<Operation> operation_at(u32 pointer) const override {
+        const std::optional<Instruction> in = instruction_at(pointer, 0);
+        return in ? std::optional(describe(*in)) : std::nullopt;
+    }
+
+    [[nodiscard]] std::string why_no_code(u32 pointer) const override {
+        return is_cortex_m() && !bit(pointer, 0) && memory_.allows(pointer, 2, Memory::kExecute)
+                   ? " without the Thumb bit, and a Cortex-M has no ARM state"
+                   : InstructionSet::why_no_code(pointer);
+    }
+
+    [[nodiscard]] Handler pair(Handler first, Handler second) const override {
+        return pair_handler(first, second);
+    }
+
+    Cpu start() override {
+        Cpu cpu = start_linux(process_);
+        if (const std::optional<u32> sp = process_.system().launch.firmware_sp) {
+            cpu.r[kSp] = *sp;
+            cpu.r[kLr] = ~0U;
+        }
+        return cpu;
+    }
+
+    void interrupt(Cpu& cpu) override {
+        if (!is_in_user_helper(cpu)) {
+            deliver_signals(process_, cpu);
+        }
+    }
+
+    [[nodiscard]] bool has_one_stack(const Cpu& cpu) const override { return cpu.r[kOtherSp] == 0; }
+
+    Place begin_access(const Unusual& access) override {
+        const auto& [op, address, bytes, store, wants_alignment, in_memory] = access;
+        const bool moves_float = op.rd >= kS0 && op.rd < kFloatsEnd;
+        if (is_cortex_m() && (wants_alignment || moves_float) &&
+            address % std::min(bytes, 4U) != 0) {
+            throw Fault("unaligned address " + hex(address) +
+                            " in a multiple, doubleword, exclusive or floating-point transfer",
+                        op.address);
+        }
+        if (in_memory || !is_cortex_m() || !devices_.begin(memory_, address, bytes, store)) {
+            return Place::Memory;
+        }
+        return address == Devices::kCycleCounter && !store && !wants_alignment && op.rd != kPc
+                   ? Place::CycleCounter
+                   : Place::Device;
+    }
+    void finish_access() override { devices_.finish(memory_); }
+
+    [[nodiscard]] std::optional<std::pair<u32, u32>> aliased_bit(u32 address) const override {
+        return is_cortex_m() ? Devices::aliased_bit(address) : std::nullopt;
+    }
+
+    // A request is five instructions that change nothing: four rotations of r12, by 64 places in
+    // all, and then `orr r10, r10, r10`.
+    [[nodiscard]] std::optional<ClientRequest>
+    client_request(const Operation& last) const override {
+        using Words = std::array<u32, 5>;
+        constexpr Words kArm{0xe1a0c1ec, 0xe1a0c6ec, 0xe1a0ceec, 0xe1a0c9ec, 0xe18aa00a};
+        constexpr Words kThumb{0x0cfcea4f, 0x3c7cea4f, 0x7c7cea4f, 0x4cfcea4f, 0x0a0aea4a};
+        const u32 start = last.address - 16;
+        const bool matches =
+            last.writes == set_of(10) && memory_.allows(start, sizeof(Words), Memory::kExecute) &&
+            std::memcmp(memory_.view(start, sizeof(Words)).data(),
+                        (bit(last.next, 0) ? kThumb : kArm).data(), sizeof(Words)) == 0;
+        return matches ? std::optional(ClientRequest{.block = 4, .answer = 3}) : std::nullopt;
+    }
+
+private:
+    [[nodiscard]] bool is_cortex_m() const { return isa_ != Isa::V5TE; }
+
+    [[nodiscard]] std::optional<Instruction> instruction_at(u32 pointer, u8 it_state) const {
+        const bool thumb = bit(pointer, 0);
+        const u32 address = pointer & ~1U;
+        const std::optional<u32> first = memory_.fetch(address, thumb ? 2 : 4);
+        if (!first) {
+            return std::nullopt;
+        }
+        const std::optional<u32> second = thumb ? memory_.fetch(address + 2, 2) : std::nullopt;
+        if (!is_cortex_m()) {
+            return thumb ? decode_thumb(address, *first, second.value_or(0))
+                         : decode_arm(address, *first);
+        }
+        if (!thumb || (starts_wide_instruction(*first) && !second)) {
+            return std::nullopt;
+        }
+        return decode_thumb2(address, *first, second.value_or(0), it_state, isa_);
+    }
+
+    // Semihosting uses BKPT on a Cortex-M where it uses SVC on others.
+    Marker trap(const Instruction& in, Cpu& cpu) const {
+        const bool is_firmware = process_.system().launch.firmware_sp.has_value();
+        if (in.kind == Kind::Undefined) {
+            return undefined(in, cpu);
+        }
+        if (in.kind == Kind::SupervisorCall && is_firmware) {
+            throw os::Failure("the firmware runs SVC, and exceptions are not simulated");
+        }
+        if (in.kind != Kind::Sleep &&
+            in.immediate == (in.thumb ? kThumbSemihosting : kArmSemihosting)) {
+            process_.semihost(cpu, traits.first_argument, in.address);
+        } else if (in.kind == Kind::SupervisorCall && in.immediate == 0) {
+            call_linux(process_, cpu, in.address);
+        } else if (in.kind == Kind::SupervisorCall) {
+            throw os::Failure("unsupported call svc " + hex(in.immediate) +
+                              ", which is neither Linux EABI nor semihosting");
+        } else if (is_firmware) {
+            process_.halted_at = in.address; // it has nothing to exit to, so that is how it ends
+        } else {
+            throw os::Failure(
+                in.kind == Kind::Breakpoint
+                    ? "stopped at a breakpoint (BKPT)"
+                    : "is in an endless loop, or waits for an interrupt that never comes");
+        }
+        return Marker::None;
+    }
+
+    // gem5's pseudo-instructions are a coprocessor's, in ARM state.
+    Marker undefined(const Instruction& in, Cpu& cpu) const {
+        if (!in.thumb && (in.encoding & 0x0f00ffff) == 0x0e000110) {
+            return process_.m5op(bits(in.encoding, 23, 16), cpu, traits.first_argument);
+        }
+        cpu.next = in.address | (in.thumb ? 1 : 0);
+        if (is_cortex_m() || !catch_undefined(process_, cpu)) {
+            throw os::Failure(why_undefined(in, isa_));
+        }
+        return Marker::None;
+    }
+
+    Isa isa_;
+    os::Process& process_;
+    Memory& memory_;
+    Devices devices_;
+};
+
+std::unique_ptr<InstructionSet> make(std::string_view name, os::Process& process) {
+    for (const auto& [core, isa] :
+         {std::pair("xscale", Isa::V5TE), {"cortex-m3", Isa::V7M}, {"cortex-m4", Isa::V7EM}}) {
+        if (name == core) {
+            return std::make_unique<Arm>(isa, process);
+        }
+    }
+    return nullptr;
+}
+
+const RegisteredInstructionSet kRegistered(make);
+
+} // namespace
+} // namespace pkbench::arm
