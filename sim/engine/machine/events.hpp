@@ -32,6 +32,12 @@ struct Event {
     [[nodiscard]] u64 bits() const { return std::bit_cast<u64>(*this); }
 };
 
+// The `Event::flash` that concerns one machine's fetches, and that for its loads.
+struct FlashNumbers {
+    u16 code = 0;
+    u16 data = 0;
+};
+
 // A whole instruction's load or store at `address`, as the core splits it.
 u32 count_transfers(const CoreModel& model, const Operation& op, u32 address);
 u32 address_of_transfer(const CoreModel& model, const Operation& op, u32 address, u32 transfer);
@@ -75,14 +81,16 @@ public:
     explicit Events(std::span<const Settings* const> machines)
         : model_(CoreModel::named(machines.front()->word("core.model"))) {
         for (const Settings* machine : machines) {
-            numbers_.push_back(flash_end(*machine) != 0 ? add(FlashContents::Config(*machine)) : 0);
+            FlashNumbers& numbers = numbers_.emplace_back();
+            if (flash_end(*machine) != 0) {
+                numbers = {add({*machine, Serves::Code}), add({*machine, Serves::Data})};
+            }
         }
         // Each flash may have an event for every transfer, and the block has a few of its own.
         events_.resize((flashes_.size() + 1) * (kMaxBlockInstructions + 1) * kMaxTransfers);
     }
 
-    // The `Event::flash` that concerns a machine.
-    [[nodiscard]] u16 flash_of(std::size_t machine) const { return numbers_[machine]; }
+    [[nodiscard]] FlashNumbers flash_of(std::size_t machine) const { return numbers_[machine]; }
 
     // Calls `time(visit, events)` for each visit. The last of the events is the exit.
     template <class Time>
@@ -124,20 +132,23 @@ public:
     }
     void report(std::size_t machine, Counts& counts) const {
         if (!flashes_.empty()) {
-            flashes_[numbers_[machine]].report(counts);
+            flashes_[numbers_[machine].code].report(counts);
+            flashes_[numbers_[machine].data].report(counts);
         }
     }
 
 private:
+    using Serves = FlashContents::Config::Serves;
+
     u16 add(const FlashContents::Config& config) {
         const auto number = static_cast<u16>(
             std::ranges::find(flashes_, config, &Contents::config) - flashes_.begin());
         if (number == flashes_.size()) {
             Contents& flash = flashes_.emplace_back(config);
-            if (config.cache) {
+            if (config.cache && config.serves != Serves::Data) {
                 with_caches_.emplace_back(&flash, number);
             }
-            if (flash.heeds_data()) {
+            if (config.serves == Serves::Both || (config.cache && config.serves == Serves::Data)) {
                 heeding_data_.emplace_back(&flash, number);
             }
         }
@@ -161,7 +172,7 @@ private:
 
     const CoreModel& model_;
     std::deque<Contents> flashes_;
-    std::vector<u16> numbers_; // of each machine's flash
+    std::vector<FlashNumbers> numbers_; // of each machine
     std::vector<std::pair<Contents*, u16>> with_caches_;
     std::vector<std::pair<Contents*, u16>> heeding_data_;
     std::vector<std::pair<u32, u32>> fetched_; // by exit: the first and last byte of code

@@ -43,7 +43,7 @@ Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes)
     }
 }
 
-TimedBlock Processor::run(Ending& ending, std::span<const Event> events, u16 flash) {
+TimedBlock Processor::run(Ending& ending, std::span<const Event> events, FlashNumbers flash) {
     const Exit& exit = ending.exit;
     steps_.clear();
     for (const Operation& op : *exit.block) {
@@ -91,12 +91,12 @@ void Processor::charge(const Stalls& stalls) {
 }
 
 // Returns the lines that are absent from the flash cache.
-u64 Processor::apply(std::span<const Event> events, u16 flash) {
+u64 Processor::apply(std::span<const Event> events, FlashNumbers flash) {
     u64 absent = 0;
     data_.resize(std::max(data_.size(), steps_.size()));
     for (const auto& [value, kind, index, of_flash] : events) {
         if (kind == Event::Kind::Absent) {
-            absent |= of_flash == flash ? u64{value} << index : 0;
+            absent |= of_flash == flash.code ? u64{value} << index : 0;
             continue;
         }
         Step& step = steps_[index];
@@ -121,7 +121,7 @@ u64 Processor::apply(std::span<const Event> events, u16 flash) {
             }
             break;
         case Event::Kind::Read:
-            data[value >> 8].found |= of_flash == flash ? static_cast<u8>(value) : 0;
+            data[value >> 8].found |= of_flash == flash.data ? static_cast<u8>(value) : 0;
             break;
         default: break;
         }

@@ -44,8 +44,8 @@ public:
     [[nodiscard]] bool heeds_values() const { return model_.heeds_values(); }
     [[nodiscard]] std::span<const std::string> cost_names() const { return ledger_.names; }
 
-    // Of the events, it heeds those of the flash with this number. The result lacks its arrays.
-    TimedBlock run(Ending& ending, std::span<const Event> events, u16 flash);
+    // Of the flashes' events, it heeds those with these numbers. The result lacks its arrays.
+    TimedBlock run(Ending& ending, std::span<const Event> events, FlashNumbers flash);
     // Gives the last run its arrays. Each instruction's costs are kept only for a profile.
     void complete(TimedBlock& timed, std::pmr::memory_resource& arena, bool is_profiled) const;
 
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] Counts counts(const RunTotals& totals) const;
 
 private:
-    u64 apply(std::span<const Event> events, u16 flash);
+    u64 apply(std::span<const Event> events, FlashNumbers flash);
     void charge(const Stalls& stalls);
 
     const CoreModel& model_;

@@ -53,10 +53,11 @@ private:
     void append(u32 visit, const TimedBlock& timed) {
         visited_[visit] = &timed;
         starts_[visit] = batch_cycles_;
+        const u32 start = std::exchange(batch_cycles_, batch_cycles_ + timed.cycles);
+        Access* fetch = &fetches_[std::exchange(fetch_count_, fetch_count_ + timed.touch_count)];
         for (const Access touch : std::span(timed.touches, timed.touch_count)) {
-            fetches_[fetch_count_++] = {touch.offset, touch.tag + batch_cycles_};
+            *fetch++ = {touch.offset, touch.tag + start};
         }
-        batch_cycles_ += timed.cycles;
         if (runs_far_ahead_) {
             describe_run_ahead(timed);
         }

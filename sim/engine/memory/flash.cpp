@@ -7,6 +7,12 @@
 namespace pkbench::timing {
 namespace {
 
+using Serves = FlashContents::Config::Serves;
+
+const char* cache_name(Serves serves) {
+    return serves == Serves::Data ? "flash.data_cache" : "flash.cache";
+}
+
 constexpr u32 kFlashEnd = 0x2000'0000;
 // A larger distance is an alias, as 0x08000000 is of 0 on an STM32.
 constexpr u32 kMaxFlashBytes = 1U << 27;
@@ -20,21 +26,21 @@ constexpr u32 kTable = 1U << 30;
 class Flash final : public PortPart {
 public:
     Flash(const Settings& machine, Ports& ram, Ledger& ledger)
-        : shape_(machine), ram_(ram),
+        : code_(machine, Serves::Code), data_(machine, Serves::Data), ram_(ram),
           read_cycles_(1 + static_cast<Cycle>(machine.number("flash.wait_states"))),
           lookup_cycles_(static_cast<Cycle>(machine.number("flash.cache_lookup_cycles"))),
           has_line_buffer_(machine.word("flash.line_buffer") == "on"),
           prefetches_(machine.word("flash.prefetch") == "on"),
           fetch_misses_(ledger.counter("icache_misses")),
           data_misses_(ledger.counter("dcache_misses")) {
-        if (shape_.cache || shape_.data_cache) {
+        if (code_.cache || data_.cache) {
             fetch_lookups_ = &ledger.counter("icache_accesses");
             data_lookups_ = &ledger.counter("dcache_accesses");
         }
     }
 
     void begin_block(const Exit& exit, u64 absent) override {
-        const u32 line = exit.block->front().address >> shape_.line_shift;
+        const u32 line = exit.block->front().address >> code_.line_shift;
         if (line - state_.first_line < 64) {
             // The block before found these lines absent, and they have not been fetched yet.
             absent |= state_.absent >> (line - state_.first_line);
@@ -45,7 +51,7 @@ public:
 
     // The target of a branch that is not taken counts as a hit.
     Reply fetch(const Fetch& fetch) override {
-        const u32 line = fetch.address >> shape_.line_shift;
+        const u32 line = fetch.address >> code_.line_shift;
         const bool is_known = fetch.path == Fetch::Path::Followed && line - state_.first_line < 64;
         const u64 mask = is_known ? u64{1} << (line - state_.first_line) : 0;
         const bool cached = (std::exchange(state_.absent, state_.absent & ~mask) & mask) == 0;
@@ -53,7 +59,7 @@ public:
             // A fetch over the system bus passes through a register, which takes a cycle.
             return ram_.fetch({fetch.address, fetch.at + 1});
         }
-        return on_code_bus({fetch.address >> shape_.row_shift, line, cached, true}, fetch.at);
+        return on_code_bus({fetch.address >> code_.row_shift, line, cached, true}, fetch.at);
     }
 
     Reply data(const Datum& datum, Cycle at) override {
@@ -61,11 +67,11 @@ public:
             return ram_.data(datum, at);
         }
         const Read read = read_of(datum);
-        if (!shape_.separate_data_bus) {
+        if (data_.serves == Serves::Both) {
             return on_code_bus(read, at);
         }
-        const bool cached = shape_.data_cache && read.cached;
-        if (shape_.data_cache) {
+        const bool cached = data_.cache && read.cached;
+        if (data_.cache) {
             ++*data_lookups_;
         }
         data_misses_ += cached ? 0 : 1;
@@ -100,7 +106,7 @@ private:
         const auto found = [&](u8 what) { return (datum.found & what) != 0; };
         const bool cached = !found(FlashContents::kMissed);
         if (datum.source == Datum::Source::Literal) {
-            return {datum.address >> shape_.row_shift, datum.address >> shape_.line_shift, cached};
+            return {datum.address >> code_.row_shift, datum.address >> code_.line_shift, cached};
         }
         const u32 other_line = kTable + (found(FlashContents::kNextLine) ? 1 : 2);
         return {found(FlashContents::kSameRow) ? kTable : kTable + 2,
@@ -110,7 +116,7 @@ private:
     Reply on_code_bus(Read read, Cycle at) {
         const Cycle granted = std::max(at, state_.bus_free);
         state_.bus_free =
-            shape_.cache ? through_cache(read, granted) : through_buffer(read, granted);
+            code_.cache ? through_cache(read, granted) : through_buffer(read, granted);
         return {granted, state_.bus_free, kCodeBus};
     }
 
@@ -154,7 +160,8 @@ private:
         return state_.array_free = std::max(at, state_.array_free) + read_cycles_;
     }
 
-    FlashContents::Config shape_;
+    FlashContents::Config code_;
+    FlashContents::Config data_;
     Ports& ram_;
     Cycle read_cycles_;
     Cycle lookup_cycles_;
@@ -177,14 +184,6 @@ private:
     } state_;
 };
 
-std::optional<CacheConfig> cache_of(const Settings& machine, const std::string& name) {
-    std::optional<CacheConfig> config = CacheConfig::if_any(machine, name);
-    if (config && config->style.replacement.name == "random") {
-        config->style.replacement.name = "flash.random";
-    }
-    return config;
-}
-
 } // namespace
 
 u32 flash_end(const Settings& machine) { return machine.has("flash.wait_states") ? kFlashEnd : 0; }
@@ -193,21 +192,23 @@ std::unique_ptr<PortPart> make_flash(const Settings& machine, Ports& ram, Ledger
     return std::make_unique<Flash>(machine, ram, ledger);
 }
 
-FlashContents::Config::Config(const Settings& machine)
-    : cache(cache_of(machine, "flash.cache")), data_cache(cache_of(machine, "flash.data_cache")),
+FlashContents::Config::Config(const Settings& machine, Serves side)
+    : serves(machine.word("flash.data_bus") == "separate" ? side : Serves::Both),
+      cache(CacheConfig::if_any(machine, cache_name(serves))),
       row_shift(std::countr_zero(machine.number("flash.width_bytes"))),
-      line_shift(std::countr_zero(machine.number("flash.cache_line_bytes"))),
-      separate_data_bus(machine.word("flash.data_bus") == "separate") {}
+      line_shift(std::countr_zero(machine.number("flash.cache_line_bytes"))) {
+    if (cache && cache->style.replacement.name == "random") {
+        cache->style.replacement.name = "flash.random";
+    }
+}
 
 FlashContents::FlashContents(const Config& config)
     : config_(config), last_table_address_(kFlashEnd) {
-    const auto make = [&](const std::optional<CacheConfig>& each) {
+    if (config.cache) {
         host::Cache& owner = *this;
-        return each ? std::make_unique<timing::Cache>(*each, owner, window::offset(kMaxFlashBytes))
-                    : nullptr;
-    };
-    cache_ = make(config.cache);
-    data_cache_ = make(config.data_cache);
+        cache_ =
+            std::make_unique<timing::Cache>(*config.cache, owner, window::offset(kMaxFlashBytes));
+    }
 }
 
 u32 FlashContents::line_of(u32 address) const {
@@ -215,24 +216,24 @@ u32 FlashContents::line_of(u32 address) const {
 }
 
 // Returns whether the line was held. It is from now on.
-inline bool FlashContents::touch(timing::Cache& cache, u32 address, u32 pc) {
+bool FlashContents::touch(u32 address, u32 pc) {
     cause_ = {address, pc, false, false};
     const u32 line = line_of(address);
-    if (const u32 slot = cache.find(line); slot != timing::Cache::kNone) {
-        cache.hit(line, slot);
+    if (const u32 slot = cache_->find(line); slot != timing::Cache::kNone) {
+        cache_->hit(line, slot);
         return true;
     }
-    cache.fill({line});
-    fills_ += &cache == cache_.get() ? 1 : 0;
+    cache_->fill({line});
+    ++fills_;
     return false;
 }
 
-u64 FlashContents::fetch(u32 /*exit*/, u32 first, u32 last) {
+[[gnu::flatten]] u64 FlashContents::fetch(u32 /*exit*/, u32 first, u32 last) {
     const u32 line_bytes = 1U << config_.line_shift;
     u64 absent = 0;
     for (u32 at = first & -line_bytes, index = 0; first < kFlashEnd && at <= last;
          at += line_bytes) {
-        absent |= u64{touch(*cache_, at, at) ? 0U : 1U} << index++;
+        absent |= u64{touch(at, at) ? 0U : 1U} << index++;
     }
     return absent;
 }
@@ -246,33 +247,27 @@ bool FlashContents::holds_code(u32 first, u32 last) const {
     return at > last || first >= kFlashEnd;
 }
 
-u8 FlashContents::load(u32 address, Datum::Source source, u32 pc) {
-    timing::Cache* cache = (config_.separate_data_bus ? data_cache_ : cache_).get();
-    u8 found = cache != nullptr && !touch(*cache, address, pc) ? kMissed : 0;
-    if (source == Datum::Source::Table && !config_.separate_data_bus) {
+[[gnu::flatten]] u8 FlashContents::load(u32 address, Datum::Source source, u32 pc) {
+    u8 found = cache_ && !touch(address, pc) ? kMissed : 0;
+    if (source == Datum::Source::Table && config_.serves == Serves::Both) {
         const u32 last = std::exchange(last_table_address_, address);
         const u32 lines = (address >> config_.line_shift) - (last >> config_.line_shift);
         found |= (address ^ last) >> config_.row_shift == 0 ? kSameRow : 0;
-        found |= cache != nullptr && lines == 0 ? kSameLine : 0;
-        found |= cache != nullptr && lines == 1 ? kNextLine : 0;
+        found |= cache_ && lines == 0 ? kSameLine : 0;
+        found |= cache_ && lines == 1 ? kNextLine : 0;
     }
     return found;
 }
 
 void FlashContents::end_batch(bool measured) {
-    for (timing::Cache* cache : {cache_.get(), data_cache_.get()}) {
-        if (cache != nullptr) {
-            cache->end_batch(measured);
-        }
+    if (cache_) {
+        cache_->end_batch(measured);
     }
 }
 
 void FlashContents::report(Counts& counts) const {
     if (cache_) {
-        cache_->report(counts, "flash.cache");
-    }
-    if (data_cache_) {
-        data_cache_->report(counts, "flash.data_cache");
+        cache_->report(counts, cache_name(config_.serves));
     }
 }
 

@@ -15,18 +15,19 @@ u32 flash_end(const Settings& machine);
 // How long flash takes to answer. Any other address goes on to `ram`.
 std::unique_ptr<PortPart> make_flash(const Settings& machine, Ports& ram, Ledger& ledger);
 
-// Which lines a flash's caches hold. That follows the executed path and not the clock, so machines
-// that differ only in their timing share one of these.
+// Which lines one of a flash's caches holds. That follows the executed path and not the clock, so
+// machines that differ only in their timing share one of these.
 class FlashContents : private host::Cache {
 public:
     struct Config {
+        enum class Serves : u8 { Code, Data, Both };
+        Serves serves;
         std::optional<CacheConfig> cache;
-        std::optional<CacheConfig> data_cache;
         u32 row_shift;  // a row is what the array reads at once
-        u32 line_shift; // of the caches
-        bool separate_data_bus;
+        u32 line_shift; // of the cache
 
-        explicit Config(const Settings& machine);
+        // What lies on the code's bus, or on the data's. On a shared bus the two are equal.
+        Config(const Settings& machine, Serves side);
         auto operator<=>(const Config&) const = default;
     };
     // What `load` can find. The last three compare a read of a table with the one before it.
@@ -35,7 +36,6 @@ public:
     explicit FlashContents(const Config& config);
 
     [[nodiscard]] const Config& config() const { return config_; }
-    [[nodiscard]] bool heeds_data() const { return !config_.separate_data_bus || data_cache_; }
 
     // Brings in the code from `first` to `last`, and returns a bit for each line that was absent.
     // There must be a cache.
@@ -54,11 +54,10 @@ private:
     [[nodiscard]] Cause cause() const override { return cause_; }
     void prefetch(Address /*address*/) override {}
     [[nodiscard]] u32 line_of(u32 address) const;
-    bool touch(timing::Cache& cache, u32 address, u32 pc);
+    bool touch(u32 address, u32 pc);
 
     Config config_;
     std::unique_ptr<timing::Cache> cache_;
-    std::unique_ptr<timing::Cache> data_cache_;
     Cause cause_{};
     u32 last_table_address_;
 };

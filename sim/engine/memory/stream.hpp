@@ -12,7 +12,10 @@
 namespace pkbench::timing {
 
 enum class Side : u8 { Fetch, Data };
-inline std::string name_of(Side side) { return side == Side::Fetch ? "icache" : "dcache"; }
+inline const std::string& name_of(Side side) {
+    static const std::array<std::string, 2> kNames{"icache", "dcache"};
+    return kNames[static_cast<u8>(side)];
+}
 
 // Where in the batch something happened: an index into its fetches or its data, or else kBranch
 // plus the number of a visit that ends in a call or a return.

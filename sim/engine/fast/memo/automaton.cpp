@@ -7,16 +7,15 @@ constexpr u32 kFirstTableBits = 10;
 constexpr std::size_t kMaxMachines = 16;
 constexpr std::size_t kSharedBytes = 48 << 20;
 
-// What a machine's events depend on.
-using EventSource = std::pair<std::string, std::optional<FlashContents::Config>>;
+// What a machine's events depend on: its model of core, and what lies on its flash's buses.
+using EventSource = std::pair<std::string, std::vector<FlashContents::Config>>;
 
 // The misses of such a cache fall into no pattern, so other machines would never repeat a state.
 bool is_erratic(const EventSource& source) {
-    const auto is_so = [](const std::optional<CacheConfig>& cache) {
-        return cache && cache->style.replacement.name != "lru" &&
-               cache->style.replacement.name != "fifo";
-    };
-    return source.second && (is_so(source.second->cache) || is_so(source.second->data_cache));
+    return std::ranges::any_of(source.second, [](const FlashContents::Config& each) {
+        return each.cache && each.cache->style.replacement.name != "lru" &&
+               each.cache->style.replacement.name != "fifo";
+    });
 }
 
 } // namespace
@@ -36,9 +35,10 @@ std::vector<std::vector<const Settings*>>
 Automaton::deal(std::span<const Settings* const> machines) {
     std::multimap<EventSource, const Settings*> sorted;
     for (const Settings* machine : machines) {
-        EventSource source(machine->word("core.model"), std::nullopt);
+        EventSource source(machine->word("core.model"), {});
         if (flash_end(*machine) != 0) {
-            source.second.emplace(*machine);
+            using enum FlashContents::Config::Serves;
+            source.second = {{*machine, Code}, {*machine, Data}};
         }
         sorted.emplace(source, machine);
     }
@@ -46,7 +46,7 @@ Automaton::deal(std::span<const Settings* const> machines) {
     const EventSource* last = nullptr;
     for (const auto& [source, machine] : sorted) {
         if (last == nullptr || sets.back().size() == kMaxMachines || source.first != last->first ||
-            source.second.has_value() != last->second.has_value() ||
+            source.second.empty() != last->second.empty() ||
             (source != *last && (is_erratic(source) || is_erratic(*last)))) {
             sets.emplace_back();
         }
@@ -114,10 +114,11 @@ Automaton::Edge& Automaton::learn(const Batch& batch, Node state, std::span<cons
         state = state_;
     }
     const u64 run = run_of(events);
-    const auto first = static_cast<u32>(edge_moves_.size());
+    const auto first = static_cast<u32>(edge_costs_.size());
     const Exit& exit = batch.exits[events.back().value];
     blocks_[events.back().value] = exit.block;
     Numbers numbers = *numbers_of_.at(state);
+    std::string text;
     for (u32 index = 0; index < numbers.size(); ++index) {
         const auto [found, is_new] = moves_.try_emplace({run, index, numbers[index]});
         if (is_new) {
@@ -125,14 +126,16 @@ Automaton::Edge& Automaton::learn(const Batch& batch, Node state, std::span<cons
             Ending ending{exit, *batch.code, nullptr, {}, {}};
             processor.set_state(processor_states_[numbers[index]]);
             const TimedBlock timed = processor.run(ending, events, events_.flash_of(index));
-            found->second = {timed.total, timed.cycles,
+            const Cost cost{timed.total, timed.cycles};
+            text.assign(reinterpret_cast<const char*>(&cost), sizeof cost);
+            found->second = {costs_.number_of(text),
                              processor_states_.number_of(processor.state())};
         }
-        edge_moves_.push_back(&found->second);
+        edge_costs_.push_back(found->second.cost);
         numbers[index] = found->second.to;
     }
     Edge& edge = add_edge(state, run);
-    edge = {run, state, state_of(std::move(numbers)), 0, first, edge_moves_[first]->cycles};
+    edge = {run, state, state_of(std::move(numbers)), 0, first, cost_of(edge_costs_[first]).cycles};
     return edge;
 }
 
@@ -180,10 +183,12 @@ void Automaton::start_afresh(Node state) {
     edges_ = std::vector<Edge>(1U << kFirstTableBits);
     shift_ = 32 - kFirstTableBits;
     edge_count_ = nodes_ = 0;
-    edge_moves_.clear();
+    edge_costs_.clear();
+    costs_ = {};
     states_.clear();
     numbers_of_.clear();
-    moves_.clear();
+    moves_ = decltype(moves_)(&move_nodes_);
+    move_nodes_.release();
     blocks_.clear();
     no_events_ = new_node();
     state_ = state_of(std::move(numbers));
@@ -194,10 +199,16 @@ void Automaton::forget_code() {
     start_afresh(state_);
 }
 
+Automaton::Cost Automaton::cost_of(u32 number) const {
+    Cost cost{};
+    costs_[number].copy(reinterpret_cast<char*>(&cost), sizeof cost);
+    return cost;
+}
+
 std::size_t Automaton::bytes() const {
     const std::size_t state =
         sizeof(Numbers) + (settled_.size() * sizeof(u32)) + (2 * kMapEntryBytes);
-    return (edges_.size() * sizeof(Edge)) + (edge_moves_.size() * sizeof(void*)) +
+    return (edges_.size() * sizeof(Edge)) + (edge_costs_.size() * sizeof(u32)) + costs_.bytes() +
            (states_.size() * state) + processor_states_.bytes() +
            (moves_.size() * (sizeof(MoveKey) + sizeof(Move) + kMapEntryBytes));
 }
@@ -209,7 +220,7 @@ std::vector<RunTotals> Automaton::totals() const {
         if (edge.runs > 0) {
             mix.add(*blocks_.at(static_cast<u32>(edge.event)), edge.runs);
             for (u32 index = 0; index < totals.size(); ++index) {
-                totals[index].add(edge_moves_[edge.moves + index]->costs, edge.runs);
+                totals[index].add(cost_of(edge_costs_[edge.costs + index]).each, edge.runs);
             }
         }
     }

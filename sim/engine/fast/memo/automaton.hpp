@@ -39,15 +39,18 @@ private:
         Node from = 0;
         Node to = 0;
         u64 runs = 0;
-        u32 moves = 0;  // where they start in `edge_moves_`
+        u32 costs = 0;  // where they start in `edge_costs_`
         u32 cycles = 0; // on the first machine
     };
     // What a run does to one machine. A new state of the automaton is seldom new in more than a few
     // of its machines, and the others find their moves here without running their processors.
     struct Move {
-        Costs<i32> costs{};
-        u32 cycles = 0;
+        u32 cost = 0; // its number in `costs_`
         u32 to = 0;
+    };
+    struct Cost {
+        Costs<i32> each;
+        u32 cycles;
     };
     struct MoveKey {
         u64 run;
@@ -69,6 +72,7 @@ private:
     Node state_of(Numbers numbers);
     Node new_node();
     void start_afresh(Node state);
+    [[nodiscard]] Cost cost_of(u32 number) const;
     [[nodiscard]] std::size_t bytes() const;
     [[nodiscard]] std::vector<RunTotals> totals() const;
 
@@ -81,8 +85,10 @@ private:
     std::vector<Edge> edges_; // a hash table, by node and event
     u32 shift_ = 0;
     std::size_t edge_count_ = 0;
-    std::unordered_map<MoveKey, Move, MoveHash> moves_;
-    std::deque<const Move*> edge_moves_;
+    std::pmr::monotonic_buffer_resource move_nodes_;
+    std::pmr::unordered_map<MoveKey, Move, MoveHash> moves_{&move_nodes_};
+    std::deque<u32> edge_costs_;
+    Numbering costs_; // few are different
     Numbering processor_states_;
     std::unordered_map<Numbers, Node> states_;
     std::unordered_map<Node, const Numbers*> numbers_of_;

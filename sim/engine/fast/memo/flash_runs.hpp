@@ -30,9 +30,7 @@ public:
     }
 
     u8 load(u32 address, Datum::Source source, u32 pc) {
-        if (!config().separate_data_bus) {
-            catch_up();
-        }
+        catch_up();
         return FlashContents::load(address, source, pc);
     }
 
