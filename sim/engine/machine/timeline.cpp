@@ -20,7 +20,7 @@ void PlainTimeline::observe(const Batch& batch, bool measured) {
     const auto time = [&](Visit visit, PackedPrediction prediction, std::span<const Event> events) {
         Ending ending{
             batch.exits[visit.exit], *batch.code, predictor_.get(), unpack(prediction), {}};
-        TimedBlock timed = processor_->run(ending, events, {});
+        TimedBlock timed = processor_->run(ending, events, flash());
         processor_->complete(timed, arrays_, is_profiled_);
         totals_.mix.add(*timed.block, measured ? 1 : 0);
         totals_.add(timed.total, measured ? 1 : 0);

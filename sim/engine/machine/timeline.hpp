@@ -40,6 +40,7 @@ protected:
             predictor_->hosted().end_batch(measured);
         }
     }
+    [[nodiscard]] FlashNumbers flash() const { return events_.flash_of(0); }
     [[nodiscard]] virtual RunTotals totals() const { return totals_; }
 
     std::unique_ptr<Processor> processor_;

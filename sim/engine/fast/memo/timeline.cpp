@@ -177,7 +177,7 @@ MemoisedTimeline::Known& MemoisedTimeline::recall(u64 key, u32 state) {
         const Prediction prediction = unpack(input_is_prediction_ ? input : prediction_);
         Ending ending{batch_->exits[exit], *batch_->code, predictor_.get(), prediction, {}};
         processor_->set_state(states_[state]);
-        known.timed = processor_->run(ending, visit_events_, {});
+        known.timed = processor_->run(ending, visit_events_, flash());
         processor_->complete(known.timed, arrays_, is_profiled_);
         known.guesses = copy_into<Guess>(arrays_, ending.guesses);
         known.next_state = states_.number_of(processor_->state());
