@@ -31,6 +31,7 @@ class Download(BaseModel):
     version: str = Field(default="", pattern=r"^[\w.+!-]+$")
     sha256: str = Field(default="", pattern=r"^[0-9a-f]{64}$")
     releases: tuple[Annotated[str, Field(pattern=r"^[a-z][a-z-]*$")], ...] = ()
+    wheel: bool = False
     folder: str = "."
     unpack: tuple[str, ...] = ("*",)
     checksums: str | None = None
@@ -45,6 +46,8 @@ class Download(BaseModel):
                 raise ValueError(f'the registry "none" takes no {key}')
         if self.releases and self.registry != "apt":
             raise ValueError('only the registry "apt" has releases')
+        if self.wheel and self.registry != "pypi":
+            raise ValueError('only the registry "pypi" has wheels')
         return self
 
 

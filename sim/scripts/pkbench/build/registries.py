@@ -18,7 +18,16 @@ _SPARSE_INDEX = {"RUSTC_BOOTSTRAP": "1", "CARGO_UNSTABLE_SPARSE_REGISTRY": "true
 def fetch(download: Download, scratch: Path) -> Path:
     """The package's archive, not yet verified. It may be written in `scratch`."""
     ways = {"pypi": _from_pypi, "cargo": _from_cargo, "apt": apt_source.fetch}
-    return ways[download.registry](download, scratch)
+    return (_wheel if download.wheel else ways[download.registry])(download, scratch)
+
+
+def _wheel(download: Download, scratch: Path) -> Path:
+    command = [sys.executable, "-P", "-m", "pip", "download", "--quiet", f"--dest={scratch}"]
+    command += ["--no-deps", "--only-binary=:all:", f"{download.package}=={download.version}"]
+    said = clients.ask(command, _QUIET_PIP).messages
+    if wheel := next(scratch.glob("*.whl"), None):
+        return wheel
+    raise PkbenchError(f"pip says: {said}")
 
 
 def _from_pypi(download: Download, scratch: Path) -> Path:

@@ -5,12 +5,15 @@ import shutil
 import stat
 import tarfile
 import tempfile
+import zipfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from pkbench.build import cache, registries
-from pkbench.build.pin import Pin
+from pkbench.build.pin import Download, Pin
 from pkbench.errors import PkbenchError
 
 
@@ -62,6 +65,23 @@ def _is_wanted(pin: Pin, name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in pin.download.unpack)
 
 
+def _files_in(download: Download, archive: Path) -> Iterator[tuple[str, bool, Callable[[], bytes]]]:
+    """Each regular file's path, whether it is executable, and a way to read it."""
+    if download.wheel and zipfile.is_zipfile(archive):
+        with zipfile.ZipFile(archive) as wheel:
+            for info in wheel.infolist():
+                if not info.is_dir():
+                    yield info.filename, False, partial(wheel.read, info)
+    elif tarfile.is_tarfile(archive):
+        with tarfile.open(archive) as tar:
+            for member in tar:
+                if member.isfile() and (file := tar.extractfile(member)):
+                    yield member.name, bool(member.mode & 0o100), file.read
+    else:
+        kind = "wheel" if download.wheel else "tar file"
+        raise PkbenchError(f"the archive of {download.package} is not a {kind} that can be read")
+
+
 def _unpack(pin: Pin, archive: Path, tree: Path) -> None:
     download = pin.download
     if (found := cache.file_hash(archive)) != download.sha256:
@@ -69,21 +89,18 @@ def _unpack(pin: Pin, archive: Path, tree: Path) -> None:
             f"the archive of {download.package} {download.version} is damaged or is not the one "
             f"pinned: its SHA-256 is {found}, not {download.sha256}. Nothing was kept"
         )
-    if not tarfile.is_tarfile(archive):
-        raise PkbenchError(f"the archive of {download.package} is not a tar file that can be read")
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            inside = PurePosixPath(*PurePosixPath(member.name).parts[1:])
-            if not inside.is_relative_to(download.folder) or ".." in inside.parts:
-                continue
-            name = str(inside.relative_to(download.folder))
-            if member.isfile() and _is_wanted(pin, name) and (file := tar.extractfile(member)):
-                target = tree / name
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(file.read())
-                target.chmod(0o755 if member.mode & 0o100 else 0o644)
-                # Equal times stop make from regenerating a package's configure script.
-                os.utime(target, (1e9, 1e9))
+    for path, is_executable, read in _files_in(download, archive):
+        inside = PurePosixPath(*PurePosixPath(path).parts[1:])
+        if not inside.is_relative_to(download.folder) or ".." in inside.parts:
+            continue
+        name = str(inside.relative_to(download.folder))
+        if _is_wanted(pin, name):
+            target = tree / name
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(read())
+            target.chmod(0o755 if is_executable else 0o644)
+            # Equal times stop make from regenerating a package's configure script.
+            os.utime(target, (1e9, 1e9))
     for name, expected in pin.checksums.items():
         if not (tree / name).is_file() or cache.file_hash(tree / name) != expected:
             raise PkbenchError(f"{name} in {download.package} is not {pin.name}'s upstream file")
