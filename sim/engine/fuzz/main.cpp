@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "base/fault.hpp"
-#include "exec/native/x86_64.hpp"
+#include "fast/host_code/x86_64.hpp"
 #include "fuzz/machines.hpp"
 #include "fuzz/programs.hpp"
 #include "observers/leaks/tracker.hpp"
