@@ -35,6 +35,19 @@ def test_timing_includes_nothing_of_execution():
     assert not used & {"isa", "exec", "os"}
 
 
+def test_cores_and_memory_meet_only_at_the_ports():
+    for folder, other in (("core", "memory"), ("memory", "core")):
+        used = {name for path, name in INCLUDES if path.parts[0] == folder}
+        assert Path("trace/ports.hpp") in used
+        assert [name for name in used if name.parts[0] == other] == []
+
+
+def test_only_its_own_folder_includes_a_core():
+    cores = [(path, name) for path, name in INCLUDES if name.parts[0] == "core" and name.parts[2:]]
+    assert cores
+    assert [(path, name) for path, name in cores if path.parent != name.parent] == []
+
+
 def test_only_its_own_folder_includes_an_instruction_set():
     pairs = {(instruction_set(path), instruction_set(name)) for path, name in INCLUDES}
     assert ("arm", "arm") in pairs

@@ -34,7 +34,11 @@ _TARGET_OF_CORE = {
         each["title"],
         frozenset(each["parts"]),
         tuple(
-            (tuple(COLUMN_OF_KEY.get(key, key) for key in o["added_by"]), o["parts"], o["replaces"])
+            (
+                tuple(COLUMN_OF_KEY.get(key, key) for key in o["added_by"]),
+                tuple(o["parts"]),
+                tuple(o["replaces"]),
+            )
             for o in each["options"]
         ),
         each["reference"],

@@ -70,11 +70,13 @@ public:
     // If not, each Step is as it usually is: aligned, not skipped, and of its usual cycles.
     [[nodiscard]] virtual bool heeds_values() const { return true; }
 
-    // How long the real core executes an operation for. The leak check asks these too. `n` and `m`
-    // are as in OperandValues, and the usual time is the commonest.
-    [[nodiscard]] virtual bool depends_on_operands(const Operation& op) const = 0;
-    [[nodiscard]] virtual u32 cycles_with(const Operation& op, u32 n, u32 m) const = 0;
-    [[nodiscard]] virtual u32 usual_cycles(const Operation& op) const = 0;
+    // How long it executes an operation for. `n` and `m` are as in OperandValues, and where they
+    // matter the usual time should be the commonest. leakage.hpp has what the leak check asks.
+    [[nodiscard]] virtual u32 usual_cycles(const Operation& /*op*/) const { return 1; }
+    [[nodiscard]] virtual bool depends_on_operands(const Operation& /*op*/) const { return false; }
+    [[nodiscard]] virtual u32 cycles_with(const Operation& op, u32 /*n*/, u32 /*m*/) const {
+        return usual_cycles(op);
+    }
 
     // How it splits an unaligned load or store: by default, into the words that it touches.
     [[nodiscard]] virtual u32 unaligned_transfers(const Operation& op, u32 address) const {

@@ -330,7 +330,6 @@ private:
     u32 wrong_fetches_ = 0;
 };
 
-// The real multiplier ends early on a small factor. The pipeline leaves that out, as gem5 does.
 const struct Model final : CoreModel {
     using CoreModel::CoreModel;
 
@@ -339,20 +338,6 @@ const struct Model final : CoreModel {
     }
     [[nodiscard]] bool has_predictor() const override { return true; }
     [[nodiscard]] bool heeds_values() const override { return false; }
-
-    [[nodiscard]] bool depends_on_operands(const Operation& op) const override {
-        return op.kind == Class::Multiply || op.kind == Class::MultiplyLong;
-    }
-    // It ends early if bits 31 to 15 of the second factor are all 0, or else bits 31 to 27. Unless
-    // the product is long and unsigned, all ones will do too.
-    [[nodiscard]] u32 cycles_with(const Operation& op, u32 /*n*/, u32 m) const override {
-        const bool is_signed = op.is_signed || op.kind == Class::Multiply;
-        const u32 magnitude = is_signed && bit(m, 31) ? ~m : m;
-        return 2 + (magnitude >> 15 != 0 ? 1 : 0) + (magnitude >> 27 != 0 ? 1 : 0);
-    }
-    [[nodiscard]] u32 usual_cycles(const Operation& op) const override {
-        return depends_on_operands(op) ? 4 : 1;
-    }
 } kModel("xscale");
 
 } // namespace
