@@ -46,6 +46,7 @@ def result(workload="dh.1024", *, l1=1024, dcache=None, latency=24, machine=None
         "family": "classic",
         "description": "",
         "build": "O2",
+        "variant": "plain",
         "cflags": "-O2",
         "region": "whole",
         "seed": 1,

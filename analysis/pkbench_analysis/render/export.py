@@ -24,7 +24,9 @@ COMPACT_COLUMNS = (
     *("workload", "suite", "build", "region", "seed", "backend", "machine_id"),
     *ALL_COLUMNS[ALL_COLUMNS.index("icache_bytes") : ALL_COLUMNS.index("mix_unit")],
 )
-_NOTED_BY = attrgetter("workload", "build", "elf_sha256", "suite", "family", "replaces", "notes")
+_NOTED_BY = attrgetter(
+    "workload", "build", "variant", "elf_sha256", "suite", "family", "replaces", "notes"
+)
 
 
 def later_keys(rows: Sequence[Result]) -> list[str]:

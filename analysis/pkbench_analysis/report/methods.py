@@ -19,6 +19,7 @@ from pkbench_analysis.rows.parts import reference_of, target_of
 from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
 from pkbench_analysis.rows.seeds import seed_notes
 from pkbench_analysis.rows.wording import (
+    build_text,
     counted,
     figures_text,
     listing,
@@ -70,9 +71,10 @@ def _programs(rows: Sequence[Result], database: Path) -> Iterator[str]:
         pins = {pin for row in compiled for pin in json.loads(row.libraries).items()}
         libraries = listing([f"{name} {version}" for name, version in sorted(pins)], len(pins))
         yield f"We compiled with {compilers}" + (f", against {libraries}." if pins else ".")
-        builds = sorted({row.build for row in compiled})
-        for build in builds:
-            first, *others = {row.cflags for row in compiled if row.build == build}
+        builds = sorted({(row.build, row.variant) for row in compiled})
+        for pair in builds:
+            build = build_text(*pair)
+            first, *others = {row.cflags for row in compiled if (row.build, row.variant) == pair}
             shared = set(first.split()).intersection(*map(str.split, others))
             if flags := [flag for flag in min([first, *others]).split() if flag in shared]:
                 yield f"Every program of the build {build} has the flags {' '.join(flags)}."

@@ -10,15 +10,15 @@ from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.database import read_open_failures, read_sweeps
 from pkbench_analysis.rows.result import Result, Value, machine_values
 from pkbench_analysis.rows.slices import value_order
-from pkbench_analysis.rows.wording import listing, value_text
+from pkbench_analysis.rows.wording import build_text, listing, value_text
 
 
 def provenance(rows: Sequence[Result], database: Path) -> list[Table]:
     backends = Counter((row.backend, row.backend_version) for row in rows)
-    builds = set(map(attrgetter("build", "suite", "compiler", "cflags", "libraries"), rows))
-    programs = set(
-        map(attrgetter("workload", "build", "seed", "argv", "elf_sha256", "inputs"), rows)
-    )
+    of_program = attrgetter("workload", "build", "variant", "seed", "elf_sha256", "inputs", "argv")
+    runs = [(build_text(r.build, r.variant), r) for r in {of_program(r): r for r in rows}.values()]
+    builds = {(build, r.suite, r.compiler, r.cflags, r.libraries) for build, r in runs}
+    programs = {(r.workload, build, r.seed, r.argv, r.elf_sha256, r.inputs) for build, r in runs}
     sweeps = {row.sweep_id for row in rows}
     tables = [
         _table(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from pkbench_analysis.rows.mechanisms import FILLINGS, prefetch_notes, scratchpad_notes
-from pkbench_analysis.rows.result import PREBUILT, Result, machine_values, sampled
+from pkbench_analysis.rows.result import PLAIN, PREBUILT, Result, machine_values, sampled
 from pkbench_analysis.rows.versions import Version, changed_workloads
 from pkbench_analysis.rows.wording import counted, listing, natural_key
 
@@ -29,7 +29,17 @@ _RUN = attrgetter(*Version._fields, "region", "backend", "backend_version", "com
 
 def row_caveats(row: Result) -> tuple[str, ...]:
     """All that goes with this row when it stands alone, its run's notes included."""
-    return (*_standing(row), *_allowances([row]), *(row.notes or "").splitlines())
+    return (
+        *_standing(row),
+        *_variants([row]),
+        *_allowances([row]),
+        *(row.notes or "").splitlines(),
+    )
+
+
+def _variants(rows: Iterable[Result]) -> list[str]:
+    names = sorted({row.variant for row in rows} - {PLAIN}, key=natural_key)
+    return [f"Rows of the variant {listing(names, 6, 'or')} are of changed programs."] * bool(names)
 
 
 def _allowances(rows: Iterable[Result]) -> list[str]:
@@ -68,7 +78,7 @@ def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) ->
         if row.workload == f"{row.replaces}{ORIGINAL}"
     }:
         notes.append(f"Originals in a stand-in's place: {listing(sorted(placed), len(placed))}.")
-    notes += _allowances(runs)
+    notes += [*_variants(runs), *_allowances(runs)]
     finished = sorted({row.workload for row in runs if row.build == PREBUILT})
     if finished and len({row.build for row in runs}) > 1:
         notes.append(f"Given as a finished binary, in no build of ours: {listing(finished, 3)}.")
@@ -102,7 +112,7 @@ def stale_warnings(rows: Sequence[Result]) -> list[str]:
     for row in runs:
         tools[f"the {row.backend} backend"].add(row.backend_version)
         if row.build != PREBUILT:
-            tools["the compiler"].add(row.compiler)
+            tools["the compiler" + f" of {row.variant}" * (row.variant != PLAIN)].add(row.compiler)
         for library, version in json.loads(row.libraries).items():
             tools[library].add(version)
     warnings = [

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import PREBUILT, SIZE_KEYS, Result, Value, sampled
+from pkbench_analysis.rows.result import PLAIN, PREBUILT, SIZE_KEYS, Result, Value, sampled
 from pkbench_analysis.rows.wording import size_text, value_text
 
 _SWEPT_BY_THE_PAPER = (*SIZE_KEYS, "mem_latency")
@@ -26,6 +26,7 @@ def describe(fixed: Mapping[str, Value], rows: Sequence[Result]) -> str:
     machines = list({row.machine_json: row for row in sampled(rows)}.values())
     phrases: dict[str, Callable[[Any], str]] = {
         "build": lambda value: "Finished binary" if value == PREBUILT else f"Build {value}",
+        "variant": lambda value: "" if value == PLAIN else f"variant {value}",
         "region": lambda value: "whole program" if value == "whole" else f"{value} region",
         "seed": lambda value: f"seed {value}",
         "machine_name": lambda value: f"machine {value}",
@@ -52,7 +53,7 @@ def describe(fixed: Mapping[str, Value], rows: Sequence[Result]) -> str:
     ]
     if "backend" in fixed:
         parts.append("built-in engine" if fixed["backend"] == "fast" else str(fixed["backend"]))
-    sentence = ", ".join(parts)
+    sentence = ", ".join(filter(None, parts))
     return f"{sentence[:1].upper()}{sentence[1:]}." if sentence else ""
 
 

@@ -17,7 +17,7 @@ from pkbench_analysis.rows.versions import Version, changed_workloads, one_versi
 from pkbench_analysis.rows.wording import listing, natural_key
 
 SOURCE = ".source"
-_RUN = attrgetter("workload", "build", "region", "seed", "backend")
+_RUN = attrgetter("workload", "build", "variant", "region", "seed", "backend")
 _VERSION = attrgetter(*Version._fields)
 
 # The rows that are kept, and the names of what the others had another version of.

@@ -91,18 +91,19 @@ SELECT sweep_id, started_at, experiment, pkbench_version, command FROM sweeps OR
 -- name: open_failures
 -- The last failure of each workload, build, region, seed and backend that no sweep has made good:
 -- one of its machines still has no result.
-SELECT workload, build, region, seed, backend, reason
+SELECT workload, build || iif(variant = 'plain', '', ', variant ' || variant), region, seed, backend,
+    reason
 FROM failures
 WHERE failure_id IN (
-    SELECT max(failure_id) FROM failures GROUP BY workload, build, region, seed, backend
+    SELECT max(failure_id) FROM failures GROUP BY workload, build, region, seed, backend, variant
 )
 AND EXISTS (
     SELECT 1 FROM json_each(failures.machine_ids) AS machine
     WHERE NOT EXISTS (
         SELECT 1 FROM latest
-        WHERE (workload, build, region, seed, backend, machine_id) = (
+        WHERE (workload, build, region, seed, backend, machine_id, variant) = (
             failures.workload, failures.build, failures.region, failures.seed, failures.backend,
-            machine.value
+            machine.value, failures.variant
         )
     )
 )

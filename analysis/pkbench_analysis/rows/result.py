@@ -21,6 +21,8 @@ PLUGIN_COUNTER = "plugin_counters."
 BOTH_CACHES = ("line_bytes", "replacement")
 # The build of a finished binary, to which no build profile applies.
 PREBUILT = "prebuilt"
+# The variant of a program that nothing has changed.
+PLAIN = "plain"
 
 
 class Result(NamedTuple):
@@ -116,6 +118,7 @@ class Result(NamedTuple):
     overridden: str | None = None
     old_program: int | None = None
     old_plugin: int | None = None
+    variant: str = PLAIN
 
     @property
     def memory_stall_cycles(self) -> int:

@@ -8,7 +8,7 @@ from pkbench_analysis.rows.declarations import DECLARATIONS, MACHINE_KEYS
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.wording import listing, natural_key
 
-_POINT = attrgetter("workload", "build", "region", "backend", "machine_id")
+_POINT = attrgetter("workload", "build", "variant", "region", "backend", "machine_id")
 _COUNTS = attrgetter(*(key for key in DECLARATIONS if key not in MACHINE_KEYS))
 
 

@@ -12,15 +12,16 @@ from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.describing import USUAL_MACHINE as USUAL_MACHINE
 from pkbench_analysis.rows.describing import describe as describe
 from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
-from pkbench_analysis.rows.result import PREBUILT, Result, Value, sampled
+from pkbench_analysis.rows.result import PLAIN, PREBUILT, Result, Value, sampled
 from pkbench_analysis.rows.seeds import seed_notes
 from pkbench_analysis.rows.sharing import Groups, share_finished_binaries, share_indifferent_rows
 from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import counted, listing, natural_key, value_text
 
-RUN_KEYS = ("backend", "region", "build", "seed")
+RUN_KEYS = ("backend", "region", "build", "variant", "seed")
 # Where the rows offer a choice, these values win, the earlier keys first.
 DEFAULTS: Mapping[str, Value] = {
+    "variant": PLAIN,
     "backend": "fast",
     "region": "whole",
     "build": "O2",

@@ -23,6 +23,7 @@ class Version(NamedTuple):
     stdin_sha256: str | None
     env: str | None
     source_sha256: str | None
+    variant: str
 
 
 def changed_workloads(rows: Iterable[Result]) -> list[str]:
@@ -34,7 +35,10 @@ def changed_workloads(rows: Iterable[Result]) -> list[str]:
 
 
 def one_version(programs: Sequence[Version]) -> bool:
-    """Whether one workload's programs differ only as their builds, cores and seeds explain."""
+    """Whether one workload's programs differ only as variants, builds, cores and seeds do."""
+    variants = {each.variant for each in programs}
+    if len(variants) > 1:
+        return all(one_version([p for p in programs if p.variant == name]) for name in variants)
     recorded = [each for each in programs if each.source_sha256]
     return (
         _determines(((each.build, _core(each.cflags)), each.elf_sha256) for each in programs)

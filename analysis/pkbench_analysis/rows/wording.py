@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.rows.declarations import DECLARATIONS
-from pkbench_analysis.rows.result import Value
+from pkbench_analysis.rows.result import PLAIN, Value
 
 _TITLES = {key: each.title for key, each in DECLARATIONS.items()} | {
     **energy.TITLES,
@@ -92,3 +92,8 @@ def natural_key(text: str) -> tuple[str | int, ...]:
     """Sorts `mul.768` before `mul.1024`."""
     parts = re.split(r"([0-9]+)", text)
     return tuple(int(part) if index % 2 else part for index, part in enumerate(parts))
+
+
+def build_text(build: str, variant: str) -> str:
+    """`O2`, or `O2, variant unrolled`."""
+    return build if variant == PLAIN else f"{build}, variant {variant}"

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from pkbench_analysis.rows.result import PLAIN
+
 # The guest's own name for the folder that holds its inputs.
 HOME = "/guest"
 # In benchmarks/runtime/random.c, the stream's counter follows these bytes.
@@ -90,6 +92,7 @@ class Built:
     libraries: Mapping[str, str]
     sizes: StaticSizes
     source_sha256: str | None = None
+    variant: str = PLAIN
 
     @property
     def elf_sha256(self) -> str:

@@ -1,6 +1,8 @@
 ALTER TABLE runs ADD allowed TEXT;
 ALTER TABLE runs ADD late_prefetches INTEGER;
 ALTER TABLE programs ADD old_program INTEGER;
+ALTER TABLE programs ADD variant TEXT NOT NULL DEFAULT 'plain';
+ALTER TABLE failures ADD variant TEXT NOT NULL DEFAULT 'plain';
 ALTER TABLE machines ADD overridden TEXT;
 ALTER TABLE machines ADD old_plugin INTEGER;
 
@@ -10,8 +12,24 @@ CREATE TABLE plugins (
     source TEXT NOT NULL
 );
 
--- `results` selects every column of this view, so it follows.
+-- A point now has a variant, and SQLite cannot alter a primary key.
+DROP VIEW results;
 DROP VIEW all_results;
+ALTER TABLE latest RENAME TO latest_of_format_2;
+CREATE TABLE latest (
+    workload   TEXT NOT NULL,
+    build      TEXT NOT NULL,
+    region     TEXT NOT NULL,
+    seed       INTEGER NOT NULL,
+    backend    TEXT NOT NULL,
+    machine_id TEXT NOT NULL,
+    run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
+    variant    TEXT NOT NULL DEFAULT 'plain',
+    PRIMARY KEY (workload, build, region, seed, backend, machine_id, variant)
+) WITHOUT ROWID;
+INSERT INTO latest SELECT *, 'plain' FROM latest_of_format_2;
+DROP TABLE latest_of_format_2;
+
 CREATE VIEW all_results AS
 SELECT
     run_id, workload, suite, build, cflags, region, seed, backend, backend_version, elf_sha256,
@@ -32,7 +50,11 @@ SELECT
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
     plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches,
-    overridden, old_program, old_plugin
+    overridden, old_program, old_plugin, variant
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);
+
+CREATE VIEW results AS
+SELECT * FROM all_results
+WHERE EXISTS (SELECT 1 FROM latest WHERE latest.run_id = all_results.run_id);

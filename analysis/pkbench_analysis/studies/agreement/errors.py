@@ -12,7 +12,7 @@ from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import USUAL_MACHINE
-from pkbench_analysis.rows.wording import counted, listing
+from pkbench_analysis.rows.wording import build_text, counted, listing
 
 # Below this a handful of misses is a large share of all, and says nothing about the model.
 LEAST_ICACHE_MPKI = 0.5
@@ -20,7 +20,7 @@ LEAST_ICACHE_MPKI = 0.5
 # Each kind of machine has its own targets.
 Kind = Literal["plain", "memory", "core"]
 
-_POINT = attrgetter("workload", "build", "region", "seed", "machine_id")
+_POINT = attrgetter("workload", "build", "variant", "region", "seed", "machine_id")
 _PROGRAM = attrgetter("elf_sha256", "inputs", "argv", "stdin_sha256")
 
 
@@ -178,7 +178,8 @@ def pair_rows(
         elif _PROGRAM(twin) != _PROGRAM(row):
             stale.append(row.workload)
         else:
-            name = (row.workload, row.build, row.region, row.seed, describe(row))
+            build = build_text(row.build, row.variant)
+            name = (row.workload, build, row.region, row.seed, describe(row))
             pairs.append(Pair(*name, twin, row, row.workload in held_out, kind_of(row.machine)))
     left_out = [
         f"leaves out {counted(len(names), 'gem5 point')} of {listing(sorted(set(names)), 3)}, {why}"

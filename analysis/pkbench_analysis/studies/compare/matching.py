@@ -90,7 +90,7 @@ def match(rows: Sequence[Result], baseline: Sequence[Condition]) -> Matched:
 
 
 def _point(row: Result) -> tuple[Value, ...]:
-    return (row.machine_json, row.backend, row.region, row.build, row.seed)
+    return (row.machine_json, row.backend, row.region, row.build, row.variant, row.seed)
 
 
 def _is_basic(key: str) -> bool:

@@ -11,6 +11,7 @@ Changes = Mapping[str, Value]
 
 _PHRASES = {
     "machine_name": "{}",
+    "variant": "{}",
     "l1": "{} L1s",
     "icache_bytes": "{} I-cache",
     "dcache_bytes": "{} D-cache",

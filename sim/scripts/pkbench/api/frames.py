@@ -21,7 +21,7 @@ from pkbench_analysis.rows.result import DERIVED, Result, machine_values, plugin
 from pkbench_analysis.rows.selection import Selection, load
 from pkbench_analysis.rows.wording import listing
 
-_POINT = ["workload", "build", "region", "seed", "backend", "machine_id"]
+_POINT = ["workload", "build", "variant", "region", "seed", "backend", "machine_id"]
 # A keyword cannot hold a dot, so `l2_bytes` stands for `l2.bytes` unless it is a column.
 _DOTTED = {
     spelt: key
@@ -81,8 +81,8 @@ def rows_in(frame: pandas.DataFrame) -> list[Result]:
     frame = frame[list(Result._fields)].drop_duplicates()
     if len(twice := frame[frame.duplicated(_POINT)]):
         raise PkbenchError(
-            f"the rows hold two runs of {twice['workload'].iloc[0]} with one build, region, seed, "
-            "backend and machine; keep one, or give one another workload name"
+            f"the rows hold two runs of {twice['workload'].iloc[0]} with one build, variant, "
+            "region, seed, backend and machine; keep one, or give one another workload name"
         )
     return list(map(Result._make, zip(*(_values(frame, n) for n in Result._fields), strict=True)))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from pkbench import build, targets
 from pkbench.api.options import LeakOptions
 from pkbench.api.point import built_for, machine_file, region_of, seed_of, workloads_of
-from pkbench.api.reading import limits_of, settings_of
+from pkbench.api.reading import limits_of, settings_of, variants_of
 from pkbench.api.values import listed, names, only, words
 from pkbench.backends import fast
 from pkbench.build import secrets, toolchain
@@ -22,6 +22,7 @@ from pkbench.leaks.survey import SEEDS_COMPARED, Cell, claims_constant_time
 from pkbench.machine import Machine, load_machine, machine_path
 from pkbench.sweep import chain
 from pkbench_analysis.render.table import Table, save_table
+from pkbench_analysis.rows.result import PLAIN
 
 
 def _machine(file: Path | None, asked: LeakOptions) -> Machine:
@@ -34,12 +35,13 @@ def checked(asked: LeakOptions) -> tuple[str, Report]:
     machine = _machine(machine_file(asked), asked)
     with built_for(asked, machine, secrets.marked) as (workload, built, job):
         parts = [workload.info.name, *[f"{built.build} build"] * (not workload.elf)]
+        parts += [f"variant {built.variant}"] * (built.variant != PLAIN)
         parts += [machine.core.model, *["kernel only"] * (job.region == "kernel")]
         return ", ".join(parts), check(workload, job)
 
 
 def surveyed(asked: LeakOptions) -> Iterator[Cell]:
-    """Each workload on each machine, in each build.
+    """Each workload on each machine, in each variant and build.
 
     It needs no source lines, so it links the libraries that sweeps have already compiled.
     """
@@ -48,8 +50,14 @@ def surveyed(asked: LeakOptions) -> Iterator[Cell]:
     machine_names = words(names(asked.machine) or targets.DEFAULT_CORE)
     machines = {name: _machine(machine_path(name), asked) for name in machine_names}
     points = [
-        (secrets.marked(workload.for_core(machine.core_name), library_lines=False), name)
+        (
+            secrets.marked(
+                workload.for_core(machine.core_name).as_variant(variant), library_lines=False
+            ),
+            name,
+        )
         for workload in workloads_of(asked)
+        for variant in variants_of(asked)
         for name, machine in machines.items()
     ]
     unfit = not_for_their_cores(workload for workload, _ in points)

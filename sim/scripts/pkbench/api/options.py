@@ -22,7 +22,17 @@ def _options(group: type[T]) -> type[T]:
 
 
 @_options
-class BuildOptions:
+class VariantOptions:
+    variant: str | None = None
+    cflags: Words | None = ()
+    define: Words | None = ()
+    replace_source: Files | None = ()
+    function_order: File | None = None
+    compiler: Files | None = None
+
+
+@_options
+class BuildOptions(VariantOptions):
     build: Words | None = None
     seed: Values | None = None
     machine: Files | None = None
@@ -34,7 +44,6 @@ class BuildOptions:
 class OwnProgram:
     elf: File | None = None
     source: Files | None = None
-    cflags: Words | None = ()
     name: str | None = None
     args: str | Iterable[File | float] | None = ()
     file: Files | None = ()

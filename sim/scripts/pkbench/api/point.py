@@ -10,7 +10,7 @@ from pathlib import Path
 from pkbench import build, catalog
 from pkbench.api.calls import public, public_with, warn
 from pkbench.api.options import BuildOptions, MeasuredRun, MeasureOptions, RunOptions
-from pkbench.api.reading import limits_of, named_workloads, own_workloads
+from pkbench.api.reading import limits_of, named_workloads, own_workloads, variants_of
 from pkbench.api.values import File, listed, names, only, path, paths, refuse_unless_folder, words
 from pkbench.catalog import Workload
 from pkbench.checks import files
@@ -45,12 +45,16 @@ def machine_file(asked: BuildOptions) -> Path | None:
     return None if asked.machine is None else machine_path(only("--machine", names(asked.machine)))
 
 
-def _only_workload(workloads: Sequence[Workload], machine: Machine) -> Workload:
+def _only_workload(
+    workloads: Sequence[Workload], asked: BuildOptions, machine: Machine
+) -> Workload:
     if len(workloads) != 1:
         some = ", ".join(workload.info.name for workload in workloads[:5])
         found = f"{len(workloads)} match, among them {some}" if workloads else "none was given"
         raise PkbenchError(f"this command takes one workload, but {found}")
-    return workloads[0].for_core(machine.core_name)
+    return (
+        workloads[0].for_core(machine.core_name).as_variant(only("--compiler", variants_of(asked)))
+    )
 
 
 def _built(workload: Workload, asked: BuildOptions, limits: Limits) -> Built:
@@ -66,7 +70,7 @@ def built_for(
 ) -> Iterator[tuple[Workload, Built, Job]]:
     """A RunError inside this is given the workload's name."""
     limits, region = limits_of(asked), region_of(asked)
-    chosen = adapt(_only_workload(workloads_of(asked), machine))
+    chosen = adapt(_only_workload(workloads_of(asked), asked, machine))
     try:
         built = _built(chosen, asked, limits)
         job = Job(built.program, (machine,), region, limits.for_cost(chosen.cost))
@@ -84,7 +88,9 @@ def trace(asked: MeasuredRun, out: Path) -> Counters:
 
 def write_program(pattern: str, asked: BuildOptions, out: Path) -> tuple[Built, str | None]:
     """Writes the binary, its inputs and argv.json. Also gives the name of any standard input."""
-    chosen = _only_workload(named_workloads([pattern], asked), load_machine(machine_file(asked)))
+    chosen = _only_workload(
+        named_workloads([pattern], asked), asked, load_machine(machine_file(asked))
+    )
     refuse_unless_folder(out)
     program = (built := _built(chosen, asked, Limits())).program
     here = {program.argv[0]: program.elf, "argv.json": f"{json.dumps(program.argv)}\n".encode()}
@@ -133,7 +139,7 @@ def run_to_its_end(asked: RunOptions) -> tuple[Run, str | None]:
     limits, found = limits_of(asked), workloads_of(asked)
     if asked.manifest and not found:
         found = catalog.select((), paths(asked.manifest))
-    chosen = _only_workload(found, machine := load_machine(machine_file(asked)))
+    chosen = _only_workload(found, asked, machine := load_machine(machine_file(asked)))
     program, fault = _built(chosen, asked, limits).program, None
     try:
         outcome = chain.run_once(program, limits.for_cost(chosen.cost), machine)

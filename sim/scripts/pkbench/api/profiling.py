@@ -24,6 +24,7 @@ from pkbench.program import Built
 from pkbench.sweep import unused
 from pkbench_analysis.output import write_file
 from pkbench_analysis.render.table import Table, save_table
+from pkbench_analysis.rows.result import PLAIN
 
 # The size at which the paper breaks down execution time.
 DEFAULT_SIZE = "1 KB"
@@ -42,7 +43,7 @@ class Measured:
     @property
     def folder_name(self) -> str:
         name = re.sub(r"[^\w.+-]", "_", self.built.workload.name).lstrip(".")
-        return f"{name[:48]}-{self.built.build}"
+        return f"{name[:48]}-{self.built.build}-{self.built.variant}".removesuffix(f"-{PLAIN}")
 
     def save(self, folder: Path, sort: str, top: int) -> list[Table]:
         """Writes every file, and gives the tables that are short enough to print."""

@@ -1,10 +1,12 @@
 """Turning options into what the layers below take: workloads, axes and limits."""
 
 import math
+import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from pkbench import catalog
@@ -15,14 +17,19 @@ from pkbench.api.options import (
     MachineSettings,
     MemoryOptions,
     OwnProgram,
+    ProgramOptions,
+    VariantOptions,
 )
-from pkbench.api.values import listed, path, paths
+from pkbench.api.values import listed, names, path, paths, words
+from pkbench.build.compilers import with_compiler
 from pkbench.catalog import Workload, own
+from pkbench.catalog.variant import Variant, distinct, read_variant
 from pkbench.errors import PkbenchError
 from pkbench.job import Limits
 from pkbench.machine import grid, machine_key
 from pkbench.machine.plugin import Plugin
 from pkbench.sizes import format_size, parse_count, parse_size
+from pkbench_analysis.rows.result import PLAIN
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
@@ -38,12 +45,48 @@ def named_workloads(patterns: Sequence[str], asked: BuildOptions) -> list[Worklo
     return list(found.workloads)
 
 
-def own_workloads(asked: OwnProgram) -> list[Workload]:
+def variants_of(asked: VariantOptions, offered: Sequence[Variant] = ()) -> tuple[Variant, ...]:
+    """One for each compiler. A name alone may choose among those that an experiment has `offered`.
+
+    With no name, the flags are those of the user's own program, if there is one.
+    """
+    here, given = Path.cwd(), ["cflags", "define", "replace_source", "function_order"]
+    given = [name for name in given if listed(getattr(asked, name))]
+    variants = list(offered or [Variant()])
+    if asked.variant is not None and not _is_named(asked):
+        variants = [Variant()]
+    elif asked.variant is not None:
+        order = None if asked.function_order is None else os.fspath(asked.function_order)
+        changes = (listed(asked.define), names(asked.replace_source), order)
+        typed = read_variant(asked.variant, here, _shell_words(asked.cflags), *changes)
+        named = [each for each in offered if each.name.lower() == typed.name.lower()]
+        variants = named if named and not given else [typed]
+    for name in () if _is_named(asked) else given:
+        if name != "cflags" or not (isinstance(asked, OwnProgram) and asked.source):
+            raise PkbenchError(
+                f"--{name.replace('_', '-')} changes the program, so name the result with "
+                "--variant NAME; that keeps its rows apart from the plain program's"
+            )
+    if asked.compiler is None:
+        return tuple(variants)
+    if not (compilers := list(dict.fromkeys(words(names(asked.compiler))))):
+        raise PkbenchError("--compiler has no value")
+    renamed = len(compilers) > 1 or asked.variant is None
+    return distinct(
+        [with_compiler(v, c, here, renamed=renamed) for v in variants for c in compilers]
+    )
+
+
+def _is_named(asked: VariantOptions) -> bool:
+    return asked.variant is not None and asked.variant.strip().lower() != PLAIN
+
+
+def own_workloads(asked: ProgramOptions) -> list[Workload]:
     """The user's program, if one was given. An option that would have no effect is an error."""
     args, cflags, env = _shell_words(asked.args), _shell_words(asked.cflags), _environment(asked)
     sources, files = paths(asked.source), paths(asked.file)
-    names = [each.name for each in (*files, *paths(asked.elf), *sources)]
-    for word in (args, cflags, *map("=".join, env.items()), *names):
+    file_names = [each.name for each in (*files, *paths(asked.elf), *sources)]
+    for word in (args, cflags, *map("=".join, env.items()), *file_names):
         # Python keeps the bytes that it could not decode as lone surrogates.
         if re.search("[\udc80-\udcff]", word):
             raise PkbenchError(f"{word!r} is not UTF-8 text, so it cannot be stored")
@@ -61,7 +104,7 @@ def own_workloads(asked: OwnProgram) -> list[Workload]:
             raise PkbenchError("--elf is already built, so it cannot go with --source or --cflags")
         return [own.from_elf(path(asked.elf), run)]
     if sources:
-        return [own.from_sources(sources, cflags, run)]
+        return [own.from_sources(sources, "" if _is_named(asked) else cflags, run)]
     for field in fields(OwnProgram):
         if listed(getattr(asked, field.name)):
             raise PkbenchError(f"--{field.name.replace('_', '-')} needs --source or --elf")

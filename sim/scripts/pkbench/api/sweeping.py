@@ -9,7 +9,14 @@ from rich.console import Console
 
 from pkbench import catalog
 from pkbench.api.options import SweepOptions
-from pkbench.api.reading import axes_of, limits_of, named_workloads, own_workloads, settings_of
+from pkbench.api.reading import (
+    axes_of,
+    limits_of,
+    named_workloads,
+    own_workloads,
+    settings_of,
+    variants_of,
+)
 from pkbench.api.values import listed, names, paths, words
 from pkbench.backends import backend_name
 from pkbench.build.plugins import load_plugins, plugin_path
@@ -61,9 +68,12 @@ def planned(asked: SweepOptions) -> Plan:
         else load_experiment(os.fspath(asked.experiment), plugins)
     )
     axes = axes_of(asked, settings_of(asked, experiment.plugins))
+    # A variant that the experiment defines stays in the parts that have it.
+    name = (asked.variant or "").strip().lower()
+    having = [p for p in experiment.parts if name in (each.name.lower() for each in p.variants)]
     experiment = replace(
         experiment,
-        parts=tuple(_overridden(part, axes, asked) for part in experiment.parts),
+        parts=tuple(_overridden(part, axes, asked) for part in having or experiment.parts),
         manifests=(*experiment.manifests, *manifests),
         backend=backend_name(experiment.backend if asked.backend is None else asked.backend),
         allow=read_kinds([*experiment.allow, *words(asked.allow)]),
@@ -113,5 +123,6 @@ def _overridden(part: Part, axes: grid.Axes, asked: SweepOptions) -> Part:
         machines=tuple(map(machine_path, names(asked.machine))) or part.machines,
         builds=tuple(words(asked.build)) or part.builds,
         regions=read_regions(words(asked.region)) or part.regions,
+        variants=variants_of(asked, part.variants),
         seeds=part.seeds if asked.seed is None else read_seeds(listed(asked.seed)),
     )

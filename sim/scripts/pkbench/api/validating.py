@@ -12,6 +12,7 @@ from pkbench.errors import PkbenchError
 from pkbench.validate import agreement, reference, silicon, silicon_runs, silicon_tables
 from pkbench_analysis.output import write_file
 from pkbench_analysis.rows.database import read_results
+from pkbench_analysis.rows.result import PLAIN
 from pkbench_analysis.rows.selection import load
 from pkbench_analysis.studies.agreement.errors import verdicts
 from pkbench_analysis.studies.agreement.exhibits import compare_rows, exhibits
@@ -44,7 +45,9 @@ def validated(
         with explaining(f"there is nothing to compare in {db}: validate"):
             pairs, notes, left_out = compare_rows(rows, agreement.held_out_workloads())
         if asked.save is not None:
-            measured = [agreement.measurement(row, db) for row in rows if row.backend == "gem5"]
+            # The file is replayed by building each workload as it is shipped.
+            kept = [row for row in rows if (row.backend, row.variant) == ("gem5", PLAIN)]
+            measured = [agreement.measurement(row, db) for row in kept]
             write_file(path(asked.save), reference.to_csv(measured))
     groups = ([pair for pair in pairs if pair.held_out == wanted] for wanted in (False, True))
     passed = all(verdict.met for group in groups for verdict in verdicts(group))

@@ -15,6 +15,10 @@ _PASSES_ON = ("-Xlinker", "-Xassembler", "-Xpreprocessor")
 _STRIPS = ("-s", "--strip-all", "-strip-all")
 # These mean nothing in a static program with one thread. Our runtime does what rdimon would.
 _IDLE = re.compile(r"-rdynamic|-pthread|-pie|-no-pie|-static-pie|--?specs=rdimon\.specs")
+_LINKS = re.compile(r"-Wl,.*|-[lLu].*|-static.*|[^-].*\.[oa]")
+_LINKS_NEXT = ("-Xlinker", "-l", "-L", "-u")
+_ASSEMBLES = re.compile(r"-[DUIg].*|-i.*|-Wa,.*|-m(arm|thumb|(cpu|arch|abi|fpu|float-abi)=.*)")
+_ASSEMBLES_NEXT = ("-Xassembler", "-D", "-U", "-I", "-include", "-isystem", "-iquote")
 _SETS_LAYOUT = re.compile(r"-T.*|-dT.*|--?(default-)?script(=.*)?|--?section-start(=.*)?")
 
 
@@ -97,6 +101,35 @@ def needed(arguments: Sequence[str]) -> list[str]:
         elif word != "-s" and not _IDLE.fullmatch(word):
             kept.append(word)
     return kept
+
+
+def without_linking(arguments: Sequence[str]) -> list[str]:
+    """Those that can change an object file."""
+    return _sorted_out(arguments, _LINKS, _LINKS_NEXT)[1]
+
+
+def for_link(arguments: Sequence[str], tools: targets.Toolchain) -> Sequence[str]:
+    """GCC links Clang's objects, and would refuse a flag that only Clang knows."""
+    return _sorted_out(arguments, _LINKS, _LINKS_NEXT)[0] if tools.clang else arguments
+
+
+def for_driver(arguments: Sequence[str], tools: targets.Toolchain, source: Path) -> Sequence[str]:
+    """The same holds where GCC assembles a source."""
+    if tools.clang and tools.driver_for(source) != tools.clang:
+        return _sorted_out(arguments, _ASSEMBLES, _ASSEMBLES_NEXT)[0]
+    return arguments
+
+
+def _sorted_out(
+    arguments: Sequence[str], whole: re.Pattern[str], with_next: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """The flags of one kind, each with any value that follows it, and the others."""
+    chosen: list[str] = []
+    others: list[str] = []
+    for word in (words := iter(arguments)):
+        flag = [word, next(words, "")] if word in (*with_next, *_PASSES_ON, "-mllvm") else [word]
+        (chosen if word in with_next or whole.fullmatch(word) else others).extend(flag)
+    return chosen, others
 
 
 def _own(arguments: Sequence[str]) -> list[str]:

@@ -27,7 +27,7 @@ class DryRun:
 
 def dry_run(source: Path, tools: Toolchain, flags: Sequence[str], cwd: Path) -> DryRun:
     """The preprocessor searches afresh, so a new header that hides another changes the digest."""
-    command = [*tools.driver, *flags, "-pipe", str(source)]
+    command = [*tools.driver_for(source), *flags, "-pipe", str(source)]
     # The driver prints the commands that it would run, with its specs and response files applied.
     plan = toolchain.attempt([*command, "-###", "-c", "-o", "object.o"], cwd).stderr
     lines = [line for line in plan.splitlines() if line.startswith(" ")]
@@ -36,8 +36,7 @@ def dry_run(source: Path, tools: Toolchain, flags: Sequence[str], cwd: Path) -> 
     text = toolchain.run([*command, "-E", "-fpch-preprocess", *silent], cwd)
     specs = re.findall(r"^Reading specs from (.+)$", plan, re.MULTILINE)
     named = _files(tools, cwd, [*specs, *_response_files([*flags, *words], cwd)])
-    # Such as a plug-in or a profile.
-    values = _files(tools, cwd, [word.partition("=")[2] for word in words if word.startswith("-f")])
+    values = named_by(words, tools, cwd)
     hidden = any(word.startswith("@") for word in words) or "#pragma GCC pch_preprocess" in text
     digest = cache.key_of(
         words,
@@ -50,6 +49,11 @@ def dry_run(source: Path, tools: Toolchain, flags: Sequence[str], cwd: Path) -> 
     )
     optimises_at_link = any(word.partition("=")[0] == "-flto" for word in words)
     return DryRun(None if hidden else digest, text, (*named, *values), optimises_at_link)
+
+
+def named_by(flags: Sequence[str], tools: Toolchain, cwd: Path) -> list[Path]:
+    """The files that the compiler reads but does not list, such as a plug-in or a profile."""
+    return _files(tools, cwd, [flag.partition("=")[2] for flag in flags if flag.startswith("-f")])
 
 
 def prerequisites(rule: str, tools: Toolchain, cwd: Path) -> list[Path]:

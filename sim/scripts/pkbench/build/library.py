@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pkbench.build import cache, sources, static_sizes, toolchain
+from pkbench.build import arguments, cache, inquiry, sources, static_sizes, toolchain
 from pkbench.build.pin import Pin, load_pin
 from pkbench.build.recipe import RecipeContext
+from pkbench.build.runtime import RUNTIME
+from pkbench.build.variants import Replacement, beside
 from pkbench.catalog.functions import resolve
 from pkbench.catalog.manifest import library_use
 from pkbench.catalog.workload import LibraryUse
@@ -25,10 +27,22 @@ _failed: dict[Path, str] = {}
 
 
 @dataclass(frozen=True)
+class Changes:
+    """What a variant does to libraries. Its `flags` come after a pin's own, and so win."""
+
+    flags: tuple[str, ...] = ()
+    replaced: tuple[Replacement, ...] = ()
+
+
+_NO_CHANGES = Changes()
+
+
+@dataclass(frozen=True)
 class Library:
     """A compiled library. `include` and `defines` are for the code that uses it.
 
-    `origin` stands for its sources and settings, and is the same in every build.
+    `origin` stands for its sources and settings, and is the same in every build. `read` has
+    the files that a variant brought into it.
     """
 
     name: str
@@ -38,6 +52,7 @@ class Library:
     include: tuple[Path, ...]
     defines: tuple[str, ...]
     is_cxx: bool
+    read: tuple[Path, ...] = ()
 
     def members(self) -> dict[Path, dict[str, static_sizes.Member]]:
         """The object files in each archive, with the archives in link order."""
@@ -77,10 +92,15 @@ def prepare(pin: Pin, tools: Toolchain) -> None:
 
 
 def compile_all(
-    uses: Iterable[LibraryUse], suite_folder: Path, tools: Toolchain, flags: tuple[str, ...]
+    uses: Iterable[LibraryUse],
+    suite_folder: Path,
+    tools: Toolchain,
+    flags: tuple[str, ...],
+    changes: Changes = _NO_CHANGES,
 ) -> list[Library]:
     """The libraries, in link order."""
-    return [_compile(pin, suite_folder, tools, flags) for pin in pins_of(uses, suite_folder)]
+    pins = pins_of(uses, suite_folder)
+    return [_compile(pin, suite_folder, tools, flags, changes) for pin in pins]
 
 
 def usage_flags(libraries: Sequence[Library]) -> list[str]:
@@ -93,8 +113,14 @@ def usage_flags(libraries: Sequence[Library]) -> list[str]:
     ]
 
 
-def _compile(pin: Pin, suite_folder: Path, tools: Toolchain, flags: tuple[str, ...]) -> Library:
-    required = compile_all(map(library_use, pin.file.requires), suite_folder, tools, flags)
+def _compile(
+    pin: Pin, suite_folder: Path, tools: Toolchain, flags: tuple[str, ...], changes: Changes
+) -> Library:
+    required = compile_all(map(library_use, pin.file.requires), suite_folder, tools, flags, changes)
+    replaced = {each.original: each.file for each in changes.replaced if each.library == pin.name}
+    extra = [*changes.flags, *beside(changes.replaced)]
+    # Changed code may call what pkbench.h declares, such as a custom instruction.
+    extra += [f"-idirafter{RUNTIME}"] * bool(extra)
     source = sources.obtain(pin)
     recipe = resolve(_RECIPES, pin.file.recipe) if pin.file.recipe else None
 
@@ -102,20 +128,26 @@ def _compile(pin: Pin, suite_folder: Path, tools: Toolchain, flags: tuple[str, .
         tree = folder / "tree"
         for layer in (source.folder, *pin.overlays):
             shutil.copytree(layer, tree, dirs_exist_ok=True)
+        for original, file in replaced.items():
+            shutil.copyfile(file, tree / original)
         if recipe:
-            recipe(RecipeContext(tree, (*flags, *toolchain.SECTION_FLAGS), pin.params, tools))
+            # A recipe that makes no archive only prepares sources, which get the changes below.
+            given = (*flags, *toolchain.SECTION_FLAGS, *(extra if pin.file.archives else ()))
+            recipe(RecipeContext(tree, given, pin.params, tools))
         table = {}
         if pin.file.sources:
-            table["library.a"] = _archive(pin, tree, tools, [*flags, *usage_flags(required)])
+            own_flags = [*flags, *usage_flags(required)]
+            table["library.a"] = _archive(pin, tree, tools, own_flags, extra)
         for name in pin.file.archives:
             counts = static_sizes.instructions_by_object([tree / name], tools)
             table[f"tree/{name}"] = {member: (count, None) for member, count in counts.items()}
         (folder / "members.json").write_text(json.dumps(table))
 
     overlaid = cache.folder_hashes(pin.overlays)
+    overlaid += [(str(original), cache.file_hash(file)) for original, file in replaced.items()]
     key = cache.key_of(
         toolchain.identity(tools),
-        flags,
+        (*flags, *extra),
         source.folder.name,
         pin.file.model_dump(exclude={"licence", "download"}),
         pin.params,
@@ -123,20 +155,35 @@ def _compile(pin: Pin, suite_folder: Path, tools: Toolchain, flags: tuple[str, .
         cache.file_hash(Path(inspect.getfile(inspect.unwrap(recipe)))) if recipe else None,
         [library.folder.name for library in required],
     )
-    folder = _entry(pin, key, make)
+    folder = _entry(pin, key, make, _is_current if extra else None)
     include = tuple(folder / "tree" / name for name in pin.file.include)
     settings = [pin.params, pin.file.sources, pin.file.defines, pin.file.cflags]
     origin = cache.key_of(source.folder.name, overlaid, settings)
     is_cxx = toolchain.is_cxx(pin.file.sources)
-    return Library(pin.name, source.version, origin, folder, include, pin.file.defines, is_cxx)
+    read = (*replaced.values(), *map(Path, _read_outside(folder)))
+    return Library(
+        pin.name, source.version, origin, folder, include, pin.file.defines, is_cxx, read
+    )
 
 
-def _entry(pin: Pin, key: str, make: Callable[[Path], None]) -> Path:
+def _read_outside(folder: Path) -> dict[str, str]:
+    """The hash of each file outside its tree that a variant's library was compiled from."""
+    record = folder / "read.json"
+    return dict(json.loads(record.read_text())) if record.exists() else {}
+
+
+def _is_current(folder: Path) -> bool:
+    return all(cache.file_hash(Path(name)) == was for name, was in _read_outside(folder).items())
+
+
+def _entry(
+    pin: Pin, key: str, make: Callable[[Path], None], is_current: Callable[[Path], bool] | None
+) -> Path:
     name = f"{pin.name}-{key}"
     place = cache_dir() / name
     if place not in _failed:
         try:
-            return cache.entry("libraries", name, make)
+            return cache.once(name, lambda: cache.entry("libraries", name, make, is_current))
         except RunError as error:
             # Clusters' module systems set such variables too, to an installed library.
             variable = pin.download.env
@@ -146,7 +193,7 @@ def _entry(pin: Pin, key: str, make: Callable[[Path], None]) -> Path:
 
 
 def _archive(
-    pin: Pin, tree: Path, tools: Toolchain, flags: Sequence[str]
+    pin: Pin, tree: Path, tools: Toolchain, flags: Sequence[str], extra: Sequence[str]
 ) -> dict[str, tuple[int, int | None]]:
     """Make library.a beside the tree. Returns each member's instructions and source lines."""
     files: dict[str, Path] = {}
@@ -157,26 +204,37 @@ def _archive(
         files |= {f"{'-'.join(path.parts)}.o": path for path in found}
     objects = tree.parent / "objects"
     objects.mkdir()
-    command = [
-        *tools.driver,
+    options = [
         *(f"-I{name}" for name in pin.file.include),
         *flags,
         *toolchain.SECTION_FLAGS,
         *(f"-D{define}" for define in pin.file.defines),
         *pin.file.cflags,
+        *extra,
         "-w",
         "-pipe",
     ]
-    for_cxx = _precompiled(pin.file.precompile, command, tree, objects)
+    # The compiler does not list the headers that went into a precompiled one.
+    parsed = () if extra else pin.file.precompile
+    for_cxx = _precompiled(parsed, [*(tools.clang or tools.driver), *options], tree, objects)
 
     def compile_one(name: str) -> None:
-        extra = for_cxx if toolchain.is_cxx([files[name]]) else []
-        toolchain.run([*command, *extra, "-c", files[name], "-o", objects / name], tree)
+        source = files[name]
+        command = [*tools.driver_for(source), *arguments.for_driver(options, tools, source)]
+        command += for_cxx if toolchain.is_cxx([source]) else []
+        command += ["-MD"] * bool(extra)
+        toolchain.run([*command, "-c", source, "-o", objects / name], tree)
 
     toolchain.in_parallel(
         compile_one, sorted(files, key=lambda name: -(tree / files[name]).stat().st_size)
     )
     toolchain.run([tools.tool("ar"), "rcsD", "../library.a", *files], objects)
+    if extra:
+        rules = [os.fsdecode(rule.read_bytes()) for rule in objects.glob("*.d")]
+        read = {path for rule in rules for path in inquiry.prerequisites(rule, tools, tree)}
+        read.update(inquiry.named_by(extra, tools, tree))
+        outside = {str(p): cache.file_hash(p) for p in read if not p.is_relative_to(cache_dir())}
+        (tree.parent / "read.json").write_text(json.dumps(outside))
     shutil.rmtree(objects)
     counts = static_sizes.instructions_by_object([tree.parent / "library.a"], tools)
     return {

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pkbench import inputs, targets
 from pkbench.build import (
+    arguments,
     cache,
     inquiry,
     library,
@@ -17,6 +18,7 @@ from pkbench.build import (
     secrets,
     static_sizes,
     toolchain,
+    variants,
     version,
 )
 from pkbench.build.library import Library
@@ -30,20 +32,29 @@ from pkbench.program import StaticSizes
 
 @dataclass(frozen=True)
 class Executable:
+    """`read` has the files that went into it, but for the toolchain's and the libraries' own."""
+
     elf: bytes
     sizes: StaticSizes
     libraries: dict[str, str]
     compiler: str
     code_sha256: str
+    read: tuple[Path, ...] = ()
 
 
-def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
+def executable(given: Workload, flags: tuple[str, ...]) -> Executable:
     """The workload's ELF. Workloads whose object files are equal share one."""
-    tools = toolchain.of(workload)
+    tools, variant = toolchain.of(given), given.variant
+    pins = library.pins_of(given.libraries, given.folder) if variant.sources else []
+    replaced = tuple(variants.replacements(given, pins))
+    workload = variants.applied(given, replaced)
+    changes = library.Changes(
+        tuple(arguments.without_linking(variants.flags_of(variant))), replaced
+    )
     library_flags = (*flags, *secrets.library_flags(workload))
-    libraries = library.compile_all(workload.libraries, workload.folder, tools, library_flags)
+    libraries = library.compile_all(given.libraries, given.folder, tools, library_flags, changes)
     generated = _generated_headers(workload)
-    own_flags = compile_flags(workload, flags, libraries)
+    own_flags = [*compile_flags(workload, flags, libraries), *variants.beside(replaced)]
     listing = _listing(workload)
     objects = [
         compile_source(p, tools, own_flags, workload.folder, listing) for p in workload.sources
@@ -60,14 +71,17 @@ def executable(workload: Workload, flags: tuple[str, ...]) -> Executable:
             if listing
             else version.read_by_any_build(source, paths, tools, own_flags, workload.folder)
         )
+    files.update(path for used in libraries for path in used.read)
+    files.update(filter(None, [variant.function_order]), (each.file for each in replaced))
+    theirs = tuple(path for path in files if not str(path).startswith(ours))
     code_sha256 = version.of_code(
-        workload,
-        [path for path in files if not str(path).startswith(ours)],
+        replace(workload, cflags=(*given.cflags, *variant.cflags)),
+        theirs,
         [[folder.name for folder in generated], [used.origin for used in libraries]],
     )
     versions = {used.name: used.version for used in libraries}
     sizes = replace(sizes, app_source_lines=lines)
-    return Executable(elf, sizes, versions, toolchain.compiler(tools), code_sha256)
+    return Executable(elf, sizes, versions, toolchain.compiler(tools), code_sha256, theirs)
 
 
 def compile_flags(
@@ -96,7 +110,7 @@ def _runtime_kind(workload: Workload) -> runtime.Kind:
 
 def _listing(workload: Workload) -> str | None:
     """A shipped source can include only files of benchmarks/, or of folders named by their hash."""
-    if _runtime_kind(workload) != "sealed" or workload.cflags:
+    if _runtime_kind(workload) != "sealed" or workload.cflags or workload.variant.sources:
         return None
     return cache.once(BENCHMARKS, lambda: cache.key_of(sorted(BENCHMARKS.rglob("*"))))
 
@@ -124,7 +138,7 @@ def _linked(
     support = runtime.compiled(
         "sealed-c++" if kind == "sealed" and is_cxx else kind,
         targets.of(workload.core),
-        tools,
+        replace(tools, clang=()),
         targets.of(workload.core).flags(workload.core, workload.cflags),
     )
     link_flags = [
@@ -137,6 +151,9 @@ def _linked(
         *(["-Wl,--defsym=__hide_name=1"] if kind == "posix" else []),
     ]
 
+    order_file = workload.variant.function_order
+    order = variants.function_names(order_file) if order_file else []
+
     def make(folder: Path, *reporting: str) -> None:
         # The symbol table can hold an object's file name, so these are the same every time.
         paths = [folder / f"{number}.o" for number in range(len(objects))]
@@ -144,9 +161,21 @@ def _linked(
             path.write_bytes(made.content)
         archives = {path: rows for used in libraries for path, rows in used.members().items()}
         elf, link_map = folder / "program.elf", folder / "program.map"
-        command: list[str | Path] = [*tools.driver, *link_flags, "-T", support.folder / "guest.ld"]
+        script = support.folder / "guest.ld"
+        if order:
+            # GCC's specs name the script too, and find it in the first folder of -B.
+            (folder / script.name).write_text(variants.ordered(script.read_text(), order))
+            script = folder / script.name
+        command: list[str | Path] = [
+            *tools.driver,
+            f"-B{script.parent}/",
+            *link_flags,
+            "-T",
+            script,
+        ]
         command += [*support.objects, *paths]
-        command += ["-Wl,--start-group", *archives, "-Wl,--end-group", *workload.cflags, "-lm"]
+        command += ["-Wl,--start-group", *archives, "-Wl,--end-group"]
+        command += [*arguments.for_link(workload.cflags, tools), "-lm"]
         toolchain.run(
             [*command, *reporting, "-Xlinker", f"-Map={link_map}", "-o", elf], workload.folder
         )
@@ -160,13 +189,14 @@ def _linked(
         sizes = StaticSizes(**json.loads((folder / "sizes.json").read_text()))
         return (folder / "program.elf").read_bytes(), sizes
 
-    if workload.cflags:
+    if workload.cflags or workload.variant.changes_the_build:
         # The user's flags may name files that only the linker can find, so this is never cached.
         with tempfile.TemporaryDirectory() as scratch:
             rule = Path(scratch) / "program.d"
             make(Path(scratch), "-Xlinker", f"--dependency-file={rule}")
             found = inquiry.link_inputs(os.fsdecode(rule.read_bytes()), tools, workload.folder)
-            theirs = [path for path in found if not path.is_relative_to(support.folder)]
+            ours = (f"{support.folder}/", f"{scratch}/")
+            theirs = [path for path in found if not str(path).startswith(ours)]
             return *read(Path(scratch)), theirs
     key = cache.key_of(
         support.folder.name,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pkbench.build import cache, inquiry, markers, toolchain
+from pkbench.build import arguments, cache, inquiry, markers, toolchain
 from pkbench.errors import RunError
 from pkbench.targets import Toolchain
 
@@ -34,6 +34,7 @@ def compile_source(
 
     Without one, the compiler is asked each time what it would read.
     """
+    flags = arguments.for_driver(flags, tools, source)
     dry_run = None if listing else inquiry.dry_run(source, tools, flags, cwd)
     state = dry_run.digest if dry_run else listing
     found: list[Object] = []
@@ -88,11 +89,17 @@ def _compile(
 ) -> tuple[Object, bool]:
     """Also says whether the assembler read a file, by `.include` or `.incbin`."""
     output, rule, assembler_rule = (folder / name for name in ("object.o", "object.d", "as.d"))
-    guards = markers.flags_for(dry_run.preprocessed) if dry_run else ()
-    command = [*tools.driver, *guards, *flags, "-pipe", "-MD", "-MT", "object", "-MF", str(rule)]
+    driver = tools.driver_for(source)
+    is_clang = driver == tools.clang
+    guards = markers.flags_for(dry_run.preprocessed, clang=is_clang) if dry_run else ()
+    command = [*driver, *guards, *flags, "-pipe", "-MD", "-MT", "object", "-MF", str(rule)]
     command += ["-c", str(source), "-o", str(output)]
     listing_reads = ["-Xassembler", f"--MD={assembler_rule}"]
-    if dry_run and dry_run.defers_assembly:
+    # Clang's own assembler cannot list what it read.
+    unlisted = is_clang and dry_run is not None and bool(_READS_FILES.search(dry_run.preprocessed))
+    if is_clang:
+        listing_reads = []
+    elif dry_run and dry_run.defers_assembly:
         # With -flto the assembler runs inside the link, where it cannot be asked.
         if _READS_FILES.search(dry_run.preprocessed) or source.suffix in (".s", ".S"):
             toolchain.attempt([*command, *listing_reads, "-fno-lto"], cwd)
@@ -106,7 +113,7 @@ def _compile(
         p for p in _listed(assembler_rule, tools, cwd) if p not in read and p != cwd / source.name
     ]
     other = dict.fromkeys([*assembled, *(dry_run.named if dry_run else ())])
-    return Object(output.read_bytes(), tuple(read), tuple(other)), bool(assembled)
+    return Object(output.read_bytes(), tuple(read), tuple(other)), unlisted or bool(assembled)
 
 
 def _listed(rule: Path, tools: Toolchain, cwd: Path) -> list[Path]:

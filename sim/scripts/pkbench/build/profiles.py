@@ -52,7 +52,8 @@ def builds_for(workload: Workload, builds: Iterable[str]) -> list[str]:
 def flags_for(workload: Workload, build_name: str) -> tuple[str, ...]:
     """The target and optimisation flags of a build."""
     profile = _profile_flags(workload, _asked(workload, build_name))
-    return (*targets.of(workload.core).flags(workload.core, workload.cflags), *profile)
+    given = (*workload.cflags, *workload.variant.cflags)
+    return (*targets.of(workload.core).flags(workload.core, given), *profile)
 
 
 def every_build(tools: Toolchain) -> list[tuple[str, ...]]:
@@ -60,7 +61,7 @@ def every_build(tools: Toolchain) -> list[tuple[str, ...]]:
     return [
         (*target.flags(core), *target.instruction_sets[profile.instruction_set], *profile.cflags)
         for core, target in targets.cores().items()
-        if target.toolchain.prefix == tools.prefix
+        if target.toolchain.libc == tools.libc
         for profile in _profiles_of(target)
         if profile.cflags
     ]

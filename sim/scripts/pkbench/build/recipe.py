@@ -23,7 +23,7 @@ class RecipeContext:
 
     @property
     def cc(self) -> str:
-        return " ".join(self.tools.driver)
+        return " ".join(self.tools.clang or self.tools.driver)
 
     def run(
         self,

@@ -30,7 +30,13 @@ _Result = TypeVar("_Result")
 
 def of(workload: "Workload") -> Toolchain:
     """Every step of a workload's build takes its tools from here."""
-    return targets.of(workload.core).toolchain
+    target = targets.of(workload.core)
+    if workload.variant.compiler == "gcc":
+        return target.toolchain
+    # That module runs its tools through this one.
+    from pkbench.build.compilers import tools_with
+
+    return tools_with(workload.variant.compiler, target.toolchain, target.flags(workload.core))
 
 
 @cache
@@ -38,12 +44,16 @@ def compiler(tools: Toolchain) -> str:
     """The versions of the compiler and its C library, as stored with each result."""
     for tool in (tools.cc, tools.tool("ar"), tools.tool("objdump")):
         require(tool, tools)
-    command = [*tools.driver, "-E", "-dM", "-include", tools.version_header, "-xc", os.devnull]
+    driver = tools.clang or tools.driver
+    command = [*driver, "-E", "-dM", "-include", tools.version_header, "-xc", os.devnull]
     try:
         macros = dict(re.findall(r'^#define (\w+) "?(.*?)"?$', run(command, _ROOT), re.MULTILINE))
     except RunError as error:
         raise _missing(f"{tools.cc} cannot find {tools.libc}", tools.packages) from error
-    return f"{tools.cc} {macros.get('__VERSION__')}, {tools.libc} {macros.get(tools.version_macro)}"
+    name = f"{Path(tools.cc).name} {macros.get('__VERSION__')}"
+    if tools.clang:
+        name = f"clang {macros['__clang_version__'].split()[0]}"
+    return f"{name}, {tools.libc} {macros.get(tools.version_macro)}"
 
 
 @cache
@@ -52,7 +62,12 @@ def identity(tools: Toolchain) -> str:
     version = compiler(tools)
     if not (libc := _library_file(tools, "libc.a")):
         raise _missing(f"{tools.cc} cannot find {tools.libc}'s libc.a", tools.packages)
-    return f"{version} {_stamps(tools.cc, libc)}"
+    programs = [tools.cc, *tools.clang[:1]]
+    if Path(tools.cc).is_absolute():
+        # Whoever works on a GCC rebuilds this part of it, and not its driver.
+        programs.append(run([tools.cc, "-print-prog-name=cc1"], _ROOT).strip())
+    found = [Path(path) for path in map(shutil.which, programs) if path]
+    return f"{version} {_stamps([*found, libc])}"
 
 
 def require(tool: str, tools: Toolchain) -> None:
@@ -89,12 +104,17 @@ def require_cxx(tools: Toolchain) -> None:
 @cache
 def own_folders(tools: Toolchain) -> tuple[str, ...]:
     """The folders of the toolchain's headers, libraries and programs, each ending in a slash."""
-    said = attempt([*tools.driver, "-E", "-v", "-xc", os.devnull], _ROOT).stderr
-    said = said.partition("<...>")[2]
+    headers = [name for d in (tools.driver, tools.clang) if d for name in header_folders(d, "c")]
     questions = ("-print-file-name=libc.a", "-print-file-name=libgcc.a", "-print-prog-name=cc1")
     files = [run([*tools.driver, question], _ROOT) for question in questions]
-    folders = [*re.findall(r"^ (/.*)$", said, re.MULTILINE), *(Path(f).parent for f in files)]
+    folders = [*headers, *(Path(f).parent for f in files)]
     return tuple(f"{os.path.realpath(name)}/" for name in folders if Path(name).is_absolute())
+
+
+def header_folders(driver: Sequence[str], language: str) -> list[str]:
+    """Where a compiler looks for <NAME>, in order."""
+    said = attempt([*driver, "-E", "-v", f"-x{language}", os.devnull], _ROOT).stderr
+    return list(map(os.path.realpath, re.findall(r"^ (/.*)$", said.partition("<...>")[2], re.M)))
 
 
 def run(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] | None = None) -> str:
@@ -142,8 +162,7 @@ def attempt(
         raise RunError(f"cannot run {Path(command[0]).name}: {error}") from error
 
 
-def _stamps(driver: str, libc: Path) -> str:
-    paths = (Path(shutil.which(driver) or driver), libc)
+def _stamps(paths: Sequence[Path]) -> str:
     return str([(path.stat().st_size, path.stat().st_mtime) for path in paths])
 
 

@@ -64,7 +64,8 @@ def read_by_any_build(
     found = set(read)
     if any(_BUILD_MACRO.search(path.read_bytes()) for path in read):
         for build in profiles.every_build(tools):
-            command = [*tools.driver, *build, *_without_build(flags), "-MD", "-MF", "-", "-E"]
+            command = [*tools.driver_for(source), *build, *_without_build(flags)]
+            command += ["-MD", "-MF", "-", "-E"]
             # A build that the source refuses with #error adds nothing.
             rule = toolchain.attempt([*command, source, "-o", os.devnull], cwd).stdout
             found.update(inquiry.prerequisites(rule, tools, cwd))

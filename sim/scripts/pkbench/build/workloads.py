@@ -16,6 +16,7 @@ from pkbench.build import (
     profiles,
     static_sizes,
     toolchain,
+    variants,
     version,
 )
 from pkbench.build.pin import Pin
@@ -44,6 +45,8 @@ def prepare(workloads: Iterable[Workload], builds: Sequence[str] = ()) -> None:
             toolchain.require_cxx(toolchain.of(workload))
     for pin, tools in pins:
         library.prepare(pin, tools)
+    replacing = [workload for workload in workloads if workload.variant.sources]
+    variants.refuse_idle((w, library.pins_of(w.libraries, w.folder)) for w in replacing)
 
 
 def check(workloads: Iterable[Workload]) -> list[tuple[Pin, Toolchain]]:
@@ -69,6 +72,9 @@ def check(workloads: Iterable[Workload]) -> list[tuple[Pin, Toolchain]]:
 
 def _check_flags(workload: Workload) -> None:
     given = arguments.expanded(workload.cflags, workload.folder)
+    given += variants.flags_of(workload.variant)
+    if toolchain.of(workload).clang and any(flag.startswith("-flto") for flag in given):
+        raise PkbenchError("GCC links Clang's objects, and cannot optimise them; drop -flto")
     for flag in filter(_STOPS_BEFORE_LINKING.__contains__, given):
         raise PkbenchError(f"the flags go to the linker too; drop {flag}")
     arguments.core_asked(given, workload.core)
@@ -108,10 +114,13 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
             flags = profiles.flags_for(workload, name)
             code = repr(replace(workload, files=(), stdin=None))
             made = cache.once((code, flags), lambda: link.executable(workload, flags))
-            if any(flag.startswith("-m") for flag in workload.cflags):
+            given = (*workload.cflags, *workload.variant.cflags)
+            if any(flag.startswith("-m") for flag in given):
                 _check_own_flags(made.elf, workload.core)
+            if order := workload.variant.function_order:
+                _check_order(made.elf, workload.core, order)
             defines = (f"-D{define}" for define in workload.defines)
-            cflags = shlex.join([*flags, *defines, *workload.cflags])
+            cflags = shlex.join([*flags, *defines, *given])
         program = program_of(workload, made.elf, seed)
     except (OSError, PkbenchError) as error:
         raise RunError(str(error)) from error
@@ -125,14 +134,18 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
         made.libraries,
         made.sizes,
         version.of_run(made.code_sha256, workload, program),
+        workload.variant.name,
     )
 
 
 def _check_files(workload: Workload) -> None:
     files = [*workload.files, *workload.headers, *filter(None, [workload.stdin])]
     paths = [*workload.sources, workload.expect_stdout, *(file.path for file in files)]
+    paths += [file for _, file in workload.variant.sources]
     for path in filter(None, paths):
         _check_readable(path)
+    if workload.variant.function_order:
+        variants.function_names(workload.variant.function_order)
     for source in workload.sources:
         if source.suffix not in (".c", ".S", ".s", *toolchain.CXX_SUFFIXES):
             raise PkbenchError(
@@ -165,6 +178,13 @@ def _check_runnable(content: bytes, core: str) -> None:
     from pkbench import elf
 
     elf.load(content, core)
+
+
+def _check_order(content: bytes, core: str, order: Path) -> None:
+    from pkbench import elf
+
+    functions = [function.name for function in elf.load(content, core).functions]
+    variants.refuse_unordered(variants.function_names(order), functions, order)
 
 
 def _check_own_flags(content: bytes, core: str) -> None:

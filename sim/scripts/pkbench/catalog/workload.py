@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from pkbench import targets
 from pkbench.catalog.allowances import Kind, read_kinds
+from pkbench.catalog.variant import Variant
 from pkbench.errors import PkbenchError
 from pkbench.program import Redirect, WorkloadInfo
 
@@ -56,7 +57,8 @@ class Workload:
     stands for, if that is not `folder`. `earlier` has, in order, all that must run to make its
     inputs. `allow` has the kinds of refusal that the user overrides.
     `cost` is a rough count of millions of instructions, to order jobs and bound them. `core` is the
-    one that it is built for, which the machine chooses.
+    one that it is built for, which the machine chooses. A `variant` leaves `earlier` as they are,
+    so that all variants get the same inputs.
     """
 
     info: WorkloadInfo
@@ -87,11 +89,19 @@ class Workload:
     allow: tuple[Kind, ...] = ()
     earlier: tuple["Workload", ...] = ()
     core: str = targets.DEFAULT_CORE
+    variant: Variant = field(default_factory=Variant)
 
     def for_core(self, core: str) -> Self:
         if core == self.core:
             return self
         return replace(self, core=core, earlier=tuple(w.for_core(core) for w in self.earlier))
+
+    def as_variant(self, variant: Variant) -> Self:
+        if self.elf and variant.changes_the_build:
+            raise PkbenchError(
+                f"{self.info.name} is already built, so the variant {variant.name} cannot change it"
+            )
+        return self if variant == self.variant else replace(self, variant=variant)
 
     def allowing(self, kinds: str | Iterable[str]) -> Self:
         """With more kinds of refusal overridden, as the user typed them."""

@@ -66,7 +66,20 @@ FLAGS: dict[str, Any] = {
     "curve": flag("--curve", "FILE", "Run the ec kernels on this curve."),
     "elf": flag("--elf", "FILE", "Run this static binary."),
     "source": flag("--source", "FILE...", "Build and run these C, C++ or assembly files."),
-    "cflags": flag("--cflags", "FLAGS", "More compiler flags for --source."),
+    "variant": flag(
+        "--variant", "NAME", "A name for the programs as the next five flags change them."
+    ),
+    "cflags": flag("--cflags", "FLAGS", "More compiler flags, for --source or for a variant."),
+    "define": flag("--define", "NAME[=VALUE]", "A macro of the variant. Repeatable."),
+    "replace_source": flag(
+        "--replace-source",
+        "[NAME=]FILE",
+        "Your file, in place of a workload's or a library's of that name. Repeatable.",
+    ),
+    "function_order": flag(
+        "--function-order", "FILE", "Link these functions first, in this order."
+    ),
+    "compiler": flag("--compiler", "NAME|PATH", "gcc (the default), clang, or a compiler's path."),
     "name": flag("--name", "NAME", "Your program's name in the results."),
     "args": flag("--args", "WORDS", "Your program's arguments, with any <, > or 2>."),
     "file": flag("--file", "PATH", "A file or folder that your program opens. Repeatable."),

@@ -65,7 +65,7 @@ def _survey(asked: LeakOptions, folder: Path) -> bool:
     for cell in surveyed(asked):
         cells.append(cell)
         said = [cell.failure or cell.text, *(cell.report.warnings if cell.report else ())]
-        point = f"{cell.name}, {cell.build}, {cell.machine}"
+        point = f"{cell.name}, {cell.built_as}, {cell.machine}"
         print(one_line(f"{point}: {'; '.join(said)}"), file=sys.stderr)
     print_table(save_survey(cells, asked, folder))
     print(f"\nThe tables are in {folder}")

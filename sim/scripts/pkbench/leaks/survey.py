@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pkbench.catalog import Workload
 from pkbench.leaks.model import KINDS, Kind, Report
 from pkbench_analysis.render.table import Column, Table
-from pkbench_analysis.rows.result import Value
+from pkbench_analysis.rows.result import PLAIN, Value
 from pkbench_analysis.rows.wording import listing
 
 SEEDS_COMPARED = 4
@@ -32,6 +32,11 @@ class Cell:
         return self.workload.info.name
 
     @property
+    def built_as(self) -> str:
+        """`O2`, or `clang O2`."""
+        return f"{self.workload.variant.name} {self.build}".removeprefix(f"{PLAIN} ")
+
+    @property
     def text(self) -> str:
         if self.report is None:
             return "not checked"
@@ -52,10 +57,10 @@ def tables(cells: Sequence[Cell], conditions: str) -> Iterator[Table]:
 def _grid(cells: Sequence[Cell], conditions: str) -> Table:
     machines = list(dict.fromkeys(cell.machine for cell in cells))
     columns = sorted(
-        dict.fromkeys((cell.machine, cell.build) for cell in cells),
+        dict.fromkeys((cell.machine, cell.built_as) for cell in cells),
         key=lambda column: machines.index(column[0]),
     )
-    texts = {(cell.name, cell.machine, cell.build): cell.text for cell in cells}
+    texts = {(cell.name, cell.machine, cell.built_as): cell.text for cell in cells}
     return Table(
         "leaks",
         "Instructions at which a secret decides the timing",
@@ -79,7 +84,7 @@ def by_function(cells: Sequence[Cell]) -> Table:
     for cell in cells:
         for kind in KINDS:
             rows += [
-                [cell.name, cell.machine, cell.build, kind, function, len(addresses), count]
+                [cell.name, cell.machine, cell.built_as, kind, function, len(addresses), count]
                 for function, (addresses, count) in _functions(cell, kind).items()
             ]
     keys = ("workload", "machine", "build", "kind", "function", "instructions", "count")
@@ -123,7 +128,7 @@ def _amcl_claim(cells: Sequence[Cell], conditions: str) -> Table:
         ],
         [
             [
-                *(cell.name, cell.machine, cell.build, verdict),
+                *(cell.name, cell.machine, cell.built_as, verdict),
                 *(min(cell.lengths), max(cell.lengths) - min(cell.lengths)),
                 *(where(cell, kind) for kind in KINDS),
             ]

@@ -7,6 +7,7 @@ from pkbench.profile.model import Profile
 from pkbench.program import Built
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.rows import caveats
+from pkbench_analysis.rows.result import PLAIN
 from pkbench_analysis.rows.wording import listing, size_text
 
 _ALWAYS_STATED = (grid.ICACHE, grid.DCACHE, grid.LATENCY, "l1.replacement", "core.model")
@@ -17,8 +18,9 @@ def conditions(built: Built, region: Region, profile: Profile) -> list[str]:
     info = built.workload
     held = listing([plot_label(name, 32) for name in profile.scratchpad], 12) or "nothing"
     stand_in = info.suite == caveats.STAND_IN_SUITE
+    variant = "" if built.variant == PLAIN else f"variant {built.variant}, "
     return [
-        f"{plot_label(info.name, 48)}, {built.build} build, seed {built.seed}, "
+        f"{plot_label(info.name, 48)}, {built.build} build, {variant}seed {built.seed}, "
         f"{'whole program' if region == 'whole' else 'kernel only'}.",
         _described(machine),
         *[f"The scratchpad holds {held}."] * bool(machine.scratchpad.bytes),

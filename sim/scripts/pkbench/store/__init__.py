@@ -124,14 +124,16 @@ class Store:
 
         Those that are of another version of the program are marked as old.
         """
-        swept: dict[str, list[Version]] = {}
+        swept: dict[tuple[str, str], list[Version]] = {}
         for program in map(_version, programs):
-            swept.setdefault(program.workload, []).append(program)
+            swept.setdefault((program.workload, program.variant), []).append(program)
         query = _SQL["versions"].format(columns=", ".join(Version._fields))
         found: Counter[str] = Counter()
         with self._database.transaction() as connection:
-            for name, current in swept.items():
-                stored = connection.execute(query, {"workload": name}).fetchall()
+            for (name, variant), current in swept.items():
+                stored = connection.execute(
+                    query, {"workload": name, "variant": variant}
+                ).fetchall()
                 for *values, row, backend, backend_version, points in stored:
                     older_backend = (
                         backend == self._sweep["backend"]
@@ -157,7 +159,7 @@ class Store:
     def _points(
         self, program: Columns, region: Region, machines: Sequence[Machine]
     ) -> list[Columns]:
-        shared = {key: program[key] for key in ("digest", "workload", "build", "seed")}
+        shared = {key: program[key] for key in ("digest", "workload", "build", "variant", "seed")}
         shared |= {**self._sweep, "region": region}
         return [{**shared, **self._machine_columns(machine)} for machine in machines]
 

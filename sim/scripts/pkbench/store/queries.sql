@@ -49,15 +49,16 @@ WHERE digest = :digest AND region = :region AND backend = :backend
     AND machine_id = :machine_id AND machine_name = :machine_name;
 
 -- name: make_latest
-INSERT INTO latest (workload, build, region, seed, backend, machine_id, run_id)
-VALUES (:workload, :build, :region, :seed, :backend, :machine_id, :run_id)
-ON CONFLICT (workload, build, region, seed, backend, machine_id)
+INSERT INTO latest (workload, build, region, seed, backend, machine_id, run_id, variant)
+VALUES (:workload, :build, :region, :seed, :backend, :machine_id, :run_id, :variant)
+ON CONFLICT (workload, build, region, seed, backend, machine_id, variant)
 DO UPDATE SET run_id = excluded.run_id WHERE run_id <> excluded.run_id;
 
 -- name: withdraw
 DELETE FROM latest
 WHERE workload = :workload AND build = :build AND region = :region AND seed = :seed
-    AND backend = :backend AND machine_id IN (SELECT value FROM json_each(:machine_ids));
+    AND backend = :backend AND variant = :variant
+    AND machine_id IN (SELECT value FROM json_each(:machine_ids));
 
 -- name: renew_version
 -- Where an edit left the program's bytes as they were, its rows measure the new version too.
@@ -70,7 +71,7 @@ SELECT {columns}, program_row, backend, backend_version, points
 FROM programs JOIN (
     SELECT program_row, runs.backend, backend_version, count(*) AS points
     FROM latest JOIN runs USING (run_id)
-    WHERE workload = :workload
+    WHERE workload = :workload AND variant = :variant
     GROUP BY program_row, runs.backend, backend_version
 ) USING (program_row);
 
@@ -84,15 +85,15 @@ WHERE notes IS NOT NULL;
 -- name: add_failure
 INSERT INTO failures (
     sweep_id, workload, build, region, seed, backend, backend_version, elf_sha256, machine_ids,
-    reason
+    reason, variant
 ) VALUES (
     :sweep_id, :workload, :build, :region, :seed, :backend, :backend_version, :elf_sha256,
-    :machine_ids, :reason
+    :machine_ids, :reason, :variant
 );
 
 -- name: measures
 SELECT
-    suite, family, workload, build, region, seed, machine_id, instructions, cycles, cpi,
+    suite, family, workload, build, variant, region, seed, machine_id, instructions, cycles, cpi,
     icache_mpki, dcache_mpki, 100.0 * (stall_icache + stall_dcache) / cycles AS memory_stall_percent
 FROM json_each(:run_ids) AS wanted
 CROSS JOIN all_results ON run_id = wanted.value;

@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass
 from pkbench.job import Region
 from pkbench.machine import Machine
 from pkbench.program import Built
+from pkbench_analysis.rows.result import PLAIN
+from pkbench_analysis.rows.wording import build_text
 
 Columns = Mapping[str, object]
 
@@ -23,6 +25,11 @@ class Failure:
     machines: tuple[Machine, ...]
     reason: str
     elf_sha256: str | None = None
+    variant: str = PLAIN
+
+    @property
+    def program(self) -> str:
+        return f"{self.workload} ({build_text(self.build, self.variant)})"
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Measures:
     family: str
     workload: str
     build: str
+    variant: str
     region: str
     seed: int
     machine_id: str
@@ -69,6 +77,8 @@ def program_columns(built: Built, check: str) -> Columns:
     later = {"env": _json(dict(program.env)) if program.env else None, "replaces": info.replaces}
     # A later column enters the digest only where it is used, so that older rows are still reused.
     identity = columns | {name: value for name, value in later.items() if value is not None}
+    identity |= {} if built.variant == PLAIN else {"variant": built.variant}
+    columns["variant"] = built.variant
     digest = _sha256(_json([identity, check]).encode())
     return {**columns, **later, "digest": digest, "source_sha256": built.source_sha256}
 

@@ -44,7 +44,8 @@ CREATE TABLE programs (
     source_sha256               TEXT,
     env                         TEXT,
     replaces                    TEXT,
-    old_program                 INTEGER
+    old_program                 INTEGER,
+    variant                     TEXT NOT NULL DEFAULT 'plain'
 );
 CREATE INDEX programs_by_workload ON programs (workload, build);
 
@@ -145,7 +146,8 @@ CREATE TABLE latest (
     backend    TEXT NOT NULL,
     machine_id TEXT NOT NULL,
     run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
-    PRIMARY KEY (workload, build, region, seed, backend, machine_id)
+    variant    TEXT NOT NULL DEFAULT 'plain',
+    PRIMARY KEY (workload, build, region, seed, backend, machine_id, variant)
 ) WITHOUT ROWID;
 
 CREATE TABLE failures (
@@ -160,7 +162,8 @@ CREATE TABLE failures (
     elf_sha256      TEXT,
     machine_ids     TEXT NOT NULL,
     reason          TEXT NOT NULL,
-    created_at      TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
+    created_at      TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),
+    variant         TEXT NOT NULL DEFAULT 'plain'
 );
 
 CREATE VIEW all_results AS
@@ -183,7 +186,7 @@ SELECT
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
     plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches,
-    overridden, old_program, old_plugin
+    overridden, old_program, old_plugin, variant
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

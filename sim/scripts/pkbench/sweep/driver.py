@@ -220,12 +220,13 @@ class _Sweep:
         self, request: Request, machines: tuple[Machine, ...], reason: str, elf: str | None
     ) -> None:
         name = request.workload.info.name
-        failure = Failure(name, request.build, request.seed, request.region, machines, reason, elf)
+        point = (name, request.build, request.seed, request.region)
+        failure = Failure(*point, machines, reason, elf, request.variant)
         self._store.fail(failure)
         self._failures.append(failure)
         if self._backend == "gem5":
             # The summary may be days away.
-            say(self._console, f"{name} ({request.build}) failed: {reason}", "red")
+            say(self._console, f"{failure.program} failed: {reason}", "red")
 
     def _note_rows(self) -> None:
         """Reused rows have theirs too."""
@@ -266,7 +267,8 @@ def _interleave(requests: Sequence[Request]) -> list[Request]:
     """Neighbours get different libraries to build, so that none waits on another's lock."""
     groups: dict[str, list[Request]] = {}
     for request in requests:
-        groups.setdefault(repr((request.build, request.workload.libraries)), []).append(request)
+        archives = repr((request.build, request.variant, request.workload.libraries))
+        groups.setdefault(archives, []).append(request)
     return [request for turn in zip_longest(*groups.values()) for request in turn if request]
 
 

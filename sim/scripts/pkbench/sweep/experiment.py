@@ -1,6 +1,7 @@
 """Experiment files: which workloads to time on which machines."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from pkbench import userfile
+from pkbench.build.compilers import with_compiler
 from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.catalog.allowances import Kind, read_kinds
+from pkbench.catalog.variant import Variant, distinct, read_variant
 from pkbench.errors import PkbenchError
 from pkbench.job import Region
 from pkbench.machine import grid, machine_path
@@ -22,7 +25,7 @@ MAX_SEED = 2**32 - 1
 
 @dataclass(frozen=True)
 class Part:
-    """One grid: every workload, under every build and seed, on every machine."""
+    """One grid: every workload, under every variant, build and seed, on every machine."""
 
     workloads: tuple[str, ...] = ()
     builds: tuple[str, ...] = ("O2",)
@@ -30,6 +33,7 @@ class Part:
     regions: tuple[Region, ...] = ("whole",)
     axes: grid.Axes = field(default_factory=dict)
     machines: tuple[Path, ...] = ()  # none is the XScale
+    variants: tuple[Variant, ...] = (Variant(),)
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,25 @@ _Paths = Annotated[
 ]
 
 
+class _VariantTable(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    name: str
+    cflags: str | tuple[str, ...] = ""
+    defines: _Paths = ()
+    replace_sources: _Paths = ()
+    function_order: str | None = None
+    compiler: str | None = None
+
+    def read(self, folder: Path) -> Variant:
+        flags = self.cflags if isinstance(self.cflags, str) else shlex.join(self.cflags)
+        changes = (flags, self.defines, self.replace_sources, self.function_order)
+        variant = read_variant(self.name, folder, *changes)
+        if self.compiler is None:
+            return variant
+        return with_compiler(variant, self.compiler, folder, renamed=False)
+
+
 class _PartTable(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
@@ -86,6 +109,7 @@ class _PartTable(BaseModel):
     regions: _Words | None = None
     seeds: Any = None
     machine: _Paths = ()
+    variant: tuple[_VariantTable, ...] = ()
     sweep: dict[str, Any] = {}
 
     def over(self, outer: Part, folder: Path, plugins: Sequence[Plugin]) -> Part:
@@ -100,6 +124,8 @@ class _PartTable(BaseModel):
             axes=grid.overlay(outer.axes, grid.read_table(self.sweep, plugins)),
             machines=tuple(machine_path(name, folder) for name in self.machine if name)
             or outer.machines,
+            variants=distinct([each.read(folder.absolute()) for each in self.variant])
+            or outer.variants,
         )
 
 

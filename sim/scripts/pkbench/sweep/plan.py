@@ -25,6 +25,10 @@ class Request:
     machines: tuple[Machine, ...]
     region: Region = "whole"
 
+    @property
+    def variant(self) -> str:
+        return self.workload.variant.name
+
 
 def default_axes(machine: Machine, given: grid.Axes) -> grid.Axes:
     """The target's default grid, for a sweep with no experiment.
@@ -51,7 +55,9 @@ def plan(experiment: Experiment, chosen: Sequence[Workload] = ()) -> list[Reques
     requests: list[Request] = []
     points, usual = 0, experiment.name is None
     for part, workloads in _assign(experiment, chosen):
-        allowing = [workload.allowing(experiment.allow) for workload in workloads]
+        allowing = [
+            w.allowing(experiment.allow).as_variant(v) for w in workloads for v in part.variants
+        ]
         pairs = [(w, name) for w in allowing for name in build.builds_for(w, part.builds)]
         seeds, regions = dict.fromkeys(part.seeds), dict.fromkeys(part.regions)
         executions = len(pairs) * len(seeds) * len(regions)
@@ -72,11 +78,13 @@ def plan(experiment: Experiment, chosen: Sequence[Workload] = ()) -> list[Reques
 
 def merge(requests: Iterable[Request]) -> list[Request]:
     """The same points, each once, with those that can share an execution together."""
-    merged: dict[tuple[str, str, str, int, Region], Request] = {}
+    merged: dict[tuple[object, ...], Request] = {}
     for request in _by_core(list(requests)):
         workload = request.workload
-        key = (workload.info.name, workload.core, request.build, request.seed, request.region)
+        key = (*_program(workload), request.build, request.seed, request.region)
         if first := merged.get(key):
+            if first.workload.variant != workload.variant:
+                raise PkbenchError(f"{workload.variant.name} names two variants of {key[0]}")
             if first.workload != request.workload:
                 raise PkbenchError(f"two different workloads are named {key[0]}")
             request = replace(first, machines=first.machines + request.machines)
@@ -120,8 +128,12 @@ def buildable(requests: Sequence[Request]) -> tuple[list[Request], list[str]]:
 
 
 def programs(requests: Iterable[Request]) -> list[Workload]:
-    """Each workload, once for each core that it is built for."""
-    return list({(r.workload.info.name, r.workload.core): r.workload for r in requests}.values())
+    """Each workload, once for each core and variant that it is built for."""
+    return list({_program(request.workload): request.workload for request in requests}.values())
+
+
+def _program(workload: Workload) -> tuple[str, str, str]:
+    return (workload.info.name, workload.core, workload.variant.name)
 
 
 def distinct_workloads(requests: Iterable[Request]) -> list[Workload]:

@@ -14,6 +14,7 @@ from pkbench.sweep.progress import say
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
 from pkbench_analysis.rows.mechanisms import LATE_PREFETCHES
+from pkbench_analysis.rows.result import PLAIN
 from pkbench_analysis.rows.wording import counted
 
 MAX_LINES = 64
@@ -25,8 +26,10 @@ def describe(requests: Sequence[plan.Request]) -> list[str]:
     machines = plan.distinct_machines(requests)
     workloads = plan.distinct_workloads(requests)
     points = sum(len(request.machines) for request in requests)
+    variants = _distinct(request.variant for request in requests)
     values = {
         "builds": _distinct(request.build for request in requests),
+        **({} if variants == [PLAIN] else {"variants": variants}),
         "regions": _distinct(request.region for request in requests),
         "seeds": _distinct(str(request.seed) for request in requests),
         "machine": _distinct(machine.name for machine in machines),
@@ -67,7 +70,7 @@ def show_failures(failures: Sequence[Failure], console: Console) -> None:
     """Each reason once, with the programs that it stopped."""
     by_reason: dict[str, list[str]] = {}
     for failure in failures:
-        by_reason.setdefault(failure.reason, []).append(f"{failure.workload} ({failure.build})")
+        by_reason.setdefault(failure.reason, []).append(failure.program)
     for reason, names in list(by_reason.items())[:_MAX_REASONS]:
         say(console, f"FAILED {_abridged(_distinct(names))}: {reason}", "red")
     if len(by_reason) > _MAX_REASONS:
@@ -116,7 +119,8 @@ def _short(value: float) -> str:
 def _grouping(
     requests: Sequence[plan.Request],
 ) -> tuple[list[str], Callable[[Measures], tuple[str, ...]]]:
-    fields = ["workload", "build"] + ["region"] * (len({r.region for r in requests}) > 1)
+    fields = ["workload", "build"] + ["variant"] * any(r.variant != PLAIN for r in requests)
+    fields += ["region"] * (len({r.region for r in requests}) > 1)
     machines = {machine.id: machine for machine in plan.distinct_machines(requests)}
     # No line may pool the binaries of two cores.
     cores = dict.fromkeys(request.workload.core for request in requests)
@@ -125,7 +129,7 @@ def _grouping(
     if sum(len(request.machines) for request in requests) <= MAX_LINES:
         fields += ["seed"] * (len({request.seed for request in requests}) > 1)
         keys = list(grid.spread(list(machines.values())))
-    elif len({(r.workload.info.name, r.build, r.region) for r in requests}) > MAX_LINES:
+    elif len({(r.workload.info.name, r.build, r.variant, r.region) for r in requests}) > MAX_LINES:
         fields = ["family", *fields[1:]]
 
     def label(row: Measures) -> tuple[str, ...]:

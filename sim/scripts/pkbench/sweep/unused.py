@@ -55,15 +55,17 @@ def manifests(requests: Sequence[plan.Request], paths: Sequence[Path] | None) ->
 
 def seeds(subjects: Sequence[Subject]) -> Iterator[str]:
     """Equal rows under several seeds would pass for a program with no spread."""
-    by_seed: dict[tuple[str, str], dict[int, Program]] = {}
+    by_seed: dict[tuple[str, ...], dict[int, Program]] = {}
     for subject in subjects:
         built, program = subject.built, subject.built.program
         # Our link keeps this function only if it is called, and the call overrides --seed.
         if subject.request.workload.sources and b"\0pkbench_seed\0" in program.elf:
             program = replace(program, elf=b"")
-        by_seed.setdefault((built.workload.name, built.build), {})[built.seed] = program
+        by_seed.setdefault((built.workload.name, built.build, built.variant), {})[built.seed] = (
+            program
+        )
     deaf = set()
-    for (name, _), programs in by_seed.items():
+    for (name, *_), programs in by_seed.items():
         first, *others = programs.values()
         if others and all(other == first for other in others):
             deaf.add(name)

@@ -15,6 +15,7 @@ NEWLIB = Toolchain(
     version_macro="_NEWLIB_VERSION",
     packages="gcc-arm-none-eabi libnewlib-arm-none-eabi",
     cxx_packages="libstdc++-arm-none-eabi-newlib",
+    clang_flags=("--target=arm-none-eabi", "-fshort-enums"),
 )
 RUNTIME = Runtime(
     folder=BENCHMARKS / "runtime",

@@ -22,6 +22,7 @@ PICOLIBC = Toolchain(
     version_macro="_PICOLIBC_VERSION",
     packages="gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     cxx_packages=None,
+    clang_flags=("--target=riscv32-unknown-elf", "-ftls-model=local-exec"),
     flags=(
         f"-B{_LIBC}",
         f"-specs={_FOLDER}/libraries.specs",

@@ -16,6 +16,8 @@ class Toolchain:
     `prefix` starts the name of each of its binutils. `flags` go to every call of `cc`, to choose
     a C library for example. `version_macro`, of the header `version_header`, is that library's
     version. The `packages` are Debian's, for the message that says how to install what is missing.
+    `clang_flags` make Clang's objects fit this library. If `clang` is set, that command compiles C
+    and C++, and `cc` only assembles and links.
     """
 
     cc: str
@@ -26,11 +28,18 @@ class Toolchain:
     packages: str
     cxx_packages: str | None
     flags: tuple[str, ...] = ()
+    clang_flags: tuple[str, ...] = ()
+    clang: tuple[str, ...] = ()
 
     @property
     def driver(self) -> tuple[str, ...]:
         """The start of a command that compiles or links."""
         return (self.cc, *self.flags)
+
+    def driver_for(self, source: str | Path) -> tuple[str, ...]:
+        """The start of a command that compiles this file."""
+        is_assembly = Path(source).suffix in (".s", ".S")
+        return self.clang if self.clang and not is_assembly else self.driver
 
     def tool(self, name: str) -> str:
         return self.prefix + name

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from pkbench_analysis.rows.caveats import STAND_IN_SUITE
 from pkbench_analysis.rows.originals import place_of, with_originals
-from pkbench_analysis.rows.result import PREBUILT, SIZE_KEYS, Result, Value
+from pkbench_analysis.rows.result import PLAIN, PREBUILT, SIZE_KEYS, Result, Value
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.views import of_programs
 from pkbench_analysis.rows.wording import listing
@@ -59,7 +59,7 @@ def _from_rows(rows: Sequence[Result]) -> Evidence:
 
 
 def by_build(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:
-    """The paper measures whole programs, so other regions are no evidence.
+    """The paper measures whole programs, so other regions and variants are no evidence.
 
     An original that was given as a finished binary takes its stand-in's place in both builds.
     """
@@ -67,7 +67,7 @@ def by_build(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:
     def counts(row: Result) -> bool:
         builds = (*BUILDS, PREBUILT) if row.replaces else BUILDS
         known = bool(row.replaces) or row.suite in ("public-key", STAND_IN_SUITE)
-        return known and row.region == "whole" and row.build in builds
+        return known and (row.region, row.variant) == ("whole", PLAIN) and row.build in builds
 
     found = one_slice(of_programs(rows, counts), (*SIZE_KEYS, "mem_latency", "build"), needs=NEEDS)
     builds = {

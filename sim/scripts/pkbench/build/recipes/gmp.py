@@ -15,7 +15,7 @@ def configure(context: RecipeContext) -> None:
             "--host=armxscale-none-eabi",
             "--disable-shared",
             # Its test programs must link, and nosys.specs lets them without our runtime.
-            f"CC={context.cc} --specs=nosys.specs",
+            f"CC={' '.join(context.tools.driver)} --specs=nosys.specs",
             f"CFLAGS={' '.join(context.cflags)}",
             f"AR={context.tools.tool('ar')}",
             f"NM={context.tools.tool('nm')}",
