@@ -75,7 +75,10 @@ def test_a_database_of_each_format_is_read_as_it_is(tmp_path, fixture):
     rows = [row._asdict() for row in read_results(path)]
     assert as_text(rows, expected[0]) == expected
     inferred = ("notes", "source_sha256") if "edited" in fixture.name else ()
-    assert {row[key] for row in rows for key in set(row) - {*expected[0], *inferred}} <= {None}
+    assert {row[key] for row in rows for key in set(row) - {*expected[0], *inferred}} <= {
+        None,
+        "plain",
+    }
     for words in (["show", "--where", "l2_misses!=-1", "--sort", "env"], ["show", "--all"]):
         assert pkbench(*words, "--db", path).status == 0
     assert path.read_bytes() == fixture.read_bytes() and list(tmp_path.iterdir()) == [path]

@@ -23,11 +23,12 @@ CREATE TABLE latest (
     seed       INTEGER NOT NULL,
     backend    TEXT NOT NULL,
     machine_id TEXT NOT NULL,
-    run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
     variant    TEXT NOT NULL DEFAULT 'plain',
+    run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
     PRIMARY KEY (workload, build, region, seed, backend, machine_id, variant)
 ) WITHOUT ROWID;
-INSERT INTO latest SELECT *, 'plain' FROM latest_of_format_2;
+INSERT INTO latest (workload, build, region, seed, backend, machine_id, run_id)
+SELECT * FROM latest_of_format_2;
 DROP TABLE latest_of_format_2;
 
 CREATE VIEW all_results AS

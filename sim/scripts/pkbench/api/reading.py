@@ -62,7 +62,7 @@ def variants_of(asked: VariantOptions, offered: Sequence[Variant] = ()) -> tuple
         named = [each for each in offered if each.name.lower() == typed.name.lower()]
         variants = named if named and not given else [typed]
     for name in () if _is_named(asked) else given:
-        if name != "cflags" or not (isinstance(asked, OwnProgram) and asked.source):
+        if name != "cflags" or not (isinstance(asked, OwnProgram) and (asked.source or asked.elf)):
             raise PkbenchError(
                 f"--{name.replace('_', '-')} changes the program, so name the result with "
                 "--variant NAME; that keeps its rows apart from the plain program's"

@@ -145,8 +145,8 @@ CREATE TABLE latest (
     seed       INTEGER NOT NULL,
     backend    TEXT NOT NULL,
     machine_id TEXT NOT NULL,
-    run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
     variant    TEXT NOT NULL DEFAULT 'plain',
+    run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
     PRIMARY KEY (workload, build, region, seed, backend, machine_id, variant)
 ) WITHOUT ROWID;
 
