@@ -28,6 +28,21 @@ void pkbench_request(size_t number, const void* bytes, size_t count) {
     block[0] = number;
     block[1] = (size_t)bytes;
     block[2] = count;
+#ifdef __riscv
+    /* Valgrind has none for RV32. This is its request for RV64, with shifts that fit a word. */
+    __asm__ __volatile__("mv a4, %0\n\t"
+                         ".option push\n\t"
+                         ".option norvc\n\t"
+                         "srli zero, zero, 3\n\t"
+                         "srli zero, zero, 13\n\t"
+                         "srli zero, zero, 29\n\t"
+                         "srli zero, zero, 19\n\t"
+                         "or a0, a0, a0\n\t"
+                         ".option pop"
+                         :
+                         : "r"(block)
+                         : "a3", "a4", "memory");
+#else
     __asm__ __volatile__("mov r4, %0\n\t"
                          "mov r12, r12, ror #3\n\t"
                          "mov r12, r12, ror #13\n\t"
@@ -37,6 +52,7 @@ void pkbench_request(size_t number, const void* bytes, size_t count) {
                          :
                          : "r"(block)
                          : "r3", "r4", "cc", "memory");
+#endif
 #endif
 }
 

@@ -26,7 +26,7 @@ using Addresses = std::optional<std::pair<u32, u32>>;
 Request request_from(nb::handle image, nb::handle job, Addresses markers) {
     Request request;
     request.launch = launch_from(image, job);
-    request.instruction_set = nb::cast<std::string>(image.attr("core"));
+    request.instruction_set = nb::cast<std::string>(image.attr("instruction_set"));
     request.whole = nb::cast<std::string>(job.attr("region")) == "whole";
     if (markers) {
         request.markers = {markers->first, markers->second};
@@ -111,7 +111,8 @@ nb::dict run(nb::handle image, nb::handle job, Addresses markers, nb::handle set
 nb::dict find_leaks(nb::handle image, nb::handle job, Addresses markers, nb::handle query) {
     const Request request = request_from(image, job, markers);
     Simulation simulation(request);
-    LeakCheck check(query, simulation, nb::cast<std::string>(image.attr("core")));
+    const auto core = nb::cast<std::string>(image.attr("core"));
+    LeakCheck check(query, simulation, core.substr(0, core.find('+')));
     simulation.inspect(check.tracker, check.tracker);
     nb::dict fields = execute(simulation);
     fields["counters"] = nb::list();

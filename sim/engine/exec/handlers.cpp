@@ -88,12 +88,12 @@ void trap_exit(PKBENCH_HANDLER_PARAMETERS) {
 Admitted admit(Context& context, const Op& op, u32 address, u32 bytes, bool aligned, Access* trace,
                u32 visit_tag) {
     const bool store = (op.tag & Access::kDirty) != 0;
-    const bool in_memory =
-        context.memory->allows(address, bytes, store ? Memory::kWrite : Memory::kRead);
+    const u8 permission = store ? Memory::kWrite : Memory::kRead;
+    const bool in_memory = context.memory->allows(address, bytes, permission);
     const Place place = context.isa->begin_access({op, address, bytes, store, aligned, in_memory});
     context.at_device = place != Place::Memory;
     context.at_cycle_counter = place == Place::CycleCounter;
-    if (!context.at_device && !in_memory) {
+    if (!context.at_device && !in_memory && !context.memory->allows(address, bytes, permission)) {
         refuse(context, op, address, store);
     }
     if (!context.at_device && store) {

@@ -62,7 +62,8 @@ public:
     // after a read of the cycle counter.
     enum class Place : u8 { Memory, Device, CycleCounter };
     static constexpr u32 kStandIn = window::address(0);
-    // Says where the access goes, or throws Fault. `finish_access` follows one to a device.
+    // Says where the access goes, or throws Fault. It may map the memory that the access needs.
+    // `finish_access` follows one to a device.
     virtual Place begin_access(const Unusual& /*access*/) { return Place::Memory; }
     virtual void finish_access() {}
 

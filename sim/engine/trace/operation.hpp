@@ -86,6 +86,9 @@ struct Operation {
     bool accumulates = false;       // a multiply adds to its product
     bool is_signed = false;         // of a multiply or a division
 
+    u16 special = 0; // the number of the special register that it reads, where they have numbers
+    bool writes_special = false;
+
     u8 loads = 0; // registers transferred
     u8 stores = 0;
     u8 transfer_bytes = 0;   // of each of those

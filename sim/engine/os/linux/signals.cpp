@@ -46,11 +46,19 @@ i32 Signals::set_action(u32 signal, u32 action, u32 old_action) {
     }
     const Action old = actions_[signal - 1];
     if (action != 0) {
-        actions_[signal - 1] = system_.space.load<Action>(action);
+        if (actions_have_restorer) {
+            actions_[signal - 1] = system_.space.load<Action>(action);
+        } else {
+            const auto [handler, flags, low, high] = system_.space.load<std::array<u32, 4>>(action);
+            actions_[signal - 1] = {handler, flags, 0, {low, high}};
+        }
         pending_ &= is_ignored(signal) ? ~mask_of(signal) : ~u64{0};
     }
-    if (old_action != 0) {
+    if (old_action != 0 && actions_have_restorer) {
         system_.space.store(old_action, old);
+    } else if (old_action != 0) {
+        system_.space.store(old_action,
+                            std::array{old.handler, old.flags, old.mask[0], old.mask[1]});
     }
     return 0;
 }

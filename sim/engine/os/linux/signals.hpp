@@ -19,6 +19,9 @@ public:
     // `system` must outlive it.
     explicit Signals(System& system) : system_(system) {}
 
+    // Whether `struct sigaction` has the field sa_restorer, which newer instruction sets leave out.
+    bool actions_have_restorer = true;
+
     // These take the guest's pointers, and give an error or 0.
     i32 set_action(u32 signal, u32 action, u32 old_action);
     i32 set_mask(u32 how, u32 mask, u32 old_mask);

@@ -71,6 +71,14 @@ class Image:
     firmware_sp: int | None = None
     labels: tuple[Function, ...] = ()
 
+    @property
+    def instruction_set(self) -> str:
+        """As the engine names it."""
+        # Imported here because each target imports this module.
+        from pkbench import targets
+
+        return targets.of(self.core).engine_instruction_set(self.core)
+
     def function_at(self, address: int) -> Function | None:
         """A label comes first, since the function before it may not reach so far."""
         for named in (self.labels, self.functions):

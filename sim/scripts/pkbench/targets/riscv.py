@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pkbench.declaration import About, Key, Number, Value, Values
 from pkbench.errors import PkbenchError
 from pkbench.paths import BENCHMARKS
-from pkbench.targets.image import Executable
+from pkbench.targets.image import WRITE, Executable, Image
 from pkbench.targets.target import Core, Option, Runtime, Target, Toolchain
 from pkbench.userfile import suggestion
 
@@ -53,8 +53,8 @@ _GROUPS = {
     **dict.fromkeys(("none", "i", "m", "zicsr", "zifencei", "zmmul"), ()),
 }
 
-# The flags of an ELF header, from the RISC-V ELF psABI.
-_FLOAT_ABI, _EMBEDDED_ABI = 0x6, 0x8
+# Among the flags of an ELF header, from the RISC-V ELF psABI.
+_FLOAT_ABI = 0x6
 
 
 def _expanded(names: Iterable[str]) -> list[str]:
@@ -234,6 +234,33 @@ class RiscV(Target):
     def advice(self, core: str) -> str:
         flags = " ".join(self.flags(core))
         return f"build it with `{self.toolchain.cc} {flags}`, or give its C files to --source"
+
+    def firmware(self, program: Executable, core: str) -> Image | None:
+        """A program whose start-up code copies its data to RAM needs that data where it is stored."""
+        running = program.segments
+        copied = [each for each in program.stored() if not any(each.address in s for s in running)]
+        if not copied:
+            return None
+        return Image(
+            segments=(*running, *copied),
+            entry=program.entry,
+            program_headers=range(0),
+            symbols={},
+            functions=(),
+            stack=range(0),
+            heap=range(0),
+            core=core,
+            flash_bytes=sum(len(each.data) for each in running),
+            ram_bytes=sum(each.size for each in running if each.permissions & WRITE),
+        )
+
+    def endless_run_hint(self, image: Image) -> str | None:
+        if image.heap:
+            return None
+        return (
+            "mcycle and the other counters read as 0 and no interrupt comes, so a wait for any of "
+            "them never ends; a program ends by the ecall `exit` (93)"
+        )
 
 
 TARGET = RiscV()
