@@ -39,8 +39,8 @@ def test_a_switch_has_the_usual_spellings(typed):
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("cortex-m4", {"l1.icache_bytes": "32KB"}, "does not apply to the cortex-m4"),
-        ("cc2650", {"memory.latency": 96}, "whose parts are flash, ram"),
+        ("cortex-m4", {"tlb.entries": 8}, "does not apply to the cortex-m4, whose parts are flash"),
+        ("cc2650", {"memory.latency": 96}, "applies only with l1.icache_bytes"),
         ("xscale", {"flash.wait_states": 2}, "not apply to the xscale.*--machine cortex-m4"),
         ("cortex-m4", {"flash.prefetch": "on", "flash.line_buffer": "off"}, "needs flash.line_b"),
         ("cc2650", {"flash.data_cache_bytes": 128}, "needs flash.data_bus = separate"),

@@ -47,7 +47,8 @@ def test_a_region_is_traced_alone(tmp_path):
         .type pkbench_region_start, %function; pkbench_region_start: bx lr
         .type pkbench_region_stop, %function; pkbench_region_stop: bx lr
     1:""")
-    assert trace(program, tmp_path, "out.din", "--region", "kernel").status == 0
+    flags = ("--region", "kernel", "--allow", "empty-region")
+    assert trace(program, tmp_path, "out.din", *flags).status == 0
     assert (tmp_path / "out.din").read_text() == "2 10010\n2 10004\n"
 
 
