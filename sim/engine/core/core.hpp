@@ -39,6 +39,10 @@ struct Ending {
     bool flushes = false;
 };
 
+// A core whose system calls leave memory idle adds this to what `move_origin` returns after one.
+// All that is under way finishes in that time, which is not counted.
+constexpr Cycle kSystemCallCycles = 1 << 24;
+
 class Core {
 public:
     virtual ~Core() = default;
@@ -48,7 +52,7 @@ public:
     // Follows a block's last instruction, which is charged with what this returns.
     virtual Stalls end_block(Ending& /*ending*/, Ports& /*ports*/) { return {}; }
     // Then this counts cycles afresh from a recent one, so that the same state comes round again.
-    // It returns that cycle.
+    // It returns that cycle. If the core overlaps misses, this may follow any instruction.
     virtual Cycle move_origin() = 0;
 
     // The first cycle in which the next instruction could start, if nothing stalled it.
@@ -67,6 +71,10 @@ public:
 
     [[nodiscard]] virtual std::unique_ptr<Core> make(const Settings& machine) const = 0;
     [[nodiscard]] virtual bool has_predictor() const { return false; }
+    // Whether it runs on during a miss in an L1, which then delays the Reply. Such a core must use
+    // its ports in the order of their grants, the fetch first within a cycle. Any other core is
+    // answered as if each access hit, and a miss stops all of it.
+    [[nodiscard]] virtual bool overlaps_misses() const { return false; }
     // If not, each Step is as it usually is: aligned, not skipped, and of its usual cycles.
     [[nodiscard]] virtual bool heeds_values() const { return true; }
 

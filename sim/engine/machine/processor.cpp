@@ -11,7 +11,7 @@ constexpr std::array<Datum, kMaxTransfers> kInRam{};
 
 } // namespace
 
-Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes)
+Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes, Delays* delays)
     : model_(CoreModel::named(machine.word("core.model"))) {
     const NotedSettings noted(machine);
     // In the order of the fields of Stalls.
@@ -25,6 +25,10 @@ Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes)
         auto level1 = std::make_unique<Level1Ports>(ledger_, line_bytes, window_bytes);
         level1_ = level1.get();
         parts_.push_back(std::move(level1));
+        if (delays != nullptr) {
+            parts_.push_back(std::make_unique<CoupledPorts>(noted, *parts_.back(), ledger_, *delays,
+                                                            window_bytes));
+        }
     } else {
         parts_.push_back(std::make_unique<Ram>(noted, flash_end(noted) != 0));
     }
@@ -44,7 +48,21 @@ Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes)
 }
 
 TimedBlock Processor::run(Ending& ending, std::span<const Event> events, FlashNumbers flash) {
-    const Exit& exit = ending.exit;
+    begin_block(ending.exit, events, flash);
+    start_ = core_->now();
+    costs_.resize(steps_.size());
+    TimedBlock timed{.block = ending.exit.block};
+    for (u32 index = 0; index < steps_.size(); ++index) {
+        costs_[index] = run_instruction(index, ending);
+        std::ranges::transform(timed.total, costs_[index], timed.total.begin(), std::plus{});
+    }
+    timed.cycles = static_cast<u32>(core_->now() - start_);
+    timed.flushes = ending.flushes;
+    end_block(ending.exit);
+    return timed;
+}
+
+void Processor::begin_block(const Exit& exit, std::span<const Event> events, FlashNumbers flash) {
     steps_.clear();
     for (const Operation& op : *exit.block) {
         steps_.push_back({.op = &op,
@@ -59,30 +77,34 @@ TimedBlock Processor::run(Ending& ending, std::span<const Event> events, FlashNu
     for (const auto& part : parts_) {
         part->begin_block(exit, absent);
     }
-    start_ = core_->now();
-    costs_.resize(steps_.size());
-    TimedBlock timed{.block = exit.block};
-    for (u32 index = 0; index < steps_.size(); ++index) {
-        ledger_.instruction = index;
-        charge(core_->run(steps_[index], *parts_.back()));
-        if (&steps_[index] == &last) {
-            charge(core_->end_block(ending, *parts_.back()));
-            if (ending.prediction.redirect && last.op->branches()) {
-                ++*mispredicts_;
-            }
-        }
-        costs_[index] = std::exchange(ledger_.costs, {});
-        std::ranges::transform(timed.total, costs_[index], timed.total.begin(), std::plus{});
-    }
-    timed.cycles = static_cast<u32>(core_->now() - start_);
-    timed.flushes = ending.flushes;
+}
 
+Costs<i32> Processor::run_instruction(u32 index, Ending& ending) {
+    ledger_.instruction = index;
+    charge(core_->run(steps_[index], *parts_.back()));
+    if (index + 1 == steps_.size()) {
+        charge(core_->end_block(ending, *parts_.back()));
+        if (ending.prediction.redirect && steps_[index].op->branches()) {
+            ++*mispredicts_;
+        }
+    }
+    return std::exchange(ledger_.costs, {});
+}
+
+void Processor::move_origin() {
     const Cycle origin = core_->move_origin();
+    for (const auto& part : parts_) {
+        part->move_origin(origin);
+    }
+}
+
+void Processor::end_block(const Exit& exit) {
+    const Step& last = steps_.back();
     const bool jumps = last.taken || (last.op->kind == Class::Barrier && !last.skipped);
     for (const auto& part : parts_) {
-        part->end_block(exit, jumps, origin);
+        part->end_block(exit, jumps);
     }
-    return timed;
+    move_origin();
 }
 
 void Processor::charge(const Stalls& stalls) {

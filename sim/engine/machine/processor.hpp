@@ -5,11 +5,16 @@
 
 #include "machine/events.hpp"
 #include "machine/mix.hpp"
+#include "memory/coupled_ports.hpp"
 #include "memory/level1_ports.hpp"
 
 namespace pkbench::timing {
 
 inline bool has_level1(const Settings& machine) { return machine.has("icache.sets"); }
+// Whether its core hears of each miss, through CoupledPorts.
+inline bool is_coupled(const Settings& machine) {
+    return has_level1(machine) && CoreModel::named(machine.word("core.model")).overlaps_misses();
+}
 
 template <class T>
 std::span<T> copy_into(std::pmr::memory_resource& arena, std::span<const T> values) {
@@ -32,8 +37,10 @@ struct RunTotals {
 
 class Processor {
 public:
-    // The last two are as Level1Ports takes them, and matter only if the machine has L1s.
-    explicit Processor(const Settings& machine, u32 line_bytes = 0, u64 window_bytes = 0);
+    // The two numbers are as Level1Ports takes them, and matter only if the machine has L1s. With
+    // no `delays`, each access to those hits.
+    explicit Processor(const Settings& machine, u32 line_bytes = 0, u64 window_bytes = 0,
+                       Delays* delays = nullptr);
     Processor(const Processor&) = delete;
     Processor& operator=(const Processor&) = delete;
 
@@ -46,6 +53,11 @@ public:
 
     // Of the flashes' events, it heeds those with these numbers. The result lacks its arrays.
     TimedBlock run(Ending& ending, std::span<const Event> events, FlashNumbers flash);
+    // The steps of such a run, for a caller that starts or stops within the block.
+    void begin_block(const Exit& exit, std::span<const Event> events, FlashNumbers flash);
+    Costs<i32> run_instruction(u32 index, Ending& ending);
+    void move_origin();
+    void end_block(const Exit& exit);
     // Gives the last run its arrays. Each instruction's costs are kept only for a profile.
     void complete(TimedBlock& timed, std::pmr::memory_resource& arena, bool is_profiled) const;
 

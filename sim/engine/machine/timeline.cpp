@@ -17,10 +17,11 @@ void PlainTimeline::observe(const Batch& batch, bool measured) {
         predictor_->add_exits(batch.exits);
     }
     arrays_.release();
+    u32 index = 0;
     const auto time = [&](Visit visit, PackedPrediction prediction, std::span<const Event> events) {
         Ending ending{
             batch.exits[visit.exit], *batch.code, predictor_.get(), unpack(prediction), {}};
-        TimedBlock timed = processor_->run(ending, events, flash());
+        TimedBlock timed = run(index++, ending, events);
         processor_->complete(timed, arrays_, is_profiled_);
         totals_.mix.add(*timed.block, measured ? 1 : 0);
         totals_.add(timed.total, measured ? 1 : 0);

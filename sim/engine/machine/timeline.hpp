@@ -41,6 +41,9 @@ protected:
         }
     }
     [[nodiscard]] FlashNumbers flash() const { return events_.flash_of(0); }
+    virtual TimedBlock run(u32 /*visit*/, Ending& ending, std::span<const Event> events) {
+        return processor_->run(ending, events, flash());
+    }
     [[nodiscard]] virtual RunTotals totals() const { return totals_; }
 
     std::unique_ptr<Processor> processor_;

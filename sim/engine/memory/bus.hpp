@@ -105,6 +105,9 @@ public:
         cycle_ = 0;
     }
 
+    // For a core that keeps the time itself: the next transfer is asked for in this cycle.
+    void go_to(u64 cycle) { clock_ = cycle; }
+
     // Lets the time of some L2 hits pass, for a fast path that charges them itself.
     void pass_l2_hits(u32 hits) { clock_ += u64{hits} * config_.l2_hit_cycles; }
 

@@ -82,11 +82,13 @@ public:
         return address < kFlashEnd ? kCodeBus : ram_.bus_of_fetch(address);
     }
 
-    void end_block(const Exit& /*exit*/, bool jumps, Cycle origin) override {
+    void end_block(const Exit& /*exit*/, bool jumps) override {
         state_.absent = jumps ? 0 : state_.absent;
+    }
+    void move_origin(Cycle origin) override {
         for (Cycle* cycle :
              {&state_.bus_free, &state_.prefetch_ends, &state_.tags_written, &state_.array_free}) {
-            move_origin(*cycle, origin);
+            timing::move_origin(*cycle, origin);
         }
     }
     std::span<std::byte> state() override { return plain_bytes(state_); }

@@ -33,8 +33,7 @@ public:
     }
 
     // A short branch backwards moves the buffer to its loop, unless the loop lies within it.
-    void end_block(const Exit& exit, bool /*jumps*/, Cycle origin) override {
-        move_origin(state_.last_reply, origin);
+    void end_block(const Exit& exit, bool /*jumps*/) override {
         const Operation& branch = exit.last();
         const u32 start = branch.target & ~3U;
         const u32 last = branch.address + branch.size - 1;
@@ -45,6 +44,7 @@ public:
             state_.filled = 0;
         }
     }
+    void move_origin(Cycle origin) override { timing::move_origin(state_.last_reply, origin); }
     std::span<std::byte> state() override { return plain_bytes(state_); }
 
 private:

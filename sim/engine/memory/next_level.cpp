@@ -6,7 +6,7 @@ namespace pkbench::timing {
 
 using Kind = Request::Kind;
 
-NextLevel::NextLevel(const Timeline& timeline, const Level1& icache, const Level1& dcache,
+NextLevel::NextLevel(const Timeline* timeline, const Level1& icache, const Level1& dcache,
                      const std::optional<CacheConfig>& l2, u64 window_bytes)
     : timeline_(timeline), icache_(icache), dcache_(dcache) {
     if (l2) {
@@ -20,11 +20,14 @@ NextLevel::NextLevel(const Timeline& timeline, const Level1& icache, const Level
     const std::span<const Request> fetches = icache_.requests();
     transfers_.resize(std::max(transfers_.size(), fetches.size() + dcache_.requests().size()));
     count_ = 0;
-    weight_ = measured ? 1 : 0;
+    begin_batch(measured);
     auto fetch = fetches.begin();
     const auto add_fetches_until = [&](u32 last_cycle) {
         for (; fetch != fetches.end() && cycle_of(*fetch) <= last_cycle; ++fetch) {
-            add(*fetch, cycle_of(*fetch));
+            Transfer& transfer = add(*fetch, cycle_of(*fetch));
+            if (!timeline_->run_ahead().empty() && fetch->kind == Kind::Fill) {
+                transfer.hidden = hidden_cycles(timeline_->run_ahead()[fetch->place]);
+            }
         }
     };
     for (const Request& request : dcache_.requests()) {
@@ -33,31 +36,37 @@ NextLevel::NextLevel(const Timeline& timeline, const Level1& icache, const Level
         add(request, cycle);
     }
     add_fetches_until(~0U);
+    end_batch();
+}
+
+const Transfer& NextLevel::pass(const Request& request) {
+    count_ = 0;
+    return add(request, 0);
+}
+
+void NextLevel::end_batch() {
     if (l2_) {
-        l2_->end_batch(measured);
+        l2_->end_batch(weight_ != 0);
     }
 }
 
 u32 NextLevel::cycle_of(const Request& request) const {
     if (request.place >= kBranch) [[unlikely]] {
-        return timeline_.cycle_after(request.place - kBranch);
+        return timeline_->cycle_after(request.place - kBranch);
     }
     return request.side == Side::Fetch
-               ? Timeline::cycle_of_fetch(timeline_.fetches()[request.place])
-               : timeline_.cycle_of_data(dcache_.stream().batch().data[request.place]);
+               ? Timeline::cycle_of_fetch(timeline_->fetches()[request.place])
+               : timeline_->cycle_of_data(dcache_.stream().batch().data[request.place]);
 }
 
-void NextLevel::add(const Request& request, u32 cycle) {
+Transfer& NextLevel::add(const Request& request, u32 cycle) {
     Transfer& transfer = transfers_[count_++];
     const bool reads = request.kind == Kind::Fill || request.kind == Kind::Prefetch;
     transfer = {request, cycle, 0, reads, request.kind == Kind::WriteBack};
-    if (!timeline_.run_ahead().empty() && request.side == Side::Fetch &&
-        request.kind == Kind::Fill) {
-        transfer.hidden = hidden_cycles(timeline_.run_ahead()[request.place]);
-    }
     if (l2_ && (reads || request.kind >= Kind::WriteBack)) {
         look_up(transfer);
     }
+    return transfer;
 }
 
 // How much of an I-miss passes while the core works through what was fetched before it. The miss

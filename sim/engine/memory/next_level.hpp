@@ -19,11 +19,16 @@ struct Transfer {
 
 class NextLevel final : private host::Cache {
 public:
-    NextLevel(const Timeline& timeline, const Level1& icache, const Level1& dcache,
+    NextLevel(const Timeline* timeline, const Level1& icache, const Level1& dcache,
               const std::optional<CacheConfig>& l2, u64 window_bytes);
 
     // Follows the L1s' batch.
     void advance(bool measured);
+
+    // With no timeline, it is given the requests one by one instead, between these two.
+    void begin_batch(bool measured) { weight_ = measured ? 1 : 0; }
+    const Transfer& pass(const Request& request);
+    void end_batch();
 
     [[nodiscard]] std::size_t l2_slots() const { return l2_ ? l2_->size() : 0; }
     // Of the last batch.
@@ -37,11 +42,11 @@ private:
     void prefetch(Address /*address*/) override {}
 
     [[nodiscard]] u32 cycle_of(const Request& request) const;
-    void add(const Request& request, u32 cycle);
+    Transfer& add(const Request& request, u32 cycle);
     u32 hidden_cycles(const RunAhead& fetch);
     void look_up(Transfer& transfer);
 
-    const Timeline& timeline_;
+    const Timeline* timeline_;
     const Level1& icache_;
     const Level1& dcache_;
     std::unique_ptr<timing::Cache> l2_;
@@ -49,7 +54,7 @@ private:
 
     u32 flushes_ = 0; // before the last I-miss
     u32 lead_used_ = 0;
-    std::vector<Transfer> transfers_;
+    std::vector<Transfer> transfers_{1};
     std::size_t count_ = 0;
     u64 weight_ = 0; // 1 while measuring
     u64 reads_ = 0;

@@ -28,8 +28,10 @@ class PortPart : public Ports {
 public:
     // `absent` has a bit for each line, from the block's first on, that a flash cache must fill.
     virtual void begin_block(const Exit& /*exit*/, u64 /*absent*/) {}
-    // If it `jumps`, the core drops what it has fetched. Cycles are now counted from `origin`.
-    virtual void end_block(const Exit& /*exit*/, bool /*jumps*/, Cycle /*origin*/) {}
+    // If it `jumps`, the core drops what it has fetched.
+    virtual void end_block(const Exit& /*exit*/, bool /*jumps*/) {}
+    // Cycles are now counted from `origin`.
+    virtual void move_origin(Cycle /*origin*/) {}
     virtual std::span<std::byte> state() { return {}; } // see plain_bytes
 };
 

@@ -18,9 +18,9 @@ public:
     Reply data(const Datum& /*datum*/, Cycle at) override { return serve(data_port_, at); }
     [[nodiscard]] u32 bus_of_fetch(u32 /*address*/) const override { return 0; }
 
-    void end_block(const Exit& /*exit*/, bool /*jumps*/, Cycle origin) override {
+    void move_origin(Cycle origin) override {
         for (Cycle& cycle : free_) {
-            move_origin(cycle, origin);
+            timing::move_origin(cycle, origin);
         }
     }
     std::span<std::byte> state() override { return plain_bytes(free_); }

@@ -22,6 +22,9 @@ Stream::Stream(const StreamConfig& config, u64 window_bytes)
 
 void Stream::advance(const Batch& batch, bool measured) {
     batch_ = &batch;
+    if (side() == Side::Fetch && config_.timeline == nullptr) {
+        return;
+    }
     side() == Side::Fetch ? list_fetches() : list_data();
     if (scratchpad_end_ != 0) {
         take_out_scratchpad(measured);
@@ -108,8 +111,7 @@ void Stream::add_branches() {
     u32 fetches = 0;
     for (u32 visit = 0; visit < batch_->visits.size(); ++visit) {
         fetches += side() == Side::Fetch ? config_.timeline->block(visit).touch_count : 0;
-        const Exit& exit = batch_->exit_of(visit);
-        if (!exit.taken || !(exit.last().calls || exit.last().flow == Flow::Return)) {
+        if (!batch_->exit_of(visit).calls_or_returns()) {
             continue;
         }
         const auto later = std::find_if(next, plain.end(), [&](Reference each) {

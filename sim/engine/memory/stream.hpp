@@ -30,7 +30,7 @@ struct Reference {
 
 struct StreamConfig {
     Side side;
-    const Timeline* timeline; // null for data, which is the same on every pipeline
+    const Timeline* timeline; // null for data, and for fetches that come one by one
     u32 line_bytes;
     std::vector<u32> scratchpad; // the start and end address of each range, in whole lines
     bool with_branches;          // for a prefetcher that follows calls and returns
@@ -43,6 +43,8 @@ public:
     Stream(const StreamConfig& config, u64 window_bytes);
 
     void advance(const Batch& batch, bool measured);
+    // The reference for a fetch that comes on its own.
+    Reference move_to(u32 line) { return {line_being_fetched_ = line, 0, false}; }
 
     [[nodiscard]] Side side() const { return config_.side; }
     [[nodiscard]] u32 line_shift() const { return line_shift_; }
@@ -60,7 +62,7 @@ public:
     }
     // Where fetching goes on after a miss, if that cuts a wrong path short, or else 0.
     [[nodiscard]] Place resumes_after_miss(Place place) const {
-        const bool can_cut = side() == Side::Fetch && !config_.timeline->run_ahead().empty();
+        const bool can_cut = config_.timeline != nullptr && !config_.timeline->run_ahead().empty();
         return can_cut ? config_.timeline->run_ahead()[place].path_end : 0;
     }
     [[nodiscard]] Address address_at(Place place) const;
@@ -92,6 +94,9 @@ private:
 inline Address Stream::address_at(Place place) const {
     if (place >= kBranch) {
         return batch_->exit_of(place - kBranch).last().address;
+    }
+    if (side() == Side::Fetch && config_.timeline == nullptr) {
+        return window::address(line_being_fetched_ << line_shift_);
     }
     if (side() == Side::Fetch) {
         return window::address(config_.timeline->fetches()[place].offset & -config_.line_bytes);

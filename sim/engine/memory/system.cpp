@@ -5,18 +5,18 @@
 namespace pkbench::timing {
 
 Hierarchy MemorySystems::add(const Settings& machine, const Timeline& timeline) {
-    const Level1& icache = add_level1(machine, timeline, Side::Fetch);
-    const Level1& dcache = add_level1(machine, timeline, Side::Data);
+    const Level1& icache = add_level1(machine, &timeline, Side::Fetch);
+    const Level1& dcache = add_level1(machine, &timeline, Side::Data);
     const std::optional<CacheConfig> l2 = CacheConfig::if_any(machine, "l2");
     return {icache, dcache,
-            next_levels_.get({&timeline, &icache, &dcache, l2}, timeline, icache, dcache, l2,
+            next_levels_.get({&timeline, &icache, &dcache, l2}, &timeline, icache, dcache, l2,
                              window_bytes_)};
 }
 
-const Level1& MemorySystems::add_level1(const Settings& machine, const Timeline& timeline,
+const Level1& MemorySystems::add_level1(const Settings& machine, const Timeline* timeline,
                                         Side side) {
     const Level1Config config(machine, side);
-    const StreamConfig input{side, side == Side::Fetch ? &timeline : nullptr,
+    const StreamConfig input{side, side == Side::Fetch ? timeline : nullptr,
                              config.cache.style.line_bytes, machine.numbers("scratchpad.ranges"),
                              !config.prefetcher.library.empty()};
     const Stream& stream = streams_.get(input, input, window_bytes_);

@@ -35,7 +35,8 @@ public:
 
     // The timeline's lines must be no longer than the machine's I-cache's.
     Hierarchy add(const Settings& machine, const Timeline& timeline);
-    const Level1& add_level1(const Settings& machine, const Timeline& timeline, Side side);
+    // A D-cache needs no timeline.
+    const Level1& add_level1(const Settings& machine, const Timeline* timeline, Side side);
 
     // Follows the timelines.
     void advance(const Batch& batch, bool measured);

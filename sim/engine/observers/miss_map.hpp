@@ -17,8 +17,8 @@ public:
         : timelines_(machines, window_bytes), systems_(window_bytes) {
         for (const Settings* machine : machines) {
             const Timeline& timeline = timelines_.of(*machine);
-            machines_.push_back({&misses_[&systems_.add_level1(*machine, timeline, Side::Fetch)],
-                                 &misses_[&systems_.add_level1(*machine, timeline, Side::Data)]});
+            machines_.push_back({&misses_[&systems_.add_level1(*machine, &timeline, Side::Fetch)],
+                                 &misses_[&systems_.add_level1(*machine, &timeline, Side::Data)]});
         }
     }
 

@@ -1,7 +1,8 @@
-// One timeline for each different processor among some machines.
+// One timeline for each different processor among some machines, and for each coupled machine.
 #pragma once
 
 #include "fast/memo/timeline.hpp"
+#include "machine/coupled_timeline.hpp"
 
 namespace pkbench::timing {
 
@@ -19,6 +20,9 @@ public:
     }
 
     const Timeline& of(const Settings& machine) {
+        if (is_coupled(machine)) {
+            return coupled_.emplace_back(machine, window_bytes_, is_profiled_);
+        }
         auto processor = std::make_unique<Processor>(machine, line_bytes_, window_bytes_);
         std::unique_ptr<Timeline>& line = timelines_[processor->key()];
         if (!line && wants_plain(machine)) {
@@ -32,6 +36,9 @@ public:
     void observe(const Batch& batch, bool measured) override {
         for (const auto& [key, timeline] : timelines_) {
             timeline->observe(batch, measured);
+        }
+        for (CoupledTimeline& timeline : coupled_) {
+            timeline.observe(cacheable(batch, false), measured);
         }
     }
 
@@ -59,10 +66,13 @@ public:
         for (const auto& [key, timeline] : timelines_) {
             timeline->forget_code();
         }
+        std::ranges::for_each(coupled_, &CoupledTimeline::forget_code);
     }
     [[nodiscard]] bool needs_operands(const Operation& op) const override {
-        return std::ranges::any_of(
-            timelines_, [&](const auto& each) { return each.second->needs_operands(op); });
+        const auto needs = [&](const Timeline& timeline) { return timeline.needs_operands(op); };
+        return std::ranges::any_of(coupled_, needs) ||
+               std::ranges::any_of(timelines_,
+                                   [&](const auto& each) { return needs(*each.second); });
     }
 
 private:
@@ -73,6 +83,7 @@ private:
     u64 device_transfers_ = 0;
     u32 line_bytes_ = ~0U; // the shortest, within which fetches can be merged
     std::map<std::string, std::unique_ptr<Timeline>> timelines_;
+    std::deque<CoupledTimeline> coupled_;
 };
 
 } // namespace pkbench::timing

@@ -4,6 +4,7 @@ namespace pkbench::timing {
 
 Timer::Timer(std::span<const Settings* const> machines, u64 window_bytes)
     : window_bytes_(window_bytes), timelines_(machines, window_bytes), grouped_(window_bytes),
+      coupled_(window_bytes),
       systems_(wants_plain(*machines.front()) ? std::make_unique<MemorySystems>(window_bytes)
                                               : std::make_unique<FilteredSystems>(window_bytes)) {
     std::vector<const Settings*> taken;
@@ -20,14 +21,20 @@ Timer::Timer(std::span<const Settings* const> machines, u64 window_bytes)
         }
     }
     for (const Settings* each : machines) {
-        machines_.push_back(in_automata.contains(each) ? in_automata[each] : on_timeline(*each));
+        machines_.push_back(in_automata.contains(each) ? in_automata[each]
+                                                       : outside_automata(*each));
     }
 }
 
-Timer::Machine Timer::on_timeline(const Settings& settings) {
+Timer::Machine Timer::outside_automata(const Settings& settings) {
+    Machine machine{.has_level1 = has_level1(settings), .number = {}};
+    if (CoupledMachines::takes(settings)) {
+        machine.coupled = coupled_.add(settings);
+        return machine;
+    }
     const Timeline& timeline = timelines_.of(settings);
-    Machine machine{.timeline = &timeline, .number = {}};
-    if (!has_level1(settings)) {
+    machine.timeline = &timeline;
+    if (!machine.has_level1 || is_coupled(settings)) {
         return machine;
     }
     if (settings.has("tlb.entries")) {
@@ -56,6 +63,15 @@ HostMemory Timer::claim(const Settings& machine, u64 guest_bytes) {
     if (!has_level1(machine)) {
         return memory;
     }
+    if (is_coupled(machine)) {
+        CoupledMachines::claim(memory);
+        // No two such machines share an I-cache, even if they differ only in their bus.
+        const NotedSettings noted(machine);
+        [[maybe_unused]] const BusConfig bus(noted);
+        const Level1Config dcache(noted, Side::Data);
+        MemorySystems::claim(machine, core + noted.key(), guest_bytes, memory);
+        return memory;
+    }
     if (machine.has("tlb.entries")) {
         const NotedSettings noted(machine);
         const TlbConfig tlb(noted);
@@ -81,6 +97,7 @@ void Timer::observe(const Batch& whole, bool measured) {
     timelines_.observe(whole, measured);
     const Batch batch = timelines_.cacheable(whole, measured);
     grouped_.advance(batch, measured);
+    coupled_.observe(batch, measured);
     systems_->advance(batch, measured);
     for (const auto& each : tlbs_) {
         if (each->tlb.has_evicted() || grouped_.may_have_new_line(each->timeline)) {
@@ -126,15 +143,16 @@ void Timer::end_region() {
 
 void Timer::forget_code() {
     timelines_.forget_code();
+    coupled_.forget_code();
     for (const auto& alike : automata_) {
         std::ranges::for_each(alike->all, &Automaton::forget_code);
     }
 }
 
 bool Timer::needs_operands(const Operation& op) const {
-    return timelines_.needs_operands(op) || std::ranges::any_of(automata_, [&](const auto& each) {
-               return each->finder.needs_operands(op);
-           });
+    return timelines_.needs_operands(op) || coupled_.needs_operands(op) ||
+           std::ranges::any_of(automata_,
+                               [&](const auto& each) { return each->finder.needs_operands(op); });
 }
 
 void Timer::add_memory(const Machine& machine, Counts& counts) const {
@@ -142,32 +160,35 @@ void Timer::add_memory(const Machine& machine, Counts& counts) const {
         counts["tlb_misses"] = machine.itlb->misses + machine.dtlb->misses;
         counts["stall_tlb"] = counts["tlb_misses"] * machine.tlb_miss_cycles;
     }
-    if (machine.plain != nullptr) {
-        counts["dcache_accesses"] =
+    if (machine.has_level1) {
+        counts["dcache_accesses"] +=
             counts["loads"] + counts["stores"] - timelines_.device_transfers();
+    }
+    if (machine.plain != nullptr) {
         machine.plain->hierarchy.report(counts);
         machine.bus->bus.report(counts);
         counts["stall_icache"] += machine.bus->stalls.of(Side::Fetch);
         counts["stall_dcache"] += machine.bus->stalls.of(Side::Data);
     } else if (machine.timeline != nullptr && machine.number) {
-        counts["dcache_accesses"] =
-            counts["loads"] + counts["stores"] - timelines_.device_transfers();
         grouped_.report(*machine.number, counts);
     }
 }
 
 std::vector<Counts> Timer::counts() const {
     std::map<const void*, std::vector<Counts>> of_stage;
-    std::vector<Counts> all;
-    for (const Machine& machine : machines_) {
+    const auto of_processor = [&](const Machine& machine) {
         const Automaton* automaton = machine.automaton;
         auto& shared = automaton != nullptr ? of_stage[automaton] : of_stage[machine.timeline];
         if (shared.empty()) {
             shared = automaton != nullptr ? automaton->counts()
                                           : std::vector{machine.timeline->counts()};
         }
+        return shared[automaton != nullptr ? machine.number.value_or(0) : 0];
+    };
+    std::vector<Counts> all;
+    for (const Machine& machine : machines_) {
         Counts& counts =
-            all.emplace_back(shared[automaton != nullptr ? machine.number.value_or(0) : 0]);
+            all.emplace_back(machine.coupled ? machine.coupled->counts() : of_processor(machine));
         counts["loads"] -= skipped_.loads;
         counts["stores"] -= skipped_.stores;
         counts["multiplies"] -= skipped_.multiplies;
@@ -181,6 +202,9 @@ u64 Timer::cycles() const {
     const Machine& machine = machines_.front();
     if (machine.automaton != nullptr) {
         return machine.automaton->first_machine_cycles();
+    }
+    if (machine.coupled) {
+        return machine.coupled->cycles();
     }
     Counts added;
     add_memory(machine, added);

@@ -4,6 +4,7 @@
 
 #include "fast/caches/hit_filter.hpp"
 #include "fast/caches/systems.hpp"
+#include "fast/coupled/machines.hpp"
 #include "fast/memo/automaton.hpp"
 #include "memory/tlb.hpp"
 #include "observers/timelines.hpp"
@@ -50,7 +51,9 @@ private:
     };
     // What a machine lacks is null.
     struct Machine {
-        const Automaton* automaton = nullptr; // if so, it has nothing else
+        const Automaton* automaton = nullptr;              // if so, it has nothing else
+        std::optional<CoupledMachines::Machine> coupled{}; // likewise
+        bool has_level1 = false;
         const Timeline* timeline = nullptr;
         const CountedTlb* itlb = nullptr;
         const CountedTlb* dtlb = nullptr;
@@ -67,7 +70,7 @@ private:
         explicit Automata(const Settings& machine) : finder(machine) {}
     };
 
-    Machine on_timeline(const Settings& settings);
+    Machine outside_automata(const Settings& settings);
     const CountedTlb& tlb_for(const Settings& machine, const Timeline* timeline);
     void add_memory(const Machine& machine, Counts& counts) const;
 
@@ -76,6 +79,7 @@ private:
     Timelines timelines_;
     Shared<std::pair<const Timeline*, TlbConfig>, CountedTlb> tlbs_;
     GroupedSystems grouped_;
+    CoupledMachines coupled_;
     std::unique_ptr<MemorySystems> systems_;
     Shared<const NextLevel*, Plain> plain_;
     std::vector<Machine> machines_;

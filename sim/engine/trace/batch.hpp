@@ -23,6 +23,9 @@ struct Exit {
     bool taken;       // false too for a direct branch to the next instruction
 
     [[nodiscard]] const Operation& last() const { return block->back(); }
+    [[nodiscard]] bool calls_or_returns() const {
+        return taken && (last().calls || last().flow == Flow::Return);
+    }
 };
 
 // One run of one block.

@@ -23,9 +23,12 @@ MissKinds kinds_for(const timing::Level1& cache, u64 window_bytes) {
 Profiler::Caches::Caches(const Settings& machine, const timing::Timeline& timeline,
                          u64 window_bytes)
     : system(window_bytes), stages(system.add(machine, timeline)),
-      bus(timing::BusConfig(machine), stages.slots()),
       fetch_kinds(kinds_for(stages.icache, window_bytes)),
-      data_kinds(kinds_for(stages.dcache, window_bytes)) {}
+      data_kinds(kinds_for(stages.dcache, window_bytes)) {
+    if (!timing::is_coupled(machine)) {
+        bus.emplace(timing::BusConfig(machine), stages.slots());
+    }
+}
 
 Profiler::Profiler(const Settings& machine, const Areas& areas, u64 window_bytes)
     : areas_(areas), timelines_(std::array{&machine}, window_bytes, true),
@@ -73,19 +76,22 @@ void Profiler::observe_caches(const Batch& batch, bool measured) {
     profile_.fully_associative_lru.dcache_misses += lru.dcache_misses;
     charge_caches(batch);
     add_footprint(batch);
+    if (!caches_->bus) {
+        return;
+    }
     const auto account_of = [&](const Request& request, Side side) {
         return Account{owner_of(batch, request.side, request.place),
                        side == Side::Fetch ? &Cost::stall_icache : &Cost::stall_dcache};
     };
     for (const timing::Transfer& transfer : caches_->stages.next.transfers()) {
-        caches_->bus.take(transfer, account_of);
+        caches_->bus->take(transfer, account_of);
     }
-    caches_->bus.end_batch(timeline_.batch_cycles());
+    caches_->bus->end_batch(timeline_.batch_cycles());
 }
 
 void Profiler::end_region() {
-    if (caches_) {
-        caches_->bus.drain();
+    if (caches_ && caches_->bus) {
+        caches_->bus->drain();
     }
 }
 

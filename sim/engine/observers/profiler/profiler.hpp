@@ -35,7 +35,7 @@ private:
     struct Caches {
         timing::FilteredSystems system;
         timing::Hierarchy stages;
-        timing::Bus<Account> bus;
+        std::optional<timing::Bus<Account>> bus; // unless the timeline's stalls include the misses
         MissKinds fetch_kinds;
         MissKinds data_kinds;
 

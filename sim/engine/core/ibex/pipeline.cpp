@@ -1,0 +1,90 @@
+#include "core/ibex/pipeline.hpp"
+
+namespace pkbench::timing::ibex {
+namespace {
+
+constexpr Cycle kFetchToExecute = 2; // the request, and its answer
+
+u32 after(const Operation& op) { return op.address + op.size; }
+
+} // namespace
+
+Stalls Pipeline::run(const Step& step, Ports& ports) {
+    const Operation& op = *step.op;
+    const Cycle before = now();
+    const Cycle decoded = decode(op, ports);
+    // What a load brings is not forwarded, so its user waits until the register has been written.
+    const Cycle hazard = (op.reads & std::exchange(state_.loading, 0)) != 0 ? 1 : 0;
+    Stalls stalls{.data = std::max(state_.answered - before, 0)};
+    const Cycle ready = before + stalls.data + hazard;
+    const Cycle start = std::max(decoded, ready);
+
+    if (std::exchange(state_.is_target, 0) != 0) {
+        const Cycle words = PrefetchBuffer::straddles(op) ? 2 : 1;
+        stalls.refill = std::max(state_.flushed + kFetchToExecute + words - 1 - before, 0);
+    }
+    stalls.fetch = start - ready - stalls.refill;
+
+    if (op.transfers()) {
+        transfer(step, ports, start, stalls);
+    } else if (step.taken || op.kind == Class::Barrier) {
+        // A branch does not wait for a load or a store before it, unless it needs what is loaded.
+        branch(op, ports, hazard != 0 ? start : decoded, start, stalls);
+    } else {
+        state_.left = start + latencies_.of(step) - 1;
+        state_.trapped = op.kind == Class::Trap ? 1 : 0;
+    }
+    if (state_.is_target == 0) {
+        state_.buffer.run_until(ports, after(op), state_.left);
+    }
+    stalls.core = state_.left - before;
+    stalls.core -= stalls.refill + stalls.branch + stalls.fetch + stalls.data;
+    return stalls;
+}
+
+// Returns the instruction's first cycle in decode.
+Cycle Pipeline::decode(const Operation& op, Ports& ports) {
+    const Cycle leaves = std::max(state_.buffer.wait_for(ports, op), state_.left);
+    state_.buffer.pop(ports, op, leaves);
+    return leaves + 1;
+}
+
+// The second half of a misaligned access is granted as the first is answered.
+void Pipeline::transfer(const Step& step, Ports& ports, Cycle start, Stalls& stalls) {
+    Reply reply{start, start};
+    for (const Datum& datum : step.transfers) {
+        state_.buffer.run_until(ports, after(*step.op), reply.done);
+        reply = ports.data(datum, reply.done);
+    }
+    state_.left = config_.writeback_stage ? reply.granted : reply.done;
+    state_.answered = reply.done;
+    state_.loading = config_.writeback_stage ? static_cast<u32>(step.op->writes) : 0;
+    const auto transfers = static_cast<Cycle>(step.transfers.size());
+    stalls.data += state_.left - start - transfers + (config_.writeback_stage ? 1 : 0);
+}
+
+// With one ALU, a branch compares and then finds its target, and a jump finds it and then links.
+void Pipeline::branch(const Operation& op, Ports& ports, Cycle decided, Cycle start,
+                      Stalls& stalls) {
+    const Cycle second_cycle = config_.branch_target_alu ? 0 : 1;
+    state_.flushed = decided + (op.conditional ? second_cycle : 0);
+    state_.buffer.flush(ports, after(op), state_.flushed);
+    state_.is_target = 1;
+    state_.left = start + second_cycle;
+    stalls.branch = second_cycle;
+}
+
+Cycle Pipeline::move_origin() {
+    if (state_.trapped != 0) {
+        return std::exchange(state_, {}).left + kSystemCallCycles;
+    }
+    // A branch's target is fetched only when the next instruction shows where it is.
+    const Cycle origin = state_.is_target != 0 ? state_.flushed : state_.left;
+    state_.buffer.move_origin(origin);
+    state_.answered = std::max(state_.answered, now()) - origin;
+    state_.left -= origin;
+    state_.flushed = 0;
+    return origin;
+}
+
+} // namespace pkbench::timing::ibex

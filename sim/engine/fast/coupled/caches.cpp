@@ -1,0 +1,78 @@
+#include "fast/coupled/caches.hpp"
+
+#include "fast/caches/systems.hpp"
+
+namespace pkbench::timing {
+
+std::optional<u32> DataMisses::add(const CacheConfig& cache) {
+    std::vector<GroupShape::Cache>& caches = shape_.caches;
+    const GroupShape::Cache wanted{cache.geometry};
+    const auto number = static_cast<u32>(std::ranges::find(caches, wanted) - caches.begin());
+    if (cache.style != style_ || number == kGroupCaches) {
+        return std::nullopt;
+    }
+    if (number == caches.size()) {
+        caches.push_back(wanted);
+    }
+    return number;
+}
+
+void DataMisses::advance(const Batch& batch, bool has_misaligned, bool measured) {
+    if (!caches_) {
+        caches_ = CacheGroup::make(style_, shape_, window_bytes_);
+    }
+    const std::span<const Miss> misses = caches_->run(batch.data, measured);
+    std::array<Entry*, kGroupCaches> ends{};
+    for (u32 cache = 0; cache < kGroupCaches; ++cache) {
+        lists_[cache].resize(std::max(lists_[cache].size(), misses.size() + 1));
+        ends[cache] = lists_[cache].data();
+    }
+    const Access* first = batch.data.data();
+    for (const auto& [access, missed, wrote_back] : misses) {
+        while (has_misaligned && first->tag != access.tag) {
+            ++first;
+        }
+        const BatchTransfer transfer =
+            batch_transfer(access, !has_misaligned || first->offset == access.offset);
+#pragma GCC unroll 8
+        for (u32 cache = 0; cache < kGroupCaches; ++cache) {
+            *ends[cache] = {transfer, wrote_back >> cache & 1};
+            ends[cache] += missed >> cache & 1;
+        }
+    }
+    for (Entry* end : ends) {
+        *end = {kAfterBatch, 0};
+    }
+}
+
+bool BareCaches::takes(const Settings& machine) {
+    const Level1Config icache(machine, Side::Fetch);
+    return GroupedSystems::takes(machine, false) && !machine.has("l2.sets") &&
+           icache.victim_lines + machine.number("dcache.victim_lines") == 0 &&
+           (icache.cache.style.replacement.name == "fifo" || icache.cache.geometry.ways == 1);
+}
+
+BareCaches::BareCaches(const Settings& machine, const DataMisses& dcaches, u32 dcache,
+                       u64 window_bytes)
+    : bus_(machine), fetch_penalty_(bus_.penalty_of(Side::Fetch)),
+      data_penalty_(bus_.penalty_of(Side::Data)), set_mask_(machine.number("icache.sets") - 1),
+      ways_(machine.number("icache.ways")), held_((window_bytes / bus_.bytes_of(Side::Fetch)) + 1),
+      lines_(std::size_t{set_mask_ + 1} * ways_, static_cast<u32>(held_.size() - 1)),
+      oldest_(set_mask_ + 1), dcaches_(dcaches), dcache_(dcache) {}
+
+void BareCaches::report(Counts& counts) const {
+    for (const char* each : {"prefetches", "icache_prefetches", "useful_prefetches", "victim_hits",
+                             "late_prefetches", "l2_accesses", "l2_misses", "l2_writes"}) {
+        counts[each] = 0;
+    }
+    const u64 data_misses = dcaches_.caches().misses(dcache_);
+    const u64 writebacks = dcaches_.caches().writebacks(dcache_);
+    counts["icache_misses"] = fetch_misses_;
+    counts["dcache_misses"] = data_misses;
+    counts["writebacks"] = writebacks;
+    counts["memory_read_bytes"] =
+        (fetch_misses_ * bus_.bytes_of(Side::Fetch)) + (data_misses * bus_.bytes_of(Side::Data));
+    counts["memory_write_bytes"] = writebacks * bus_.bytes_of(Side::Data);
+}
+
+} // namespace pkbench::timing

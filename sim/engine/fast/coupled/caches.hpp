@@ -1,0 +1,113 @@
+// The two quick forms of CoupledCaches. Each also tells whether a fetch would be a silent hit, one
+// that changes nothing and so need not be made.
+#pragma once
+
+#include "fast/caches/cache_group.hpp"
+#include "memory/coupled_caches.hpp"
+
+namespace pkbench::timing {
+
+// For any machine.
+class FilteredCaches final : public CoupledCaches {
+public:
+    FilteredCaches(const Settings& machine, const Level1& dcache, u64 window_bytes)
+        : CoupledCaches(machine, dcache, window_bytes), silent_(icache().stream().lines() + 1) {
+        if (icache().can_be_silent()) {
+            icache().publish_silent_hits(silent_.data(), 0);
+        }
+    }
+
+    [[nodiscard]] bool is_silent(u32 line) const { return silent_[line] != 0; }
+
+private:
+    LazyArray<u16> silent_;
+};
+
+// A group of D-caches, with a list of each one's misses in the last batch.
+class DataMisses {
+public:
+    struct Entry {
+        BatchTransfer transfer;
+        u32 wrote_back; // 0 or 1
+    };
+
+    DataMisses(CacheStyle style, u64 window_bytes)
+        : style_(std::move(style)), window_bytes_(window_bytes) {}
+
+    // Returns the cache's number, unless it is of another style or the group is full.
+    std::optional<u32> add(const CacheConfig& cache);
+    // Unless the batch has a misaligned access, each access is its instruction's first.
+    void advance(const Batch& batch, bool has_misaligned, bool measured);
+
+    // The list ends with kAfterBatch.
+    [[nodiscard]] const Entry* of(u32 cache) const { return lists_[cache].data(); }
+    [[nodiscard]] const CacheGroup& caches() const { return *caches_; }
+
+private:
+    CacheStyle style_;
+    u64 window_bytes_;
+    GroupShape shape_{.caches = {}, .writes = true};
+    std::unique_ptr<CacheGroup> caches_;
+    std::array<std::vector<Entry>, kGroupCaches> lists_;
+};
+
+// For a machine with nothing but a FIFO I-cache, a write-back D-cache and the bus.
+class BareCaches {
+public:
+    static bool takes(const Settings& machine);
+    BareCaches(const Settings& machine, const DataMisses& dcaches, u32 dcache, u64 window_bytes);
+
+    void begin_batch(const Batch& /*batch*/, bool measured) {
+        next_data_ = dcaches_.of(dcache_);
+        weight_ = measured ? 1 : 0;
+    }
+    void begin_visit(u32 /*visit*/) {}
+    [[nodiscard]] bool is_silent(u32 line) const { return held_[line] != 0; }
+    // The line must be absent.
+    u32 of_fetch(u32 line, Cycle at) {
+        const u32 set = line & set_mask_;
+        const u32 way =
+            std::exchange(oldest_[set], oldest_[set] + 1 == ways_ ? 0 : oldest_[set] + 1);
+        held_[std::exchange(lines_[(set * ways_) + way], line)] = 0;
+        held_[line] = 1;
+        fetch_misses_ += weight_;
+        return fill(at, fetch_penalty_);
+    }
+    u32 of_data(u32 /*transfer*/, Cycle at) {
+        const u32 delay = fill(at, data_penalty_);
+        bus_free_ += i64{next_data_++->wrote_back} * data_penalty_;
+        return delay;
+    }
+    void move_origin(Cycle origin) { bus_free_ -= origin; }
+    void end_visit() {}
+    void end_batch() {}
+
+    [[nodiscard]] BatchTransfer next_data() const { return next_data_->transfer; }
+    [[nodiscard]] static bool follows_calls() { return false; }
+    void report(Counts& counts) const;
+
+private:
+    u32 fill(Cycle at, u32 penalty) {
+        bus_free_ = std::max<i64>(bus_free_, at) + penalty;
+        return static_cast<u32>(bus_free_ - at);
+    }
+
+    BusConfig bus_;
+    u32 fetch_penalty_;
+    u32 data_penalty_;
+    i64 bus_free_ = kLongAgo;
+
+    u32 set_mask_;
+    u32 ways_;
+    LazyArray<u8> held_;     // by line; the last stands for the line of an empty way
+    std::vector<u32> lines_; // by set and way
+    std::vector<u32> oldest_;
+    u64 weight_ = 0;
+    u64 fetch_misses_ = 0;
+
+    const DataMisses& dcaches_;
+    u32 dcache_;
+    const DataMisses::Entry* next_data_ = nullptr;
+};
+
+} // namespace pkbench::timing
