@@ -88,6 +88,7 @@ struct Operation {
 
     u16 special = 0; // the number of the special register that it reads, where they have numbers
     bool writes_special = false;
+    bool clears_special = false; // its write can only clear bits
 
     u8 loads = 0; // registers transferred
     u8 stores = 0;

@@ -7,6 +7,16 @@ constexpr Cycle kFetchToExecute = 2; // the request, and its answer
 
 u32 after(const Operation& op) { return op.address + op.size; }
 
+// After a write that could enable an interrupt or change what is protected, the controller holds
+// the instruction for a cycle and then flushes decode.
+bool flushes_decode(const Operation& op) {
+    constexpr u32 kStatus = 0x300;
+    constexpr u32 kInterruptEnable = 0x304;
+    const bool is_protection = op.special >= 0x3a0 && op.special < 0x3c0;
+    return op.writes_special && !op.clears_special &&
+           (op.special == kStatus || op.special == kInterruptEnable || is_protection);
+}
+
 } // namespace
 
 Stalls Pipeline::run(const Step& step, Ports& ports) {
@@ -16,10 +26,11 @@ Stalls Pipeline::run(const Step& step, Ports& ports) {
     // What a load brings is not forwarded, so its user waits until the register has been written.
     const Cycle hazard = (op.reads & std::exchange(state_.loading, 0)) != 0 ? 1 : 0;
     Stalls stalls{.data = std::max(state_.answered - before, 0)};
-    const Cycle ready = before + stalls.data + hazard;
+    const Cycle ready = before + stalls.data + hazard + state_.held;
+    state_.held = flushes_decode(op) ? 2 : 0;
     const Cycle start = std::max(decoded, ready);
 
-    if (std::exchange(state_.is_target, 0) != 0) {
+    if (std::exchange(state_.is_target, false)) {
         const Cycle words = PrefetchBuffer::straddles(op) ? 2 : 1;
         stalls.refill = std::max(state_.flushed + kFetchToExecute + words - 1 - before, 0);
     }
@@ -32,9 +43,9 @@ Stalls Pipeline::run(const Step& step, Ports& ports) {
         branch(op, ports, hazard != 0 ? start : decoded, start, stalls);
     } else {
         state_.left = start + latencies_.of(step) - 1;
-        state_.trapped = op.kind == Class::Trap ? 1 : 0;
+        state_.trapped = op.kind == Class::Trap;
     }
-    if (state_.is_target == 0) {
+    if (!state_.is_target) {
         state_.buffer.run_until(ports, after(op), state_.left);
     }
     stalls.core = state_.left - before;
@@ -44,7 +55,7 @@ Stalls Pipeline::run(const Step& step, Ports& ports) {
 
 // Returns the instruction's first cycle in decode.
 Cycle Pipeline::decode(const Operation& op, Ports& ports) {
-    const Cycle leaves = std::max(state_.buffer.wait_for(ports, op), state_.left);
+    const Cycle leaves = std::max(state_.buffer.wait_for(ports, op), state_.left + state_.held);
     state_.buffer.pop(ports, op, leaves);
     return leaves + 1;
 }
@@ -69,17 +80,17 @@ void Pipeline::branch(const Operation& op, Ports& ports, Cycle decided, Cycle st
     const Cycle second_cycle = config_.branch_target_alu ? 0 : 1;
     state_.flushed = decided + (op.conditional ? second_cycle : 0);
     state_.buffer.flush(ports, after(op), state_.flushed);
-    state_.is_target = 1;
+    state_.is_target = true;
     state_.left = start + second_cycle;
     stalls.branch = second_cycle;
 }
 
 Cycle Pipeline::move_origin() {
-    if (state_.trapped != 0) {
+    if (state_.trapped) {
         return std::exchange(state_, {}).left + kSystemCallCycles;
     }
     // A branch's target is fetched only when the next instruction shows where it is.
-    const Cycle origin = state_.is_target != 0 ? state_.flushed : state_.left;
+    const Cycle origin = state_.is_target ? state_.flushed : state_.left;
     state_.buffer.move_origin(origin);
     state_.answered = std::max(state_.answered, now()) - origin;
     state_.left -= origin;

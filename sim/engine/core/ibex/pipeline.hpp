@@ -33,12 +33,13 @@ private:
     NamedLatencies latencies_;
     struct {
         PrefetchBuffer buffer;
-        Cycle left = 0;     // the last instruction's last cycle in decode and execute
-        Cycle answered = 0; // when a load or a store in the writeback stage is done
-        u32 loading = 0;    // the register that such a load will write
-        Cycle flushed = 1;  // when the buffer was emptied
-        u16 is_target = 1;  // whether the last instruction emptied it
-        u16 trapped = 0;
+        Cycle left = 0;        // the last instruction's last cycle in decode and execute
+        Cycle answered = 0;    // when a load or a store in the writeback stage is done
+        u32 loading = 0;       // the register that such a load will write
+        Cycle flushed = 1;     // when the buffer was emptied
+        bool is_target = true; // whether the last instruction emptied it
+        bool trapped = false;
+        u16 held = 0; // the cycles for which the controller keeps the next instruction out
     } state_;
 };
 

@@ -81,6 +81,7 @@ Operation describe(const Instruction& in, u32 address, Extensions has) {
     if (is(Kind::Csr)) {
         op.special = static_cast<u16>(in.csr());
         op.writes_special = in.writes_csr();
+        op.clears_special = in.writes_csr() && in.funct3() % 4 == 3;
     }
     return op;
 }
