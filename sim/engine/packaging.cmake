@@ -2,7 +2,7 @@
 # laid out as in a checkout.
 # An editable install reads the checkout itself, so that an edit takes effect at once.
 if(SKBUILD_STATE STREQUAL "wheel")
-  foreach(folder benchmarks params sim/configs sim/engine/include)
+  foreach(folder benchmarks params sim/configs sim/engine/include sim/rtl)
     install(
       DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/../../${folder}/"
       DESTINATION "pkbench/data/${folder}"

@@ -25,7 +25,7 @@ struct Settings {
     CacheSettings icache;
     CacheSettings dcache;
     std::array<u32, 2> markers; // odd if there are none
-    u32 traces;
+    u32 traces;                 // a bit for each kind of event to keep
 };
 
 // Since the program's start, without the stub.
@@ -35,6 +35,10 @@ struct Counts {
     u64 icache_misses;
     u64 dcache_misses;
     u64 writebacks;
+    u64 loads;
+    u64 stores;
+    u64 multiplies;
+    u64 branches;
 };
 
 struct Event {

@@ -8,6 +8,21 @@
 
 namespace pkbench::rtl {
 
+// The opcodes are those of the RISC-V manual's two opcode maps.
+void count_class(u32 instruction, Counts& counts) {
+    const auto has = [&](u32 mask, u32 value) { return (instruction & mask) == value; };
+    if (has(0x7f, 0x03) || has(0xe001, 0x4000)) {
+        ++counts.loads;
+    } else if (has(0x7f, 0x23) || has(0xe001, 0xc000)) {
+        ++counts.stores;
+    } else if (has(0xfe00'407f, 0x0200'0033)) {
+        ++counts.multiplies;
+    } else if (has(0x73, 0x63) || has(0x6003, 0x2001) || has(0xc003, 0xc001) ||
+               (has(0xe07f, 0x8002) && !has(0xf80, 0))) {
+        ++counts.branches;
+    }
+}
+
 class Harness {
 public:
     Harness(const Model& model, const Settings& settings, State& state)
@@ -114,6 +129,7 @@ private:
 
         const u64 words = u64{memory.fetch(pc + 2)} << 32 | memory.fetch(pc);
         const auto instruction = static_cast<u32>(words >> (8 * (pc % 4)));
+        count_class(instruction, state_.counts);
         if (instruction == stub::kEcall) {
             in_stub_ = !has_own_handler_;
         } else if ((instruction & 0x7f) == stub::kEcall && (instruction & 0x3000) != 0) {
@@ -227,7 +243,7 @@ private:
         note(side == Fetch ? Event::FetchAnswer : Event::DataAnswer, address, now_ + 1);
     }
     void note(Event::Kind kind, u32 address, u64 cycle) {
-        if (settings_.traces != 0 && !in_stub_) {
+        if ((settings_.traces >> kind & 1) != 0 && !in_stub_) {
             events.push_back({kind, address, cycle - uncounted_});
         }
     }

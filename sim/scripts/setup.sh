@@ -1,7 +1,7 @@
 #!/bin/sh
 # Makes .venv/ and installs the system's tools, doing only what is not done yet. Run it from the
-# top of the checkout. Each argument adds a need: test, lint, cluster, libraries, c++, risc-v or
-# bench.
+# top of the checkout. Each argument adds a need: test, lint, cluster, libraries, c++, risc-v,
+# rtl or bench.
 # TOOL=PACKAGE needs any other command, or file by its absolute path, and names its Debian package.
 set -eu
 
@@ -89,6 +89,7 @@ find_missing() {
             fi
             need_cxx
             need_risc_v
+            need verilator verilator
             need callgrind_annotate valgrind
             need arm-linux-gnueabi-gcc gcc-arm-linux-gnueabi
             [ -f "$(arm-linux-gnueabi-gcc -print-file-name=libc.a 2>/dev/null)" ] ||
@@ -96,11 +97,15 @@ find_missing() {
             ;;
         c++) need_cxx ;;
         risc-v) need_risc_v ;;
+        rtl)
+            need_risc_v
+            need verilator verilator
+            ;;
         bench) need qemu-arm qemu-user ;;
         lint | cluster) ;;
         /*=*) [ -e "${purpose%%=*}" ] || want "${purpose#*=}" ;;
         *=*) need "${purpose%%=*}" "${purpose#*=}" ;;
-        *) stop "Unknown extra '$purpose'; choose from test, lint, cluster, libraries, c++, risc-v, bench." ;;
+        *) stop "Unknown extra '$purpose'; choose from test, lint, cluster, libraries, c++, risc-v, rtl, bench." ;;
         esac
     done
 }

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pkbench_analysis.energy import metrics as energy
+from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 from pkbench_analysis.rows.parts import applies
 
@@ -62,11 +63,11 @@ class Result(NamedTuple):
     tlb_misses: int | None
     icache_mpki: float
     dcache_mpki: float
-    stall_icache: int
-    stall_dcache: int
+    stall_icache: int | None
+    stall_dcache: int | None
     stall_tlb: int | None
     stall_branch: int | None
-    stall_core: int
+    stall_core: int | None
     mix_unit: str
     mix_alu: int
     mix_multiply: int
@@ -119,10 +120,18 @@ class Result(NamedTuple):
     old_program: int | None = None
     old_plugin: int | None = None
     variant: str = PLAIN
+    stall_unsplit: int | None = None
+
+    @property
+    def memory_stalls(self) -> tuple[int, int]:
+        """Of fetches and of data. It and all that follows from it may raise Unsupported."""
+        if self.stall_icache is None or self.stall_dcache is None:
+            raise Unsupported(f"needs stalls by cause, which the {self.backend} backend lacks")
+        return self.stall_icache, self.stall_dcache
 
     @property
     def memory_stall_cycles(self) -> int:
-        return self.stall_icache + self.stall_dcache
+        return sum(self.memory_stalls)
 
     @property
     def ideal_cycles(self) -> int:
@@ -170,10 +179,13 @@ class Result(NamedTuple):
             return machine_value(self.machine, key)
         if key in energy.TITLES:
             return energy.value(self, key)
+        if self.stall_unsplit is not None and key in _OF_STALLS:
+            return None
         found: Value = getattr(self, key)
         return found
 
 
+_OF_STALLS = ("memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
 DERIVED = ("l1", "memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
 
 
@@ -208,6 +220,8 @@ def values_of(row: Result | None, keys: Iterable[str]) -> list[Value]:
 def columns_of(rows: Sequence[Result], keys: Sequence[str]) -> list[Sequence[Value]]:
     """Each key's values. Each row is visited once for all plain keys, which is far quicker."""
     plain = [key for key in keys if "." not in key and key not in energy.TITLES]
+    if not set(plain).isdisjoint(_OF_STALLS) and any(map(attrgetter("stall_unsplit"), rows)):
+        plain = [key for key in plain if key not in _OF_STALLS]
     # Two more names make the getter give a tuple, however few the keys.
     picked = map(attrgetter(*plain, "run_id", "run_id"), rows)
     columns = dict(zip(plain, zip(*picked, strict=True), strict=False))

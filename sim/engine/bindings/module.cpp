@@ -4,11 +4,13 @@
 #include <nanobind/stl/pair.h>
 
 #include "base/fault.hpp"
+#include "bindings/hosted.hpp"
 #include "bindings/launch.hpp"
 #include "bindings/leaks.hpp"
 #include "bindings/profile.hpp"
 #include "bindings/settings.hpp"
 #include "fast/host_code/x86_64.hpp"
+#include "observers/cycle_log.hpp"
 #include "observers/miss_map.hpp"
 #include "observers/profiler/profiler.hpp"
 #include "observers/timer.hpp"
@@ -138,6 +140,16 @@ nb::list map_misses(nb::handle image, nb::handle job, Addresses markers, nb::han
     return all;
 }
 
+nb::bytes log_cycles(nb::handle image, nb::handle job, nb::handle settings) {
+    const Request request = request_from(image, job, std::nullopt);
+    const Machines machines(settings);
+    Simulation simulation(request);
+    timing::CycleLog log(machines.all(), simulation.window_bytes());
+    simulation.attach(log);
+    execute(simulation);
+    return nb::bytes(log.entries.data(), std::span(log.entries).size_bytes());
+}
+
 HostMemory host_memory(nb::handle settings, u64 guest_bytes) {
     return timing::Timer::claim(DictSettings(settings), guest_bytes);
 }
@@ -183,6 +195,8 @@ NB_MODULE(_engine, module) {
                "profile"_a = false, "trace"_a.none() = nb::none());
     module.def("find_leaks", find_leaks, "image"_a, "job"_a, "markers"_a.none(), "query"_a);
     module.def("map_misses", map_misses, "image"_a, "job"_a, "markers"_a.none(), "machines"_a);
+    module.def("log_cycles", log_cycles);
+    add_hosted_process(module);
     module.def("host_memory", host_memory, "machine"_a, "guest_bytes"_a);
     module.def("describe_plugin", describe_plugin);
 }

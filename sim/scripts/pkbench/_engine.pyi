@@ -62,6 +62,24 @@ def map_misses(
 ) -> list[dict[int, int]]:
     """For each machine, the L1 misses of each line, by its address."""
 
+def log_cycles(image: Image, job: Job, machines: Sequence[Mapping[str, object]]) -> bytes:
+    """For each instruction of the whole run, its address and its cycles, as 32-bit integers."""
+
+class HostedProcess:
+    """A loaded program and its operating system, for another processor to run."""
+
+    def __init__(self, image: Image, job: Job, instruction_set: str) -> None: ...
+    @property
+    def pc(self) -> int: ...
+    @property
+    def exited(self) -> bool: ...
+    def register(self, number: int) -> int: ...
+    def page(self, address: int, writes: bool) -> int:
+        """The host's address of the page that holds `address`, or 0 if the use is forbidden."""
+
+    def call(self, pc: int, registers: list[int], instructions: int) -> None: ...
+    def take_output(self) -> dict[str, Any]: ...
+
 def host_memory(machine: Mapping[str, object], guest_bytes: int) -> dict[str, int]:
     """About how many bytes each stage of its timing needs, by a name that equal stages share."""
 

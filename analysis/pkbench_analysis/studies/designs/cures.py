@@ -236,7 +236,7 @@ def _cure(
         title: Gain(
             geometric_mean(own[n].cycles / base[n].cycles for n in names),
             None if plugins(row) else geometric_mean(map(energy_ratio, names)),
-            fmean(100 * own[n].stall_icache / own[n].cycles for n in names),
+            fmean(100 * own[n].memory_stalls[0] / own[n].cycles for n in names),
         )
         for title, names in groups.items()
     }

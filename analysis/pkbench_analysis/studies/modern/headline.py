@@ -74,7 +74,8 @@ def _libraries(needs: Sequence[Need]) -> str:
 
 
 def _losses(row: Result) -> tuple[float, float]:
-    return 100 * row.stall_icache / row.ideal_cycles, 100 * row.stall_dcache / row.ideal_cycles
+    fetches, data = row.memory_stalls
+    return 100 * fetches / row.ideal_cycles, 100 * data / row.ideal_cycles
 
 
 def _numbers(need: Need) -> list[Value]:

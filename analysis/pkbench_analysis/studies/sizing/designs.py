@@ -54,7 +54,7 @@ def _slowdowns(rows: Sequence[Result]) -> dict[tuple[int, int], tuple[float, boo
     by_dcache = {row.dcache_bytes: row for row in sorted(rows, key=lambda row: row.icache_bytes)}
     summed = {
         (i.icache_bytes, d.dcache_bytes): (
-            100 * (i.stall_icache + d.stall_dcache) / i.ideal_cycles,
+            100 * (i.memory_stalls[0] + d.memory_stalls[1]) / i.ideal_cycles,
             False,
         )
         for i, d in product(by_icache.values(), by_dcache.values())

@@ -115,7 +115,7 @@ class Validation(_Answer):
 
 @public_with(ValidateOptions)
 def validate(asked: ValidateOptions) -> Validation:
-    """Compares the built-in engine with gem5, or with chips. A missed target raises nothing."""
+    """Compares the built-in engine with gem5, chips or RTL. A missed target raises nothing."""
     from pkbench.api.validating import validated
 
     validation = Validation(*validated(asked, lambda text: warn([text]), lambda *_: None))

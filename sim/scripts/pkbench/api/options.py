@@ -173,4 +173,8 @@ class ValidateOptions(RowFilter):
     against: File | None = None
     save: File | None = None
     silicon: File | None = None
+    rtl: bool = False
+    machine: Words | None = None
+    calibration: bool = False
+    jobs: int | None = None
     all_runs: bool = False

@@ -1,4 +1,4 @@
-"""Holding the built-in engine to gem5, or to measurements of chips."""
+"""Holding the built-in engine to gem5, to measurements of chips, or to RTL."""
 
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatch
@@ -7,9 +7,13 @@ from pathlib import Path
 from pkbench.api.options import DEFAULT_DATABASE, ValidateOptions
 from pkbench.api.selecting import selection_of
 from pkbench.api.studying import Exhibits, explaining
-from pkbench.api.values import listed, path
+from pkbench.api.values import listed, path, words
 from pkbench.errors import PkbenchError
+from pkbench.sweep import host
 from pkbench.validate import agreement, reference, silicon, silicon_runs, silicon_tables
+from pkbench.validate.rtl import comparing
+from pkbench.validate.rtl import points as rtl_points
+from pkbench.validate.rtl import tables as rtl_tables
 from pkbench_analysis.output import write_file
 from pkbench_analysis.rows.database import read_results
 from pkbench_analysis.rows.result import PLAIN
@@ -27,12 +31,21 @@ def validated(
     """Also gives whether every target is met. `tell` hears of a choice made for the caller."""
     db, patterns, where = asked.database, listed(asked.workloads), listed(asked.where)
     against = None if asked.against is None else path(asked.against)
+    is_of_gem5 = against or asked.save or asked.build or where or db != DEFAULT_DATABASE
+    if asked.rtl:
+        if is_of_gem5 or asked.silicon is not None:
+            raise PkbenchError(
+                "--rtl goes only with -w, --machine, --calibration, --all-runs, --jobs and --out"
+            )
+        return _against_rtl(asked, progress)
+    if asked.machine or asked.calibration or asked.jobs is not None:
+        raise PkbenchError("--machine, --calibration and --jobs need --rtl")
     if asked.silicon is not None:
-        if against or asked.save or asked.build or where or db != DEFAULT_DATABASE:
+        if is_of_gem5:
             raise PkbenchError("--silicon goes only with -w, --all-runs and --out")
         return _against_silicon(path(asked.silicon), patterns, asked.all_runs, progress)
     if asked.all_runs:
-        raise PkbenchError("--all-runs needs --silicon")
+        raise PkbenchError("--all-runs needs --silicon or --rtl")
     if against is None and asked.save is None and _falls_back(db):
         against = reference.SHIPPED
         tell(f"{db} has no gem5 rows, so the engine is run against {against}.")
@@ -58,6 +71,23 @@ def _falls_back(db: Path) -> bool:
     if db != DEFAULT_DATABASE or not reference.SHIPPED.is_file():
         return False
     return not db.exists() or all(row.backend != "gem5" for row in read_results(db))
+
+
+def _against_rtl(asked: ValidateOptions, progress: Progress) -> tuple[Exhibits, bool]:
+    if asked.jobs is not None and asked.jobs < 1:
+        raise PkbenchError(f"--jobs must be at least 1, not {asked.jobs}")
+    trials = rtl_points.chosen(
+        [name.lower() for name in words(asked.machine)],
+        words(asked.workloads),
+        calibration=asked.calibration,
+        all_runs=asked.all_runs,
+    )
+    points = comparing.compare_all(trials, asked.jobs or host.cores(), progress)
+    made = [rtl_tables.summary(points)]
+    if partings := comparing.first_partings(rtl_tables.groups(points).values()):
+        made.append(rtl_tables.partings(partings))
+    long = rtl_tables.every_point(points)
+    return Exhibits(lambda: [*made, long], len(made), [long.name]), rtl_tables.passes(points)
 
 
 def _against_silicon(

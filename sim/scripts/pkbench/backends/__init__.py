@@ -7,7 +7,7 @@ from pkbench.errors import PkbenchError
 from pkbench.job import Job, Outcome
 from pkbench.userfile import suggestion
 
-NAMES = ("fast", "gem5")
+NAMES = ("fast", "gem5", "rtl")
 
 
 class Backend(Protocol):

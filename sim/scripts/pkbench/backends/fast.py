@@ -45,7 +45,7 @@ def execute(
     plain: bool = False,
     leaks: engine.LeakQuery | None = None,
 ) -> "_engine.Result":
-    functions = _marker_functions(image) if job.region == "kernel" else None
+    functions = marker_functions(image) if job.region == "kernel" else None
     call = partial(engine.call, image, markers=functions, profile=profile, plain=plain, leaks=leaks)
     try:
         if job.region == "kernel" and markers.has_m5ops(image):
@@ -57,18 +57,24 @@ def execute(
             job = replace(job, superseded_resets=resets)
         return call(job, trace=trace)
     except _engine.Fault as fault:
-        cause, address, left = fault.args
-        function = image.function_at(address)
-        cause += f", at 0x{address:08x}" + (f" in {function.name}" if function else "")
-        cause += notes.hint(job.machines[0].target, image, cause)
-        output = _output(left) if left else Output(0, b"", b"", {})
-        raise GuestFault(output.explain(cause, job.program), cause, output) from None
+        raise guest_fault(image, job, *fault.args) from None
     except MemoryError:
         raise RunError("the host has too little memory for this program") from None
 
 
+def guest_fault(
+    image: elf.Image, job: Job, cause: str, address: int, left: dict[str, Any] | None
+) -> GuestFault:
+    """`left` is the output so far, as the engine gives it."""
+    function = image.function_at(address)
+    cause += f", at 0x{address:08x}" + (f" in {function.name}" if function else "")
+    cause += notes.hint(job.machines[0].target, image, cause)
+    output = output_of(left) if left else Output(0, b"", b"", {})
+    return GuestFault(output.explain(cause, job.program), cause, output)
+
+
 def outcome_of(job: Job, result: "_engine.Result") -> Outcome:
-    output = _output(result["output"])
+    output = output_of(result["output"])
     # A guest that gave up early is better reported by its exit status and message.
     if output.exit_status == job.program.expect_exit:
         if result["ended_in_region"]:
@@ -101,7 +107,7 @@ def _past_m5_exit(job: Job, measured: int) -> int:
     return max(0, int(result["counters"][0]["instructions"]) - measured)
 
 
-def _output(fields: dict[str, Any]) -> Output:
+def output_of(fields: dict[str, Any]) -> Output:
     left = {name: fields[name] for name in ("exit_status", "stdout", "stderr", "files")}
     return Output(**left, use=FileUse(**fields["use"]), heap_was_full=fields["heap_was_full"])
 
@@ -118,7 +124,7 @@ def _counters(counts: dict[str, Any], result: "_engine.Result") -> Counters:
     )
 
 
-def _marker_functions(image: elf.Image) -> tuple[int, int] | None:
+def marker_functions(image: elf.Image) -> tuple[int, int] | None:
     if not markers.marks_region(image):
         raise RunError(markers.UNMARKED)
     if not markers.has_functions(image):

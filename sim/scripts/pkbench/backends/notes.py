@@ -27,14 +27,18 @@ def hint(target: Target, image: Image, cause: str) -> str:
 
 
 def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
-    target = job.machines[0].target
     if any(machine.scratchpad.is_auto for machine in job.machines):
         yield FILLED_BY_ANOTHER_SEED if job.training else FILLED_BY_ITSELF
-    if (address := result["halted_at"]) is not None:
+    yield from of_the_run(image, job, result["halted_at"], result["cycle_counter_reads"])
+
+
+def of_the_run(image: Image, job: Job, halted_at: int | None, reads: int) -> Iterator[str]:
+    """Those that any backend can give. `reads` are of the cycle counter."""
+    target = job.machines[0].target
+    if (address := halted_at) is not None:
         function = image.function_at(address)
         place = function.name if function else f"0x{address:08x}"
         yield f"the firmware did not exit, but came to rest in {place}"
-    reads = result["cycle_counter_reads"]
     if job.region == "kernel" and reads > 2 and not markers.has_functions(image):
         yield (
             f"the program reads {target.cycle_counter} {reads:,} times, and the region runs from "

@@ -39,7 +39,7 @@ COMMANDS = {
     "profile": ("pkbench.cli.profile", "Show where one workload misses and stalls."),
     "trace": ("pkbench.cli.trace", "Write one program's addresses in Dinero's format."),
     "leaks": ("pkbench.cli.leaks", "Find where a program's secrets decide its timing."),
-    "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5, or with chips."),
+    "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5, chips or RTL."),
     "cacti": ("pkbench.cli.cacti", "Run CACTI to make a table of energy and area."),
     "keys": ("pkbench.cli.keys", "Remake the groups and the fixed test keys."),
     "doctor": ("pkbench.cli.doctor", "Say which tools were found, and how to get the others."),

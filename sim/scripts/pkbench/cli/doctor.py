@@ -63,6 +63,7 @@ def _needs() -> list[_Need]:
         _Need("MIRACL", _miracl),
         _Need("host code", _host_code, "full speed"),
         _Need("gem5", partial(_backend, "gem5"), "--backend gem5"),
+        _Need("Verilator", _verilator, "--backend rtl"),
         _Need("Dask", _dask, "--scheduler"),
         _Need("cargo", partial(_tool, "cargo", "cargo"), other_libraries),
         _Need("host cc", partial(_tool, "cc", "gcc"), other_libraries),
@@ -74,6 +75,13 @@ def _needs() -> list[_Need]:
 
 def _backend(name: str) -> str:
     return load_backend(name).version()
+
+
+def _verilator() -> str:
+    from pkbench.backends.rtl.cores import verilator_version
+
+    _tool("g++", "g++")
+    return verilator_version()
 
 
 def _host_code() -> str:

@@ -26,7 +26,8 @@ def command(
 
     The points are those that the database has from both backends. If the default database has none
     from gem5, they are the gem5 measurements that come with pkbench. With --silicon, the
-    comparison is with real chips, and -w chooses among their benchmarks.
+    comparison is with real chips, and -w chooses among their benchmarks. With --rtl, it is with
+    the RTL of the RISC-V cores.
     """
     styling.check()
     refuse_unless_folder(out)
@@ -34,7 +35,9 @@ def command(
     for table in exhibits.save(out, styling):
         print_table(table)
         print()
-    if asked.silicon is None:
+    if asked.rtl:
+        print(f"Every point is in {out / 'rtl-points.csv'}.")
+    elif asked.silicon is None:
         print(f"The tables and the scatter plot are in {out}.")
     else:
         print(f"Every run compared, and every run left out, is in {out}.")
@@ -44,4 +47,4 @@ def command(
 
 def _show_progress(done: int, total: int) -> None:
     if sys.stderr.isatty():
-        print(f"{done} of {total} benchmarks", end="\n" if done == total else "\r", file=sys.stderr)
+        print(f"{done} of {total} programs", end="\n" if done == total else "\r", file=sys.stderr)

@@ -44,17 +44,23 @@ class Counters:
     dcache_misses: Is[int, About("D-misses", "The same for loads and stores")]
     writebacks: Is[int, About("Write-backs", "Dirty lines that the L1 sends to the next level")]
     tlb_misses: Is[int | None, About("TLB misses", "Of the I- and D-TLB together")] = None
-    stall_icache: Is[int, About("I-cache stalls (cycles)", "Lost to fetching from memory")]
-    stall_dcache: Is[int, About("D-cache stalls (cycles)", "Lost to loads, stores and write-backs")]
+    stall_icache: Is[int | None, About("I-cache stalls (cycles)", "Lost to fetching from memory")]
+    stall_dcache: Is[
+        int | None, About("D-cache stalls (cycles)", "Lost to loads, stores and write-backs")
+    ]
     stall_tlb: Is[int | None, About("TLB stalls (cycles)", "Lost to TLB misses")] = None
     stall_branch: Is[int | None, About("Branch stalls (cycles)", "Lost to branches")] = None
     stall_core: Is[
-        int,
+        int | None,
         About(
             "Core stalls (cycles)",
             "Lost waiting for an operand or a unit. On a Cortex-M, less one for each folded IT",
         ),
     ]
+    stall_unsplit: Is[
+        int | None,
+        About("Unsplit stalls (cycles)", "All stalls, if the backend cannot tell their causes"),
+    ] = None
     mix_unit: Is[
         Literal["instructions", "micro-ops"],
         About("Unit of the mix", "What the `mix_` columns count: `instructions` or `micro-ops`"),

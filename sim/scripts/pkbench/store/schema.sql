@@ -95,11 +95,11 @@ CREATE TABLE runs (
     dcache_misses      INTEGER NOT NULL,
     writebacks         INTEGER NOT NULL,
     tlb_misses         INTEGER,
-    stall_icache       INTEGER NOT NULL,
-    stall_dcache       INTEGER NOT NULL,
+    stall_icache       INTEGER,
+    stall_dcache       INTEGER,
     stall_tlb          INTEGER,
     stall_branch       INTEGER,
-    stall_core         INTEGER NOT NULL,
+    stall_core         INTEGER,
     mix_unit           TEXT NOT NULL,
     mix_alu            INTEGER NOT NULL,
     mix_multiply       INTEGER NOT NULL,
@@ -129,9 +129,11 @@ CREATE TABLE runs (
     -- The kinds of refusal that this run was stored in spite of, joined by commas.
     allowed             TEXT,
     late_prefetches     INTEGER,
+    stall_unsplit       INTEGER,
     UNIQUE (program_row, region, backend, backend_version, memory_limit_bytes, machine_row),
     CONSTRAINT every_cycle_has_one_cause CHECK (
-        cycles = instructions + stall_icache + stall_dcache + stall_core
+        cycles = instructions + coalesce(stall_unsplit, 0)
+            + coalesce(stall_icache, 0) + coalesce(stall_dcache, 0) + coalesce(stall_core, 0)
             + coalesce(stall_tlb, 0) + coalesce(stall_branch, 0)
     )
 );
@@ -186,7 +188,7 @@ SELECT
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
     plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches,
-    overridden, old_program, old_plugin, variant
+    overridden, old_program, old_plugin, variant, stall_unsplit
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

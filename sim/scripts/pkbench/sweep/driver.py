@@ -11,7 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from pkbench import build
-from pkbench.backends import backend_name, gem5, load_backend
+from pkbench.backends import backend_name, gem5, load_backend, rtl
 from pkbench.build.cache import UNWRITABLE, file_hash, one_look
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits
@@ -85,6 +85,11 @@ class _Sweep:
             notes = self._cluster.gem5_notes if self._cluster else gem5.notes
             for note in notes(plan.distinct_machines(requests)):
                 self._note(note)
+        elif self._backend == "rtl":
+            # A cluster's workers each build the cores for themselves.
+            (rtl.refuse_unsupported if self._cluster else rtl.prepare)(
+                plan.distinct_machines(requests)
+            )
         requests, left_out = plan.buildable(requests)
         for note in left_out:
             self._note(note)
@@ -157,7 +162,7 @@ class _Sweep:
         limits = self._options.limits.for_cost(request.workload.cost)
         groups = (
             [(machine,) for machine in missing]
-            if self._backend == "gem5"
+            if self._backend != "fast"
             else share_executions(missing, guest_bytes(subject, limits))
         )
         return [Task(subject, Job(program, group, request.region, limits)) for group in groups]

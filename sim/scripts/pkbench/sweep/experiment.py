@@ -132,7 +132,7 @@ class _PartTable(BaseModel):
 class _File(_PartTable):
     plugins: _Paths = ()
     manifests: tuple[str, ...] = ()
-    backend: Literal["fast", "gem5"] = "fast"
+    backend: Literal["fast", "gem5", "rtl"] = "fast"
     allow: Annotated[tuple[str, ...], BeforeValidator(read_words)] = ()
     part: tuple[_PartTable, ...] = ()
 

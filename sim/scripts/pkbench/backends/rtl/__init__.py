@@ -1,1 +1,169 @@
-"""The RTL backend: a point on the real core, under Verilator. docs/rtl.md has the rules."""
+"""Times a job on the real core's RTL, under Verilator. docs/rtl.md has the rules."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cache as remembered
+from pathlib import Path
+
+from pkbench import _engine, elf
+from pkbench.backends import fast
+from pkbench.backends import notes as remarks
+from pkbench.backends.rtl import cores, harness, support
+from pkbench.build import cache
+from pkbench.errors import PkbenchError, RunError
+from pkbench.job import REGION_START, REGION_STOP, Job, Outcome
+from pkbench.machine import Machine
+from pkbench.machine.counters import Counters
+
+_A0 = 10
+
+
+@remembered
+def version() -> str:
+    """Changes with the harness, the pins, and the engine, which lends its operating system."""
+    cores.verilator_version()
+    return cache.key_of(harness_version(), fast.version())[:12]
+
+
+@remembered
+def harness_version() -> str:
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return cache.key_of(cores.harness_key(), [*map(cache.file_hash, sources)])
+
+
+def refuse_unsupported(machines: Iterable[Machine]) -> None:
+    """Raises PkbenchError, naming each key that the RTL cannot honour."""
+    if refused := dict.fromkeys(text for each in machines for text in support.refusals(each)):
+        raise PkbenchError("\n".join([*refused, "Use --backend fast for such a machine."]))
+
+
+def prepare(machines: Iterable[Machine]) -> None:
+    """Builds what these machines need, so that a failure is told once and not for each point."""
+    machines = tuple(machines)
+    refuse_unsupported(machines)
+    cores.harness_library()
+    for name in dict.fromkeys(each.core.model for each in machines):
+        cores.model_library(name)
+
+
+def run(job: Job) -> Outcome:
+    refuse_unsupported(job.machines)
+    outcomes = [_outcome(job, machine) for machine in job.machines]
+    first = outcomes[0]
+    if any(each.output != first.output for each in outcomes):
+        raise RunError("the program's output depends on time, so each machine needs its own job")
+    counters = tuple(each.counters[0] for each in outcomes)
+    return Outcome(first.output, counters, {}, first.notes, first.regions)
+
+
+def trace(job: Job, machine: Machine, kinds: Collection[str]) -> bytearray:
+    """The whole run's events of these kinds, as an array of `harness.EVENT`."""
+    return _execute(fast.image_of(job), job, machine, None, kinds)[0].trace
+
+
+class _Process:
+    """The engine's loader and operating system, as the harness uses them."""
+
+    def __init__(self, image: elf.Image, job: Job) -> None:
+        self.hosted = _engine.HostedProcess(image, job, image.instruction_set)
+
+    def start(self) -> tuple[int, list[int]]:
+        return self.hosted.pc, [self.hosted.register(number) for number in range(32)]
+
+    def page(self, address: int, writes: bool) -> int:
+        return self.hosted.page(address, writes)
+
+    def call(self, pc: int, registers: list[int], instructions: int) -> int | None:
+        self.hosted.call(pc, registers, instructions)
+        return None if self.hosted.exited else self.hosted.register(_A0)
+
+
+def _execute(
+    image: elf.Image,
+    job: Job,
+    machine: Machine,
+    markers: tuple[int, int] | None,
+    traces: Collection[str] = (),
+) -> tuple[harness.Run, _Process]:
+    process = None
+    try:
+        process = _Process(image, job)
+        done = harness.run(
+            machine.core.model,
+            support.memory_of(machine),
+            process,
+            max_instructions=job.limits.instructions,
+            markers=markers,
+            traces=traces,
+        )
+    except (_engine.Fault, harness.CoreFaultError) as fault:
+        cause, address = fault.args[:2]
+        left = process.hosted.take_output() if process else None
+        raise fast.guest_fault(image, job, cause, address, left) from None
+    return done, process
+
+
+def _outcome(job: Job, machine: Machine) -> Outcome:
+    image = fast.image_of(job)
+    markers = fast.marker_functions(image) if job.region == "kernel" else None
+    done, process = _execute(image, job, machine, markers)
+    left = process.hosted.take_output()
+    output = fast.output_of(left)
+    if job.region == "whole":
+        edges = [dict.fromkeys(done.total, 0), done.total]
+    else:
+        edges = _outermost(done, markers) if markers else done.first_and_last_read
+    # A guest that gave up early is better reported by its exit status and message.
+    if output.exit_status == job.program.expect_exit:
+        if markers and len(edges) % 2:
+            raise RunError(f"the program ended without calling {REGION_STOP}()")
+        if len(edges) < 2:
+            raise RunError(remarks.no_region(machine.target))
+    counts: Counter[str] = Counter()
+    for start, stop in zip(edges[::2], edges[1::2], strict=False):
+        counts.update({name: stop[name] - start[name] for name in stop})
+    notes = remarks.of_the_run(image, job, done.halted_at, done.cycle_counter_reads)
+    regions = len(edges) // 2 if job.region == "kernel" else None
+    return Outcome(output, (_counters(counts),), {}, (*left["remarks"], *notes), regions)
+
+
+def _outermost(done: harness.Run, markers: tuple[int, int]) -> list[dict[str, int]]:
+    """The counts at each start and stop of a region. A linker may have folded the two markers."""
+    start, stop = markers
+    edges, depth = [], 0
+    for address, counts in done.markers:
+        stops = address == stop and (address != start or depth > 0)
+        if stops and not depth:
+            raise RunError(
+                "the region markers are unbalanced: the program stops a region for which it never "
+                f"called {REGION_START}()"
+            )
+        if depth == int(stops):
+            edges.append(counts)
+        depth += -1 if stops else 1
+    return edges
+
+
+def _counters(counts: Counter[str]) -> Counters:
+    classes = ("loads", "stores", "multiplies", "branches")
+    return Counters(
+        instructions=counts["instructions"],
+        cycles=counts["cycles"],
+        loads=counts["loads"],
+        stores=counts["stores"],
+        multiplies=counts["multiplies"],
+        branches=counts["branches"],
+        icache_misses=counts["icache_misses"],
+        dcache_misses=counts["dcache_misses"],
+        writebacks=counts["writebacks"],
+        stall_icache=None,
+        stall_dcache=None,
+        stall_core=None,
+        stall_unsplit=counts["cycles"] - counts["instructions"],
+        mix_unit="instructions",
+        mix_alu=counts["instructions"] - sum(counts[name] for name in classes),
+        mix_multiply=counts["multiplies"],
+        mix_load=counts["loads"],
+        mix_store=counts["stores"],
+        mix_branch=counts["branches"],
+    )

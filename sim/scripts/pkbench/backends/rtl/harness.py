@@ -2,21 +2,28 @@
 
 import ctypes
 import functools
-from collections.abc import Sequence
+from collections.abc import Collection
 from ctypes import POINTER, c_bool, c_size_t, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
 from pkbench.backends.rtl import cores
-from pkbench.errors import RunError
 
 # A trace is an array of these, in NumPy's notation. `kind` is a place in EVENT_KINDS.
 EVENT = [("kind", "<u4"), ("address", "<u4"), ("cycle", "<u8")]
 EVENT_KINDS = ("retired", "fetch", "load", "store", "fetch-answer", "data-answer")
 _EVENT_BYTES = 16
-_COUNTS = ("cycles", "instructions", "icache_misses", "dcache_misses", "writebacks")
+_COUNTS: tuple[str, ...] = (
+    "cycles",
+    "instructions",
+    "icache_misses",
+    "dcache_misses",
+    "writebacks",
+)
+_COUNTS += ("loads", "stores", "multiplies", "branches")
 _STUB = 0xFFFF_F000
+_NO_MARKERS = (1, 1)
 _A0 = 10
 _MACHINE_CALL = 11
 _CAUSES = {
@@ -85,10 +92,8 @@ class Run:
     trace: bytearray = field(default_factory=bytearray)
 
 
-class CoreFaultError(RunError):
-    def __init__(self, message: str, pc: int) -> None:
-        super().__init__(message)
-        self.pc = pc
+class CoreFaultError(Exception):
+    """Its arguments are the cause, and the address at fault."""
 
 
 @functools.cache
@@ -115,15 +120,16 @@ def run(
     process: Process,
     *,
     max_instructions: int,
-    markers: Sequence[int] = (1, 1),
-    traces: bool = False,
+    markers: tuple[int, int] | None = None,
+    traces: Collection[str] = (),
 ) -> Run:
-    """Runs the process to its end. Raises CoreFaultError."""
+    """Runs the process to its end. `traces` are kinds of event. Raises CoreFaultError."""
     described, settings = cores.described(core), Settings.from_buffer_copy(memory)
     settings.is_wishbone = described.bus == "wishbone"
     settings.inhibits_counters = described.inhibits_counters
     settings.own_data_cache_bytes = described.own_data_cache_bytes
-    settings.markers[:], settings.traces = markers, traces
+    settings.markers[:] = markers or _NO_MARKERS
+    settings.traces = sum(1 << EVENT_KINDS.index(kind) for kind in traces)
     state, result, library = _State(), Run(), _harness()
     entry, registers = process.start()
     state.registers[:] = registers
@@ -142,7 +148,7 @@ def run(
             if count := library.pkbench_events(harness, first):
                 result.trace += ctypes.string_at(first, count * _EVENT_BYTES)
             if state.instructions > max_instructions:
-                raise fault(f"ran past the limit of {max_instructions} instructions", state.last_pc)
+                raise fault(f"ran past --max-instructions ({max_instructions:,})", state.last_pc)
             if pause in (_Pause.NEEDS_PAGE, _Pause.NEEDS_TO_WRITE):
                 writes = pause == _Pause.NEEDS_TO_WRITE
                 page = process.page(state.address, writes)
