@@ -13,6 +13,7 @@ from pkbench.bench import (
     flash,
     leaks,
     mechanisms,
+    rtl,
     scaling,
 )
 from pkbench.bench.measure import Measurement
@@ -24,6 +25,7 @@ from pkbench_analysis.render.table import Table
 PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "qemu": engine.beside_qemu,
     "gem5": engine.beside_gem5,
+    "rtl": rtl.beside_verilator,
     "sweep": commands.whole_sweep,
     "mechanisms": mechanisms.against_plain,
     "plug-in": mechanisms.plug_in,

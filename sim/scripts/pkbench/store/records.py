@@ -49,7 +49,7 @@ class Measures:
     cpi: float
     icache_mpki: float
     dcache_mpki: float
-    memory_stall_percent: float
+    memory_stall_percent: float | None
 
 
 def program_columns(built: Built, check: str) -> Columns:

@@ -11,7 +11,7 @@ from pkbench.machine.model import SIDES
 from pkbench.store.records import Failure, Measures
 from pkbench.sweep import plan
 from pkbench.sweep.progress import say
-from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.render.table import MISSING, Column, Table
 from pkbench_analysis.rows.caveats import PAPER_BUILD, STAND_IN, STAND_IN_SUITE
 from pkbench_analysis.rows.mechanisms import LATE_PREFETCHES
 from pkbench_analysis.rows.result import PLAIN
@@ -86,14 +86,9 @@ class _Line:
     ranges: list[tuple[float, float]] = field(default_factory=list)
 
     def add(self, row: Measures) -> None:
-        values = (
-            row.instructions,
-            row.cycles,
-            row.cpi,
-            row.icache_mpki,
-            row.dcache_mpki,
-            row.memory_stall_percent,
-        )
+        values = [row.instructions, row.cycles, row.cpi, row.icache_mpki, row.dcache_mpki]
+        if row.memory_stall_percent is not None:
+            values.append(row.memory_stall_percent)
         ranges = self.ranges or [(value, value) for value in values]
         self.ranges = [(min(a, v), max(b, v)) for (a, b), v in zip(ranges, values, strict=True)]
         self.points += 1
@@ -102,6 +97,8 @@ class _Line:
         instructions, cycles, *others = self.ranges
         spelt = [[_count(end) for end in instructions], [f"{end:,}" for end in cycles]]
         spelt += [[_short(end) for end in ends] for ends in others]
+        # A backend that cannot split the stalls gives no share of memory.
+        spelt += [[MISSING]] * (len(others) < 4)
         return ["-".join(_distinct(ends)) for ends in spelt]
 
 
