@@ -55,6 +55,7 @@ struct Secrets : PlainSecrets {
     Secrets(Context& context, const u8* base, const Operation& described)
         : PlainSecrets(context, base), operation(described) {}
 
+    // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): meanings are templates
     void set(u32 index, Bits x) const {
         state.masks[index] = in_doubt ? in_either_case(index, x) : x.secret;
     }

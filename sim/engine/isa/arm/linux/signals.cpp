@@ -30,7 +30,7 @@ u32 aligned(u32 address) { return address & (bit(address, 0) ? ~0U : ~3U); }
 void tell(os::Process& process, void (os::Witness::*moved)(u32, u32), u32 frame_at) {
     if (os::Witness* witness = process.system().space.witness) {
         for (u32 reg = 0; reg < kPc; ++reg) {
-            (witness->*moved)(reg, frame_at + offsetof(Frame, registers) + (4 * reg));
+            (witness->*moved)(reg, frame_at + offsetof(Frame, registers) + (sizeof(u32) * reg));
         }
         (witness->*moved)(os::Witness::kTheFlags, frame_at + offsetof(Frame, status));
         (witness->*moved)(kQ, frame_at + offsetof(Frame, status));
