@@ -78,9 +78,15 @@ template <auto test>
     PKBENCH_CALL(direct_exit, op + 1);
 }
 
+// A meaning is reduced to its own case once, here, and not again in each handler that has it.
+template <auto meaning>
+[[gnu::flatten]] inline void compute(Numbers core, const Operands& op) {
+    meaning(core, op);
+}
+
 template <auto meaning, Handler then = dispatch>
 [[gnu::flatten]] void run_compute(PKBENCH_HANDLER_PARAMETERS) {
-    meaning(Numbers{context->cpu, memory}, *op);
+    compute<meaning>({context->cpu, memory}, *op);
     PKBENCH_CALL(then, op + 1);
 }
 
@@ -117,6 +123,16 @@ template <auto form>
     PKBENCH_CALL(after_checked, op);
 }
 
+// As `compute`, for a transfer.
+template <auto form>
+[[gnu::flatten]] inline u32 address_of(Numbers core, const Operands& op) {
+    return form.address(core, op);
+}
+template <auto form>
+[[gnu::flatten]] inline void execute(Numbers core, const Operands& op, u32 address) {
+    form.execute(core, op, address);
+}
+
 // An aligned access within one ordinary page needs no other check.
 template <auto form, Handler then = dispatch>
 [[gnu::flatten]] void run_transfer(PKBENCH_HANDLER_PARAMETERS) {
@@ -125,7 +141,7 @@ template <auto form, Handler then = dispatch>
     constexpr u8 kPermission = form.stores() ? Memory::kPlainWrite : Memory::kRead;
 
     const Numbers core{context->cpu, memory};
-    const u32 address = form.address(core, *op);
+    const u32 address = address_of<form>(core, *op);
     const u32 first = window::offset(address);
     const u32 last = first + kBytes - kUnit;
     if (first % kUnit != 0 || (first ^ last) >= Memory::kPageBytes ||
@@ -134,7 +150,7 @@ template <auto form, Handler then = dispatch>
     }
     const u32 tag = visit_tag + op->tag;
     for_each_touch(kBytes, [&](u32 at) { *trace++ = {first + at, tag}; });
-    form.execute(core, *op, address);
+    execute<form>(core, *op, address);
     PKBENCH_CALL(then, op + 1);
 }
 
