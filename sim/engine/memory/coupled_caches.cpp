@@ -63,12 +63,12 @@ void CoupledCaches::end_visit() {
 
 // The requests of one access follow each other as they do when a miss stops the core.
 u32 CoupledCaches::serve(std::span<const Request> requests, Cycle at) {
-    Totals waits;
+    waits_ = {};
     bus_.go_to(static_cast<u64>(origin_ + at));
     for (const Request& request : requests) {
-        bus_.take(next_.pass(request), waits);
+        bus_.take(next_.pass(request), waits_);
     }
-    return static_cast<u32>(waits.of(Side::Fetch) + waits.of(Side::Data));
+    return static_cast<u32>(waits_.of(Side::Fetch) + waits_.of(Side::Data));
 }
 
 void CoupledCaches::end_batch() {

@@ -48,6 +48,7 @@ private:
     const Level1& dcache_;
     NextLevel next_;
     Bus<Total> bus_;
+    Totals waits_; // of one access; the bus keeps a pointer into it until the next
     bool follows_calls_;
 
     i64 origin_ = -kLongAgo;
