@@ -38,6 +38,7 @@ def test_every_argument_refuses_a_value_of_the_wrong_type(name):
     parameters = inspect.signature(PUBLIC[name]).parameters
     needed = [key for key, each in parameters.items() if each.default is each.empty]
     valid = {"name": "fig5", "rows": pandas.DataFrame(), "baseline": "l1=1KB"}
+    valid |= {"file": "a.zip", "out": "again"}
     for key in parameters:
         with pytest.raises(api.PkbenchError, match=f"^{key} cannot be b'1'; it must be"):
             PUBLIC[name](**{k: valid[k] for k in needed if k in valid} | {key: b"1"})

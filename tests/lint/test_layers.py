@@ -17,8 +17,8 @@ PACKAGES = {
 # Each may use those before it.
 ORDER = {
     "pkbench": """errors paths version sizes userfile declaration targets machine program job
-        _engine crypto elf catalog inputs checks build backends store sweep importing profile leaks
-        validate cacti looks api cli bench __main__""",
+        _engine crypto elf catalog inputs checks build backends store sweep bundle importing profile
+        leaks validate cacti looks api cli bench __main__""",
     "pkbench_analysis": """errors output parallel energy rows render studies registry exhibits
         choosing report""",
 }

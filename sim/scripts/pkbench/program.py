@@ -81,7 +81,10 @@ class Program:
 
 @dataclass(frozen=True)
 class Built:
-    """A program with its provenance. `source_sha256` is the same in every build of one version."""
+    """A program with its provenance. `source_sha256` is the same in every build of one version.
+
+    `read` has the files that the tools read, but for their own and the libraries'.
+    """
 
     workload: WorkloadInfo
     program: Program
@@ -93,6 +96,7 @@ class Built:
     sizes: StaticSizes
     source_sha256: str | None = None
     variant: str = PLAIN
+    read: tuple[Path, ...] = ()
 
     @property
     def elf_sha256(self) -> str:

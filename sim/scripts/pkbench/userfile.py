@@ -3,7 +3,9 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from types import UnionType
@@ -24,6 +26,19 @@ FORMAT = 1
 ModelT = TypeVar("ModelT", bound="BaseModel")
 
 
+_read: ContextVar[set[Path] | None] = ContextVar("read", default=None)
+
+
+@contextmanager
+def noting_reads(paths: set[Path]) -> Iterator[None]:
+    """Meanwhile, each file that this module reads is added to `paths`."""
+    token = _read.set(paths)
+    try:
+        yield
+    finally:
+        _read.reset(token)
+
+
 def read_bytes(path: Path, limit_bytes: int) -> bytes:
     """A file's content. Never reads past the limit, so an endless file is refused too."""
     try:
@@ -33,6 +48,8 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
         raise PkbenchError(f"cannot read {path}: {error.strerror}") from error
     if len(data) > limit_bytes:
         raise PkbenchError(f"{path} is larger than the limit of {format_size(limit_bytes)}")
+    if (paths := _read.get()) is not None:
+        paths.add(path.absolute())
     return data
 
 

@@ -7,6 +7,7 @@ from pkbench.errors import PkbenchError, PkbenchWarning, RunError
 
 if TYPE_CHECKING:
     from pkbench.api.answers import Advice, Ranking, Validation, advise, rank, validate
+    from pkbench.api.bundling import Bundled, Reproduction, bundle, reproduce
     from pkbench.api.comparing import Comparison, compare
     from pkbench.api.drawing import figure
     from pkbench.api.frames import results
@@ -17,15 +18,18 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Advice",
+    "Bundled",
     "Comparison",
     "PkbenchError",
     "PkbenchWarning",
     "Profile",
     "Ranking",
+    "Reproduction",
     "Run",
     "RunError",
     "Validation",
     "advise",
+    "bundle",
     "compare",
     "energy",
     "figure",
@@ -33,6 +37,7 @@ __all__ = [
     "profile",
     "rank",
     "report",
+    "reproduce",
     "results",
     "run",
     "sweep",
@@ -46,6 +51,7 @@ _MODULES = {
     "report": "publishing",
     "results": "frames",
     **dict.fromkeys(("Advice", "Ranking", "Validation", "advise", "rank", "validate"), "answers"),
+    **dict.fromkeys(("Bundled", "Reproduction", "bundle", "reproduce"), "bundling"),
     **dict.fromkeys(("Run", "run"), "point"),
     **dict.fromkeys(("Comparison", "compare"), "comparing"),
     **dict.fromkeys(("Profile", "leaks", "profile", "sweep"), "running"),

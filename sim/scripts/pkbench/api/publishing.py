@@ -90,7 +90,10 @@ def write_report(asked: DrawOptions) -> Path:
 @public_with(DrawOptions)
 def report(asked: DrawOptions) -> Path:
     """Writes one HTML page that opens offline, and gives its path."""
-    return write_report(asked)
+    from pkbench.api.recording import drawing
+
+    with drawing("report", {"asked": asked}, asked.database):
+        return write_report(asked)
 
 
 def _formats(asked: FigureOptions) -> Sequence[str]:

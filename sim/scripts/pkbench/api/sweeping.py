@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -17,9 +18,11 @@ from pkbench.api.reading import (
     settings_of,
     variants_of,
 )
+from pkbench.api.recording import recorder
 from pkbench.api.values import listed, names, paths, words
 from pkbench.backends import backend_name
 from pkbench.build.plugins import load_plugins, plugin_path
+from pkbench.bundle.recording import Recorder
 from pkbench.catalog import Workload
 from pkbench.catalog.allowances import read_kinds
 from pkbench.errors import PkbenchError
@@ -47,17 +50,26 @@ class Plan:
     backend: str
     options: Options
     notes: Sequence[str]
+    recorder: Recorder
 
     def run(self, console: Console, command: str | None = None) -> Report:
         """`command` is recorded in place of this process's command line."""
-        how = replace(self.options, command=command)
-        return run_points(
-            self.requests, self.db, backend=self.backend, options=how, console=console
-        )
+        record = partial(self.recorder.step, plan.programs(self.requests))
+        how = replace(self.options, command=command, record=record)
+        with self.recorder.watching():
+            return run_points(
+                self.requests, self.db, backend=self.backend, options=how, console=console
+            )
 
 
 def planned(asked: SweepOptions) -> Plan:
     """Bad input is refused here, before any work."""
+    record = recorder("sweep", {"asked": asked})
+    with record.watching():
+        return _planned(asked, record)
+
+
+def _planned(asked: SweepOptions, record: Recorder) -> Plan:
     limits = limits_of(asked, asked.timeout)
     if asked.jobs is not None and not 1 <= asked.jobs <= MAX_WORKERS:
         raise PkbenchError(f"-j must be from 1 to {MAX_WORKERS}, not {asked.jobs}")
@@ -88,7 +100,7 @@ def planned(asked: SweepOptions) -> Plan:
     if asked.timeout is not None and experiment.backend != "gem5":
         notes.append("--timeout bounds only gem5; this backend has a limit on instructions")
     how = Options(asked.jobs, asked.scheduler, limits, experiment.name)
-    return Plan(requests, asked.database, experiment.backend, how, notes)
+    return Plan(requests, asked.database, experiment.backend, how, notes, record)
 
 
 def _papers_workloads(plugins: Sequence[Path]) -> Experiment:

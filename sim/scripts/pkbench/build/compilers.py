@@ -19,8 +19,12 @@ _CLANG = "clang"
 
 
 def with_compiler(variant: Variant, typed: str, folder: Path, *, renamed: bool) -> Variant:
-    """The compiler names a plain program's variant, and joins the name of one that is `renamed`."""
-    typed = typed.strip()
+    """The compiler names a plain program's variant, and joins the name of one that is `renamed`.
+
+    It may be typed as NAME=PATH.
+    """
+    label, equals, path = (typed := typed.strip()).partition("=")
+    label, typed = (label, path) if equals and "/" not in label else ("", typed)
     if typed.lower() == USUAL_COMPILER:
         return replace(variant, compiler=USUAL_COMPILER)
     typed = _CLANG if typed.lower() == _CLANG else typed
@@ -31,11 +35,11 @@ def with_compiler(variant: Variant, typed: str, folder: Path, *, renamed: bool) 
         raise PkbenchError(f"there is no compiler {typed!r}; {cure}")
     name = variant.name
     if name == PLAIN or renamed:
-        name = f"{name}+{_label(program)}".removeprefix(f"{PLAIN}+")
+        name = f"{name}+{label or label_of(program)}".removeprefix(f"{PLAIN}+")
     return replace(variant, name=name, compiler=program)
 
 
-def _label(program: str) -> str:
+def label_of(program: str) -> str:
     """Two builds of one version, such as a patched one, are told apart by where they lie."""
     if re.fullmatch(r"clang(-[\d.]+)?", program):
         return program

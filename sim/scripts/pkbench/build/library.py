@@ -21,6 +21,8 @@ from pkbench.paths import cache_dir
 from pkbench.targets import Toolchain
 
 _RECIPES = "pkbench.build.recipes"
+# Clang would ignore this, and has too few registers for the inline assembly that needs it.
+_FOR_GCC = b"#pragma GCC target"
 
 # Why cache entries could not be made. This process's other workloads do not try them again.
 _failed: dict[Path, str] = {}
@@ -220,7 +222,9 @@ def _archive(
 
     def compile_one(name: str) -> None:
         source = files[name]
-        command = [*tools.driver_for(source), *arguments.for_driver(options, tools, source)]
+        is_gccs = tools.clang and (tree / source).read_bytes().startswith(_FOR_GCC)
+        driver = tools.driver if is_gccs else tools.driver_for(source)
+        command = [*driver, *arguments.for_driver(options, tools, source)]
         command += for_cxx if toolchain.is_cxx([source]) else []
         command += ["-MD"] * bool(extra)
         toolchain.run([*command, "-c", source, "-o", objects / name], tree)

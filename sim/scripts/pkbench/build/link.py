@@ -81,7 +81,9 @@ def executable(given: Workload, flags: tuple[str, ...]) -> Executable:
     )
     versions = {used.name: used.version for used in libraries}
     sizes = replace(sizes, app_source_lines=lines)
-    return Executable(elf, sizes, versions, toolchain.compiler(tools), code_sha256, theirs)
+    originals = variants.own_files(given) if variant.sources else []
+    inputs_read = (*theirs, *originals)
+    return Executable(elf, sizes, versions, toolchain.compiler(tools), code_sha256, inputs_read)
 
 
 def compile_flags(

@@ -58,7 +58,7 @@ def replacements(workload: Workload, pins: Sequence[Pin]) -> list[Replacement]:
     """Those of the variant's that name a file of this workload or of its libraries."""
     if not workload.variant.sources:
         return []
-    files = {None: _own_files(workload)} | {pin.name: _tree(pin) for pin in pins}
+    files = {None: own_files(workload)} | {pin.name: _tree(pin) for pin in pins}
     compiled = {pin.name: pin for pin in pins}
     found = []
     for name, file in workload.variant.sources:
@@ -88,7 +88,7 @@ def refuse_idle(used: Iterable[tuple[Workload, Sequence[Pin]]]) -> None:
         found = {each.name for workload, pins in own for each in replacements(workload, pins)}
         for name in (name for name, _ in variant.sources if name not in found):
             workload, pins = own[0]
-            known = [*_own_files(workload), *(path for pin in pins for path in _tree(pin))]
+            known = [*own_files(workload), *(path for pin in pins for path in _tree(pin))]
             raise PkbenchError(
                 f"the variant {variant.name} replaces {name}, but no chosen workload or library "
                 f"has such a file; {suggestion(name, sorted({path.name for path in known}))}"
@@ -102,7 +102,7 @@ def applied(workload: Workload, replaced: Sequence[Replacement]) -> Workload:
     if not files:
         return changed
     # A source finds the header beside it before any other, so all of them are copied.
-    files = {path: files.get(path, path) for path in _own_files(workload)}
+    files = {path: files.get(path, path) for path in own_files(workload)}
 
     def copy_of(path: Path, folder: Path) -> Path:
         return folder / os.path.abspath(path).lstrip("/")  # noqa: PTH100
@@ -135,7 +135,7 @@ def beside(replaced: Sequence[Replacement]) -> list[str]:
     return [f"-idirafter{folder}" for folder in dict.fromkeys(e.file.parent for e in replaced)]
 
 
-def _own_files(workload: Workload) -> list[Path]:
+def own_files(workload: Workload) -> list[Path]:
     """Its sources, and the headers that they include from outside any library."""
     tools = toolchain.of(workload)
     flags = [*(f"-D{d}" for d in workload.defines), *(f"-I{path}" for path in workload.include)]

@@ -135,6 +135,7 @@ def build(workload: Workload, build_name: str, seed: int) -> Built:
         made.sizes,
         version.of_run(made.code_sha256, workload, program),
         workload.variant.name,
+        made.read,
     )
 
 

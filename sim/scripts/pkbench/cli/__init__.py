@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, wraps
 from typing import Any, NoReturn
 
 from pkbench.cli.interrupts import shield_imports
@@ -40,10 +40,18 @@ COMMANDS = {
     "trace": ("pkbench.cli.trace", "Write one program's addresses in Dinero's format."),
     "leaks": ("pkbench.cli.leaks", "Find where a program's secrets decide its timing."),
     "validate": ("pkbench.cli.validate", "Compare the built-in engine with gem5, chips or RTL."),
+    "bundle": (
+        "pkbench.cli.bundle",
+        "Write one file from which a reviewer can remake the results.",
+    ),
+    "reproduce": ("pkbench.cli.reproduce", "Run a bundle again, and say which numbers differ."),
     "cacti": ("pkbench.cli.cacti", "Run CACTI to make a table of energy and area."),
     "keys": ("pkbench.cli.keys", "Remake the groups and the fixed test keys."),
     "doctor": ("pkbench.cli.doctor", "Say which tools were found, and how to get the others."),
 }
+
+# A bundle repeats these, so the database records them.
+_DRAWING = ("figures", "report", "compare", "advise", "rank")
 
 EXIT_RUN_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -126,7 +134,7 @@ def _run(name: str, arguments: list[str]) -> None:
 
     from pkbench.cli.flags import with_flags
 
-    command = module.command
+    command = _recorded(name, module.command) if name in _DRAWING else module.command
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     settings = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
     text, epilog = command.__doc__ or summary, getattr(module, "EPILOG", None)
@@ -134,6 +142,17 @@ def _run(name: str, arguments: list[str]) -> None:
     parser, arguments = typer.main.get_command(app), _repeat_source(arguments)
     _refuse_repeats(parser.params, arguments)
     parser(arguments, prog_name=f"pkbench {name}")
+
+
+def _recorded(name: str, command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def call(**given: Any) -> None:
+        from pkbench.api.recording import drawing
+
+        with drawing(name, given, given["asked"].database):
+            command(**given)
+
+    return call
 
 
 def _refuse_repeats(parameters: Sequence[Any], arguments: Sequence[str]) -> None:

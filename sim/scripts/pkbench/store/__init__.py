@@ -16,6 +16,7 @@ from pkbench.machine.counters import COUNTERS
 from pkbench.store import artifacts
 from pkbench.store.database import Database
 from pkbench.store.records import Columns, Failure, Measures, machine_columns
+from pkbench.store.steps import Step, add_step
 from pkbench.version import installed_version
 from pkbench_analysis.rows.queries import named_queries
 from pkbench_analysis.rows.versions import Version, one_version
@@ -56,11 +57,15 @@ class Store:
             "pkbench_version": installed_version(),
         }
         with self._database.transaction() as connection:
-            sweep_id = connection.execute(_SQL["add_sweep"], sweep).lastrowid
-        self._sweep = {**vars(simulator), "sweep_id": sweep_id}
+            self._sweep_id = connection.execute(_SQL["add_sweep"], sweep).lastrowid
+        self._sweep = {**vars(simulator), "sweep_id": self._sweep_id}
 
     def close(self) -> None:
         self._database.close()
+
+    def keep_step(self, step: Step, contents: Sequence[bytes]) -> None:
+        with self._database.transaction() as connection:
+            add_step(connection, step, contents, sweep_id=self._sweep_id)
 
     def use_plugins(self, machines: Sequence[Machine]) -> None:
         """Makes these machines' plug-ins the present versions, even after an edit is undone."""

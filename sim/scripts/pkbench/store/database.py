@@ -29,8 +29,14 @@ def refuse_unless_ours(path: Path, migrations: Mapping[int, Path] = MIGRATIONS) 
 class Database:
     """A connection to a results file of the current format."""
 
-    def __init__(self, path: Path, migrations: Mapping[int, Path] = MIGRATIONS) -> None:
+    def __init__(
+        self,
+        path: Path,
+        migrations: Mapping[int, Path] = MIGRATIONS,
+        wait_seconds: float | None = None,
+    ) -> None:
         self.path = path
+        self._wait_seconds = wait_seconds or LOCK_WAIT_SECONDS
         refuse_unless_ours(path, migrations)
         path.parent.mkdir(parents=True, exist_ok=True)
         with self._explained():
@@ -54,7 +60,7 @@ class Database:
                 yield self._connection
 
     def _begin(self) -> None:
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        deadline = time.monotonic() + self._wait_seconds
         while True:
             try:
                 self._connection.execute("BEGIN EXCLUSIVE")

@@ -49,10 +49,10 @@ WHERE digest = :digest AND region = :region AND backend = :backend
     AND machine_id = :machine_id AND machine_name = :machine_name;
 
 -- name: make_latest
-INSERT INTO latest (workload, build, region, seed, backend, machine_id, run_id, variant)
-VALUES (:workload, :build, :region, :seed, :backend, :machine_id, :run_id, :variant)
+INSERT INTO latest (workload, build, region, seed, backend, machine_id, run_id, variant, sweep_id)
+VALUES (:workload, :build, :region, :seed, :backend, :machine_id, :run_id, :variant, :sweep_id)
 ON CONFLICT (workload, build, region, seed, backend, machine_id, variant)
-DO UPDATE SET run_id = excluded.run_id WHERE run_id <> excluded.run_id;
+DO UPDATE SET run_id = excluded.run_id, sweep_id = excluded.sweep_id;
 
 -- name: withdraw
 DELETE FROM latest
@@ -97,3 +97,9 @@ SELECT
     icache_mpki, dcache_mpki, 100.0 * (stall_icache + stall_dcache) / cycles AS memory_stall_percent
 FROM json_each(:run_ids) AS wanted
 CROSS JOIN all_results ON run_id = wanted.value;
+
+-- name: add_step
+INSERT OR REPLACE INTO steps (sweep_id, drawing, step) VALUES (:sweep_id, :drawing, :step);
+
+-- name: add_file
+INSERT INTO files (sha256, content) VALUES (?, ?) ON CONFLICT DO NOTHING;

@@ -68,6 +68,20 @@ CREATE TABLE machines (
     UNIQUE (machine_id, machine_name)
 );
 
+-- What a bundle needs of each sweep, and of each command that drew figures. `step` is JSON.
+CREATE TABLE steps (
+    step_id  INTEGER PRIMARY KEY,
+    sweep_id INTEGER UNIQUE REFERENCES sweeps,
+    drawing  TEXT UNIQUE,
+    step     TEXT NOT NULL
+);
+
+-- The user's files that the steps read.
+CREATE TABLE files (
+    sha256  TEXT PRIMARY KEY,
+    content BLOB NOT NULL
+);
+
 -- The version of each plug-in that was swept last.
 CREATE TABLE plugins (
     name   TEXT PRIMARY KEY,
@@ -149,6 +163,7 @@ CREATE TABLE latest (
     machine_id TEXT NOT NULL,
     variant    TEXT NOT NULL DEFAULT 'plain',
     run_id     INTEGER NOT NULL UNIQUE REFERENCES runs,
+    sweep_id   INTEGER REFERENCES sweeps,
     PRIMARY KEY (workload, build, region, seed, backend, machine_id, variant)
 ) WITHOUT ROWID;
 

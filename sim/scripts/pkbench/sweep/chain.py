@@ -28,17 +28,20 @@ _ANY_NAME = "surrogateescape"
 def build_with_inputs(workload: Workload, build_name: str, seed: int, limits: Limits) -> Built:
     """As `build.build`, which cannot make an input that comes from another workload."""
     made: Made = {}
+    read: list[Path] = []
     for earlier in workload.earlier:
         try:
             build.prepare([earlier])
             built = build.build(_supplied(earlier, workload, made), build_name, seed)
             files = _files_made(earlier, built.program, limits)
             made[earlier.info.name] = (built.source_sha256, files)
+            read += built.read
         except PkbenchError as error:
             raise RunError(
                 f"{earlier.info.name}, which makes its input, failed: {error}"
             ) from error
-    return build.build(_supplied(workload, workload, made), build_name, seed)
+    built = build.build(_supplied(workload, workload, made), build_name, seed)
+    return replace(built, read=(*read, *built.read))
 
 
 def run_once(program: Program, limits: Limits, machine: Machine | None = None) -> Outcome:

@@ -1,7 +1,7 @@
 """A sweep from start to end: build, reuse what is stored, simulate the rest, check and store."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,6 +20,7 @@ from pkbench.program import Built, Program
 from pkbench.store import Simulator, Store
 from pkbench.store.database import refuse_unless_ours
 from pkbench.store.records import Failure, program_columns
+from pkbench.store.steps import Step
 from pkbench.sweep import chain, gem5_jobs, host, plan, pool, screening, training, unused
 from pkbench.sweep.cluster import Cluster
 from pkbench.sweep.plan import Request
@@ -31,13 +32,16 @@ from pkbench_analysis.rows.wording import counted, listing
 
 @dataclass(frozen=True)
 class Options:
-    """How to run. `workers` defaults to every core, and the last two only label the sweep."""
+    """How to run. `workers` defaults to every core, and `experiment` and `command` only
+    label the sweep. `record` is given the files that the builds read, for a bundle's sake.
+    """
 
     workers: int | None = None
     scheduler: str | None = None
     limits: Limits = field(default_factory=Limits)
     experiment: str | None = None
     command: str | None = None
+    record: Callable[[Iterable[Path]], tuple[Step, Sequence[bytes]]] | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,8 @@ class _Sweep:
         with closing(self._store):
             self._store.use_plugins(plan.distinct_machines(requests))
             subjects = self._build(requests)
+            if record := self._options.record:
+                self._store.keep_step(*record({p for each in subjects for p in each.built.read}))
             for note in unused.seeds(subjects):
                 self._note(note)
             subjects = screening.with_markers(subjects, self._refuse, self._note)

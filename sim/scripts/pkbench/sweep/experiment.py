@@ -152,17 +152,21 @@ def _experiment_of_study(folder: Path) -> Path:
     return files[0]
 
 
-def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Experiment:
-    """A shipped experiment by name, a file, or a study's folder. Paths are relative to the file."""
+def experiment_path(name_or_path: str, folder: Path = Path()) -> Path:
+    """A shipped experiment by name, or from `folder`, a file or a study's folder."""
     shipped = shipped_experiments()
-    path = shipped.get(name_or_path.strip().lower().replace("_", "-"), Path(name_or_path))
-    if not path.exists() and path.suffix != ".toml" and len(path.parts) == 1:
+    path = shipped.get(name_or_path.strip().lower().replace("_", "-"), folder / name_or_path)
+    if not path.exists() and path.suffix != ".toml" and len(Path(name_or_path).parts) == 1:
         raise PkbenchError(
             f"{name_or_path!r} is neither an experiment nor a file; "
             f"{userfile.suggestion(name_or_path, shipped)} (workloads go after -w)"
         )
-    if path.is_dir():
-        path = _experiment_of_study(path)
+    return _experiment_of_study(path) if path.is_dir() else path
+
+
+def load_experiment(name_or_path: str, plugin_paths: Sequence[Path] = ()) -> Experiment:
+    """Its paths are relative to its file."""
+    path = experiment_path(name_or_path)
     table = userfile.read_toml(path)
     try:
         if any(userfile.fold(key) in ("suite", "defaults", "matrix") for key in table):
