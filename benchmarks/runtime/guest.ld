@@ -58,6 +58,8 @@ SECTIONS
     /* There is one thread, so it uses these where they lie. */
     .tdata : { *(.tdata .tdata.* .tbss .tbss.* .tcommon) } :data
     PROVIDE(__thread_pointer = ADDR(.tdata) - MAX(8, ALIGNOF(.tdata)));
+    /* The linker gives that section no room if it holds only zeros. */
+    . = SIZEOF(.tdata) ? ADDR(.tdata) + SIZEOF(.tdata) : .;
     PROVIDE(edata = .);
     .bss : { *(.bss .bss.*) *(COMMON) } :data
     PROVIDE(end = .);
