@@ -43,6 +43,8 @@ SECTIONS
     /* There is one thread, so it uses these where they lie. */
     .tdata : { *(.tdata .tdata.* .tbss .tbss.* .tcommon) } :data
     __thread_pointer = ADDR(.tdata);
+    /* The linker gives that section no room if it holds only zeros. */
+    . = ADDR(.tdata) + SIZEOF(.tdata);
     .data :
     {
         *(.data .data.*) *(.got .got.*)

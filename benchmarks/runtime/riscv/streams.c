@@ -1,6 +1,6 @@
 // The standard streams, which picolibc leaves to the system. It also keeps no list of open files,
-// so it would lose what a program has not flushed when it exits. The link wraps three functions to
-// keep one here.
+// so it would lose what a program has not flushed when it exits. The link wraps some of its
+// functions to keep one here.
 #include <stdio-bufio.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -121,6 +121,22 @@ std::vector<Machine> random_cortex_m_machines(Dice& dice, const std::string& cor
     return machines;
 }
 
+std::vector<Machine> random_small_machines(Dice& dice, const std::string& core,
+                                           const std::vector<u32>& places) {
+    std::vector<Machine> machines(dice.pick({1, 2, 12}));
+    for (Machine& machine : machines) {
+        machine.values["core.model"] = core;
+        machine.values["loop_buffer.bytes"] = roll_loop_buffer(dice);
+        if (dice.one_in(2)) {
+            roll_hierarchy(dice, machine, true, dice.pick({2, 1000}),
+                           places[dice.below(places.size())]);
+        } else {
+            machine.values["memory.wait_states"] = dice.pick({0, 0, 1, 5, 64});
+        }
+    }
+    return machines;
+}
+
 std::vector<Machine> random_machines(Dice& dice, const std::vector<u32>& places) {
     std::vector<Machine> machines(dice.pick({1, 2, 12}));
     const u32 mechanisms_one_in = dice.pick({2, 8, 1000});

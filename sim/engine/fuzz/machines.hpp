@@ -28,5 +28,8 @@ public:
 // Neighbours share most of their stages. A scratchpad starts near one of `places`.
 std::vector<Machine> random_machines(Dice& dice, const std::vector<u32>& places);
 std::vector<Machine> random_cortex_m_machines(Dice& dice, const std::string& core);
+// Each has L1s, or else a memory with wait states.
+std::vector<Machine> random_small_machines(Dice& dice, const std::string& core,
+                                           const std::vector<u32>& places);
 
 } // namespace pkbench::fuzz

@@ -99,7 +99,13 @@ public:
                 op.address);
         }
         // A program may put its stack anywhere.
-        if (!in_memory && is_foreign() && op.rn == kSp && address < memory_.window_bytes()) {
+        if (!in_memory && is_foreign() && op.rn == kSp) {
+            if (!memory_.in_window(address, bytes)) {
+                throw Fault("the stack at " + hex(address) +
+                                " lies far above all that the ELF file "
+                                "describes; give it a section there, or raise --max-memory",
+                            op.address);
+            }
             add_ram(address - std::min(address, kMegabyte), address + 1);
         }
         return Place::Memory;

@@ -101,6 +101,8 @@ def _wrong_core(pins: Sequence[Pin], core: str) -> str | None:
     for pin in pins:
         if pin.file.cores and core.partition("+")[0] not in pin.file.cores:
             return f"the library {pin.name} is for {' or '.join(pin.file.cores)}, not {core}"
+        if toolchain.is_cxx(pin.file.sources) and not targets.of(core).toolchain.cxx_packages:
+            return f"the library {pin.name} is in C++, and there is no C++ library for {core}"
     return None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from elftools.elf.descriptions import describe_e_machine
 from elftools.elf.elffile import ELFFile
 
+from pkbench import targets
 from pkbench.targets import Target
 
 _HEADER_BYTES = 52
@@ -38,7 +39,9 @@ def opened(elf: bytes, target: Target) -> Any:
         name = _PROCESSORS.get(machine) or describe_e_machine(machine)  # type: ignore[no-untyped-call, unused-ignore]
         if machine == target.elf_machine or name.startswith("<"):
             name = f"another processor (ELF machine {machine}, {file.elfclass}-bit)"
-        raise UnfitError(f"the program is for {name}, not {target.processor}")
+        fitting = [core for core, other in targets.cores().items() if other.elf_machine == machine]
+        hint = f" (try --machine {fitting[0]})" if fitting and file.elfclass == 32 else ""
+        raise UnfitError(f"the program is for {name}, not {target.processor}{hint}")
     if not file.little_endian:
         raise UnfitError(
             "the program is big-endian, and the core is little-endian (-mlittle-endian)"

@@ -30,6 +30,8 @@ PICOLIBC = Toolchain(
         "-misa-spec=2.2",
     ),
 )
+# The functions of picolibc that the runtime's streams.c and mended.c stand in front of.
+_WRAPPED = ("fdopen", "fclose", "fflush", "__posix_sflags", "ftell", "fseek", "setvbuf")
 
 # What `core.extensions` can add, in the order of a -march string. A key gives each latency.
 _LETTERS = ("a", "c")
@@ -178,8 +180,8 @@ class RiscV(Target):
         start_up=("entry.S", "../start.c", "../syscalls.c", "../random.c", "linux.c"),
         linker_script="guest.ld",
         posix="../posix",
-        members=("names.S", "streams.c", "lines.c"),
-        layout=("--wrap=fdopen", "--wrap=fclose", "--wrap=fflush"),
+        members=("names.S", "streams.c", "missing.c", "mended.c"),
+        layout=tuple(f"--wrap={name}" for name in _WRAPPED),
     )
     build_flags = r"-m(arch|abi|tune|cmodel)=.*"
     build_macros = r"__riscv"
@@ -236,7 +238,7 @@ class RiscV(Target):
         return f"build it with `{self.toolchain.cc} {flags}`, or give its C files to --source"
 
     def firmware(self, program: Executable, core: str) -> Image | None:
-        """A program whose start-up code copies its data to RAM needs that data where it is stored."""
+        """Start-up code that copies its data to RAM needs that data where it is stored."""
         running = program.segments
         copied = [each for each in program.stored() if not any(each.address in s for s in running)]
         if not copied:
