@@ -10,9 +10,10 @@ from pkbench_analysis.exhibits import FORMATS, Skipped, make
 from pkbench_analysis.registry import MAKERS
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.finding import Finding
-from pkbench_analysis.render.look import USUAL, Look
+from pkbench_analysis.render.look import USUAL, Look, current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import applied
+from pkbench_analysis.rows.metrics import resolve_metric
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.selection import resolve_key
 from pkbench_analysis.rows.wording import listing
@@ -44,7 +45,9 @@ def of_metrics(
     rows: Sequence[Result], against: str | None, metrics: Sequence[str], *, heat: bool = False
 ) -> Mapping[str, Maker]:
     """The makers of some metrics against a key, or as heat maps. Empty if neither is asked for."""
-    keys = list(dict.fromkeys(resolve_key(metric, rows) for metric in metrics))
+    keys = list(
+        dict.fromkeys(resolve_metric(metric, rows, current().formulas) for metric in metrics)
+    )
     if heat and keys:
         return {f"the heat map of {key}": partial(heat_map, metric=key) for key in keys}
     if heat:

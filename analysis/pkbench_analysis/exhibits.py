@@ -8,11 +8,11 @@ from itertools import chain
 from pathlib import Path
 
 from pkbench_analysis.errors import AnalysisError, Unsupported
-from pkbench_analysis.output import write_file
 from pkbench_analysis.parallel import run_all
 from pkbench_analysis.render import escaping
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.look import current
+from pkbench_analysis.render.page_files import write_page
 from pkbench_analysis.render.plot import Drawing, Plot, caption
 from pkbench_analysis.render.style import COLUMN_WIDTH, applied
 from pkbench_analysis.render.table import Table, save_table
@@ -55,7 +55,13 @@ def _in_own_looks(maker: Maker, rows: Sequence[Result]) -> Iterator[Exhibit]:
 
 
 def draw(rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[str]) -> list[Made]:
-    """What `make` gives, with each plot drawn in these formats, on every core."""
+    return list(chain.from_iterable(draw_each(rows, makers, formats).values()))
+
+
+def draw_each(
+    rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[str]
+) -> dict[str, list[Made]]:
+    """What `make` gives for each maker, with each plot drawn in these formats, on every core."""
 
     def task(name: str) -> list[Made]:
         made = make(rows, {name: makers[name]})
@@ -64,9 +70,9 @@ def draw(rows: Sequence[Result], makers: Mapping[str, Maker], formats: Sequence[
     if "pdf" in formats:
         # Once here, or else once in every worker.
         import_module("matplotlib.backends.backend_pdf")
-    made = list(chain.from_iterable(run_all([partial(task, name) for name in makers])))
-    _refuse_shared_names(made)
-    return made
+    made = run_all([partial(task, name) for name in makers])
+    _refuse_shared_names(list(chain.from_iterable(made)))
+    return dict(zip(makers, made, strict=True))
 
 
 def _refuse_shared_names(made: Sequence[Made]) -> None:
@@ -77,22 +83,24 @@ def _refuse_shared_names(made: Sequence[Made]) -> None:
             raise AnalysisError(f"{first!r} and {each.title!r} are both named {each.name}")
 
 
-def save(exhibit: Drawing | Table, folder: Path, formats: Sequence[str]) -> None:
+def save(exhibit: Drawing | Table, folder: Path, formats: Sequence[str]) -> list[str]:
+    """Gives the names of the files, as the next two functions do."""
     if isinstance(exhibit, Drawing):
-        exhibit.save(folder, formats)
-    else:
-        save_table(exhibit, folder, formats)
+        return exhibit.save(folder, formats)
+    return save_table(exhibit, folder, formats)
 
 
-def save_findings(findings: Sequence[Finding], folder: Path) -> None:
+def save_findings(findings: Sequence[Finding], folder: Path) -> list[str]:
     items = [
         f"- **{escaping.markdown(finding.headline)}** {escaping.markdown(finding.detail)}".strip()
         for finding in findings
     ]
-    write_file(folder / "findings.md", "\n".join(["# Findings", "", *items, ""]).encode())
+    return [
+        write_page(folder, "findings", "md", "\n".join(["# Findings", "", *items, ""]).encode())
+    ]
 
 
-def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> None:
+def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> list[str]:
     """A two-column document of everything, at ACM's widths, to look over and to copy from."""
     lines = [
         r"\documentclass[10pt,twocolumn]{article}",
@@ -115,4 +123,4 @@ def save_proof(exhibits: Sequence[Drawing | Table], folder: Path) -> None:
             rf"\caption{{{escaping.latex(words)}}}\label{{fig:{exhibit.name}}}",
             rf"\end{{{environment}}}",
         ]
-    write_file(folder / "proof.tex", "\n".join([*lines, r"\end{document}", ""]).encode())
+    return [write_page(folder, "proof", "tex", "\n".join([*lines, r"\end{document}", ""]).encode())]

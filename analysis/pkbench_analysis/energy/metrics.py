@@ -16,9 +16,10 @@ TITLES = {
     "leakage_energy_uj": "Leakage energy (µJ)",
     "offchip_energy_uj": "Off-chip energy (µJ)",
     AREA: "Memory area (mm²)",
+    "edp": "Memory energy × time (µJ·ms)",
 }
 # Each may be typed without its unit.
-ALIASES = {key.rpartition("_")[0]: key for key in TITLES}
+ALIASES = {key.rpartition("_")[0]: key for key in TITLES if "_" in key}
 ENERGY_PARTS = ("dynamic_energy_uj", "leakage_energy_uj", "offchip_energy_uj")
 
 _MOST_SHAPES_NAMED = 3
@@ -29,6 +30,9 @@ def value(row: Row, metric: str) -> float | None:
     """None if the row lacks a count, or if the cost of some part of its machine is not known."""
     if _needs_flash(row, metric):
         return None
+    if metric == "edp":
+        energy = value(row, "energy_uj")
+        return None if energy is None else energy * row.value("cycles") / current().clock_mhz / 1e3
     if metric == "energy_uj":
         known = [each for key in ENERGY_PARTS if (each := value(row, key)) is not None]
         return sum(known) if len(known) == len(ENERGY_PARTS) else None
@@ -48,7 +52,7 @@ def value(row: Row, metric: str) -> float | None:
 
 def _needs_flash(row: Row, metric: str) -> bool:
     """A total that left out the flash's own reads would favour the smallest cache."""
-    is_total = metric in ("energy_uj", "offchip_energy_uj")
+    is_total = metric in ("energy_uj", "offchip_energy_uj", "edp")
     return not has_caches(row) or (is_total and not has_l1s(row))
 
 

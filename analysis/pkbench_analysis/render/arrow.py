@@ -7,14 +7,13 @@ from typing import get_args
 import pyarrow
 import pyarrow.parquet
 
-from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.render.export import Page
-from pkbench_analysis.rows.result import Result, sampled
+from pkbench_analysis.rows.result import OF_WHOLE_ROWS, Result, sampled
 
 _TYPES = {int: pyarrow.int64(), float: pyarrow.float64(), str: pyarrow.string()}
 _DERIVED = {
     **dict.fromkeys(("l1", "memory_stall_cycles", "ideal_cycles"), int),
-    **dict.fromkeys(("memory_stall_percent", "slowdown_percent", *energy.TITLES), float),
+    **dict.fromkeys(("memory_stall_percent", "slowdown_percent", "ipc", *OF_WHOLE_ROWS), float),
 }
 # A reader wants groups of many rows, and the writer holds one group in memory.
 _ROWS_PER_GROUP = 20_000

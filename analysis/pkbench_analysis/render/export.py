@@ -53,9 +53,14 @@ def caveats_among(rows: Sequence[Result]) -> Callable[[Result], list[str]]:
 
 
 def noted_pages(
-    rows: Sequence[Result], pages: Iterable[Sequence[Result]], keys: Sequence[str]
+    rows: Sequence[Result],
+    pages: Iterable[Sequence[Result]],
+    keys: Sequence[str],
+    *,
+    states_costs: bool = True,
 ) -> Iterator[Page]:
-    caveats, assumed = caveats_among(rows), assumptions(rows, keys)
+    """With `states_costs`, each row's notes end with what energy and area assume."""
+    caveats, assumed = caveats_among(rows), assumptions(rows, keys) if states_costs else []
     for page in pages:
         kinds = list(map(_NOTED_BY, page))
         distinct = dict(zip(kinds, page, strict=True))

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
+from pkbench_analysis.rows.formulas import Formula
+
 Range = tuple[float, float]
 
 
@@ -26,6 +28,7 @@ class Look:
     height: float | None = None
     x: Sequence[Range] = ()
     y: Sequence[Range] = ()
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
     figures: Mapping[str, "Look"] = field(default_factory=dict)
 
     def of(self, figure: str) -> "Look":

@@ -55,20 +55,19 @@ class Drawing:
     collisions: Sequence[str] = ()
     words: frozenset[str] = frozenset()
 
-    def save(self, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
-        for suffix, content in self.files.items():
-            if suffix in formats:
-                write_page(folder, self.name, suffix, content)
+    def save(self, folder: Path, formats: Sequence[str] = _FORMATS) -> list[str]:
+        """Gives the names of the files."""
+        files = {suffix: content for suffix, content in self.files.items() if suffix in formats}
         # A caption from an earlier run is renewed, or it would state that run's conditions.
         if not self.shows_notes or (folder / f"{self.name}.caption.txt").exists():
-            words = f"{caption(self.title, self.notes)}\n"
-            write_page(folder, self.name, "caption.txt", words.encode())
+            files["caption.txt"] = f"{caption(self.title, self.notes)}\n".encode()
         if self.collisions:
             logging.getLogger("pkbench").warning(
                 "pkbench: in %s, %s; a larger width or height may mend that",
                 self.name,
                 listing(self.collisions, 2),
             )
+        return [write_page(folder, self.name, *each) for each in files.items()]
 
 
 @dataclass(frozen=True)
@@ -214,5 +213,5 @@ def _add_notes(figure: Figure, notes: str) -> None:
         engine.set(rect=(0, strip / height, 1, 1 - strip / height))
 
 
-def save_plot(plot: Plot, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
-    plot.drawn(formats).save(folder)
+def save_plot(plot: Plot, folder: Path, formats: Sequence[str] = _FORMATS) -> list[str]:
+    return plot.drawn(formats).save(folder)

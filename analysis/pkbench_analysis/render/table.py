@@ -193,7 +193,7 @@ def table_bytes(table: Table, suffix: str) -> bytes:
     return {"tex": to_latex, "md": to_markdown}[suffix](table).encode()
 
 
-def save_table(table: Table, folder: Path, formats: Sequence[str] = _FORMATS) -> None:
-    for suffix in _FORMATS:
-        if suffix in formats:
-            write_page(folder, table.name, suffix, table_bytes(table, suffix))
+def save_table(table: Table, folder: Path, formats: Sequence[str] = _FORMATS) -> list[str]:
+    """Gives the names of the files."""
+    wanted = (suffix for suffix in _FORMATS if suffix in formats)
+    return [write_page(folder, table.name, each, table_bytes(table, each)) for each in wanted]

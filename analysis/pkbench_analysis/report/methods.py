@@ -22,11 +22,11 @@ from pkbench_analysis.rows.wording import (
     build_text,
     counted,
     figures_text,
+    in_sentence,
     listing,
 )
 from pkbench_analysis.studies.agreement.errors import kind_of, pair_rows, verdicts
 from pkbench_analysis.studies.agreement.exhibits import KIND_SUFFIXES
-from pkbench_analysis.studies.sweeps.curves import in_sentence
 
 # The quantity with its unit in brackets, the number of points, and the mean and worst error.
 _Error = tuple[str, int, float, float]

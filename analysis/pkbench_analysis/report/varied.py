@@ -5,8 +5,7 @@ from math import prod
 
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import RUN_KEYS, value_order
-from pkbench_analysis.rows.wording import key_title, listing, value_text
-from pkbench_analysis.studies.sweeps.curves import in_sentence
+from pkbench_analysis.rows.wording import in_sentence, key_title, listing, value_text
 
 _MOST_VALUES = 4
 

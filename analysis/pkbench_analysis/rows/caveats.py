@@ -1,13 +1,13 @@
 """What a reader must be told wherever certain rows show."""
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 
 from pkbench_analysis.rows.mechanisms import FILLINGS, prefetch_notes, scratchpad_notes
 from pkbench_analysis.rows.result import PLAIN, PREBUILT, Result, machine_values, sampled
-from pkbench_analysis.rows.versions import Version, changed_workloads
+from pkbench_analysis.rows.seeds import every_run
+from pkbench_analysis.rows.versions import Tool, Version, changed_workloads, tools_of
 from pkbench_analysis.rows.wording import counted, listing, natural_key
 
 STAND_IN_SUITE = "mibench-like"
@@ -65,7 +65,7 @@ def _standing(row: Result) -> tuple[str, ...]:
 
 def caveats(rows: Sequence[Result], most_notes: int | None = _MOST_RUN_NOTES) -> tuple[str, ...]:
     """The rows' own caveats and notes, and a warning if some were measured before a change."""
-    runs = _one_of_each_run(rows)
+    runs = _one_of_each_run(every_run(sampled(rows)))
     present = {text for row in runs for text in _standing(row)}
     notes = [text for text in (PAPER_BUILD, STAND_IN, PGP) if text in present]
     if any(row.region == "whole" and row.tag("kernel") in _HASHING_KERNELS for row in runs):
@@ -108,17 +108,14 @@ def run_notes(
 def stale_warnings(rows: Sequence[Result]) -> list[str]:
     """What differs between the rows although no sweep asked it to."""
     runs = _one_of_each_run(rows)
-    tools: dict[str, set[object]] = defaultdict(set)
+    versions: dict[Tool, set[str]] = defaultdict(set)
     for row in runs:
-        tools[f"the {row.backend} backend"].add(row.backend_version)
-        if row.build != PREBUILT:
-            tools["the compiler" + f" of {row.variant}" * (row.variant != PLAIN)].add(row.compiler)
-        for library, version in json.loads(row.libraries).items():
-            tools[library].add(version)
+        for tool, version in tools_of(row).items():
+            versions[tool].add(version)
+    counts = {tool.name: len(seen) for tool, seen in versions.items() if len(seen) > 1}
     warnings = [
-        f"Rows come from {len(seen)} versions of {tool}; sweep again to renew them."
-        for tool, seen in sorted(tools.items())
-        if len(seen) > 1
+        f"Rows come from {count} versions of {name}; sweep again to renew them."
+        for name, count in sorted(counts.items())
     ]
     warnings += _plugin_warnings([row for row in sampled(rows) if '"source":' in row.machine_json])
     if changed := changed_workloads(runs):

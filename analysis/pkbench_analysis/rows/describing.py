@@ -5,6 +5,7 @@ from typing import Any
 
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import PLAIN, PREBUILT, SIZE_KEYS, Result, Value, sampled
+from pkbench_analysis.rows.seeds import seed_phrase
 from pkbench_analysis.rows.wording import size_text, value_text
 
 _SWEPT_BY_THE_PAPER = (*SIZE_KEYS, "mem_latency")
@@ -28,7 +29,7 @@ def describe(fixed: Mapping[str, Value], rows: Sequence[Result]) -> str:
         "build": lambda value: "Finished binary" if value == PREBUILT else f"Build {value}",
         "variant": lambda value: "" if value == PLAIN else f"variant {value}",
         "region": lambda value: "whole program" if value == "whole" else f"{value} region",
-        "seed": lambda value: f"seed {value}",
+        "seed": lambda value: seed_phrase(sampled(rows), value),
         "machine_name": lambda value: f"machine {value}",
         "icache_bytes": lambda value: f"{size_text(value)} I-cache",
         "dcache_bytes": lambda value: f"{size_text(value)} D-cache",

@@ -11,13 +11,16 @@ from operator import attrgetter
 from typing import Any
 
 from pkbench_analysis.errors import AnalysisError
-from pkbench_analysis.rows.result import Result, flattened, sampled
+from pkbench_analysis.rows.result import PROGRAM_KEYS, Result, flattened, sampled
 from pkbench_analysis.rows.stored import StoredRows
-from pkbench_analysis.rows.versions import Version, changed_workloads, one_version
+from pkbench_analysis.rows.versions import Tool, Version, changed_workloads, one_version, tools_of
 from pkbench_analysis.rows.wording import listing, natural_key
 
 SOURCE = ".source"
 _RUN = attrgetter("workload", "build", "variant", "region", "seed", "backend")
+_TOOLS = attrgetter(
+    "backend", "backend_version", "build", "cflags", "compiler", "libraries", *PROGRAM_KEYS
+)
 _VERSION = attrgetter(*Version._fields)
 
 # The rows that are kept, and the names of what the others had another version of.
@@ -31,17 +34,25 @@ def last_swept(rows: Sequence[Result], vary: Collection[str] = ()) -> Kept:
     return rows, (*programs, *plugins)
 
 
-def last_simulators(rows: Sequence[Result]) -> Kept:
-    """Each workload's rows from one version of each backend.
+def last_tools(rows: Sequence[Result]) -> Kept:
+    """The rows from the last version of the simulator, of each compiler and of each library.
 
+    Otherwise an upgrade between two sweeps would pass for a difference between their workloads.
     It is for the rows of one figure, since an upgrade must not hide whole earlier experiments.
     """
-    if len(set(map(attrgetter("backend_version"), rows))) < 2:
+    if len(set(map(_TOOLS, rows))) < 2:
         return rows, ()
-    by_age = sorted(rows, key=attrgetter("run_id"))
-    last = {(row.workload, row.backend): row.backend_version for row in by_age}
-    kept = [row for row in rows if last[row.workload, row.backend] == row.backend_version]
-    return kept, ("the simulator",) * (len(kept) < len(rows))
+    newest = {_TOOLS(row): row for row in sorted(rows, key=attrgetter("run_id"))}
+    last: dict[Tool, str] = {}
+    kept, outdated = set(), set()
+    for made_by, row in sorted(newest.items(), key=lambda item: -item[1].run_id):
+        tools = tools_of(row)
+        if stale := {tool.name for tool, own in tools.items() if last.get(tool, own) != own}:
+            outdated |= {"the simulator" if name.endswith(" backend") else name for name in stale}
+        else:
+            last |= tools
+            kept.add(made_by)
+    return [row for row in rows if _TOOLS(row) in kept], tuple(sorted(outdated))
 
 
 def left_out_text(outdated: Sequence[str]) -> tuple[str, ...]:
@@ -96,7 +107,7 @@ def _last_plugins(rows: Sequence[Result], vary: Collection[str]) -> Kept:
     edited = [key for key, own in sources.items() if any(r.machine[key] != last[key] for r in own)]
     kept = rows
     if edited:
-        kept = _on_machines(rows, lambda keys: all(keys.get(k) in (None, last[k]) for k in edited))
+        kept = on_machines(rows, lambda keys: all(keys.get(k) in (None, last[k]) for k in edited))
     # Once every point has been swept again, nothing is missing, and so there is nothing to say.
     missed = [key for key in edited if _points_with(rows, key) - _points_with(kept, key)]
     return kept, tuple(f"the plug-in {key.removesuffix(SOURCE)}" for key in missed)
@@ -106,13 +117,14 @@ def _points_with(rows: Sequence[Result], source: str) -> set[tuple[object, ...]]
     """The points that use a plug-in, whatever its version."""
     return {
         (*_RUN(row), *(each for each in row.machine.items() if not each[0].endswith(SOURCE)))
-        for row in _on_machines(rows, lambda keys: source in keys)
+        for row in on_machines(rows, lambda keys: source in keys)
     }
 
 
-def _on_machines(
+def on_machines(
     rows: Sequence[Result], keep: Callable[[Mapping[str, Any]], bool]
 ) -> Sequence[Result]:
+    """It leaves stored rows unread, so `keep` may not look at a machine's sizes or latency."""
     if isinstance(rows, StoredRows):
         return rows.on_machines(lambda machine: keep(flattened(machine.shape)))
     return [row for row in rows if keep(row.machine)]

@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from pkbench_analysis.rows.caveats import ORIGINAL, STAND_IN_SUITE
 from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.seeds import renamed
 from pkbench_analysis.rows.slices import Slice
 from pkbench_analysis.rows.wording import listing
 
@@ -30,7 +31,8 @@ def with_originals(found: Slice) -> Slice:
             return row
         stand_in = stand_ins.get(row.replaces)
         of_mibench = stand_in is None or stand_in.suite == STAND_IN_SUITE
-        return row._replace(
+        return renamed(
+            row,
             workload=row.replaces + ORIGINAL,
             suite=ORIGINALS_SUITE if of_mibench else (stand_in or row).suite,
             family=(stand_in or row).family,

@@ -56,6 +56,7 @@ FROM (
     SELECT
         *,
         1.0 * cycles / instructions AS cpi,
+        1.0 * instructions / cycles AS ipc,
         1000.0 * icache_misses / instructions AS icache_mpki,
         1000.0 * dcache_misses / instructions AS dcache_mpki,
         stall_icache + stall_dcache AS memory_stall_cycles,

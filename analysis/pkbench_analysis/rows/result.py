@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
+from pkbench_analysis.rows.formulas import FormulaKey
 from pkbench_analysis.rows.parts import applies
 
 Value = str | int | float | None
@@ -24,6 +25,8 @@ BOTH_CACHES = ("line_bytes", "replacement")
 PREBUILT = "prebuilt"
 # The variant of a program that nothing has changed.
 PLAIN = "plain"
+# Columns that a user sets to make one program a design of its own, as machine keys do a machine.
+PROGRAM_KEYS = ("variant",)
 
 
 class Result(NamedTuple):
@@ -148,6 +151,26 @@ class Result(NamedTuple):
         return 100 * self.memory_stall_cycles / self.ideal_cycles
 
     @property
+    def ipc(self) -> float:
+        return self.instructions / self.cycles
+
+    @property
+    def prefetch_accuracy(self) -> float | None:
+        return _share(self.useful_prefetches, self.prefetches)
+
+    @property
+    def prefetch_coverage(self) -> float | None:
+        """A cache with no prefetcher has misses that none was asked to cover."""
+        sides = [s for s in ("icache", "dcache") if f"{s}.prefetch" in self.machine]
+        misses = sum(getattr(self, f"{side}_misses") for side in sides)
+        return _share(self.useful_prefetches, (self.useful_prefetches or 0) + misses)
+
+    @property
+    def prefetch_timeliness(self) -> float | None:
+        late = _share(self.late_prefetches, self.useful_prefetches)
+        return None if late is None else 1 - late
+
+    @property
     def l1(self) -> int | None:
         """The size of each cache, where the two are equal."""
         return self.icache_bytes if self.icache_bytes == self.dcache_bytes else None
@@ -171,6 +194,8 @@ class Result(NamedTuple):
         `line_bytes` and `replacement` are here the keys of `l1`, which a sweep sets and a figure
         plots. The attributes are the columns, which are None where the two L1s differ.
         """
+        if isinstance(key, FormulaKey):
+            return key.computed(self.value)
         if key.startswith("tags."):
             return self.tag(key.removeprefix("tags."))
         if key.startswith(PLUGIN_COUNTER):
@@ -186,7 +211,14 @@ class Result(NamedTuple):
 
 
 _OF_STALLS = ("memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
-DERIVED = ("l1", "memory_stall_cycles", "ideal_cycles", "memory_stall_percent", "slowdown_percent")
+DERIVED = ("l1", *_OF_STALLS, "ipc")
+OF_PREFETCHES = ("prefetch_accuracy", "prefetch_coverage", "prefetch_timeliness")
+# These need a run's machine as well as its counts, so no query gives them.
+OF_WHOLE_ROWS = (*OF_PREFETCHES, *energy.TITLES)
+
+
+def _share(part: int | None, whole: int | None) -> float | None:
+    return part / whole if part is not None and whole else None
 
 
 class Sampled(Sequence[Result]):

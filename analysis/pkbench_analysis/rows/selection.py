@@ -16,6 +16,7 @@ from pkbench_analysis.rows.patterns import split_patterns
 from pkbench_analysis.rows.result import (
     BOTH_CACHES,
     DERIVED,
+    OF_WHOLE_ROWS,
     Result,
     Value,
     machine_values,
@@ -104,7 +105,7 @@ def canonical_key(typed: str) -> str:
 def resolve_key(typed: str, rows: Sequence[Result]) -> str:
     """The canonical key, which these rows must have."""
     key = canonical_key(typed)
-    known = {*Result._fields, *DERIVED, *energy.TITLES, *MACHINE_KEYS, *machine_values(rows)}
+    known = {*Result._fields, *DERIVED, *OF_WHOLE_ROWS, *MACHINE_KEYS, *machine_values(rows)}
     known.update(plugin_counter_keys(rows))
     if key.startswith("tags."):
         return key

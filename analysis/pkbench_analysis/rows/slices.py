@@ -11,14 +11,14 @@ from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.describing import USUAL_MACHINE as USUAL_MACHINE
 from pkbench_analysis.rows.describing import describe as describe
-from pkbench_analysis.rows.last_swept import blaming, last_simulators, last_swept, left_out_text
-from pkbench_analysis.rows.result import PLAIN, PREBUILT, Result, Value, sampled
-from pkbench_analysis.rows.seeds import seed_notes
+from pkbench_analysis.rows.last_swept import blaming, last_swept, last_tools, left_out_text
+from pkbench_analysis.rows.result import PLAIN, PREBUILT, PROGRAM_KEYS, Result, Value, sampled
+from pkbench_analysis.rows.seeds import seed_notes, with_other_seeds
 from pkbench_analysis.rows.sharing import Groups, share_finished_binaries, share_indifferent_rows
 from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import counted, listing, natural_key, value_text
 
-RUN_KEYS = ("backend", "region", "build", "variant", "seed")
+RUN_KEYS = ("backend", "region", "build", *PROGRAM_KEYS, "seed")
 # Where the rows offer a choice, these values win, the earlier keys first.
 DEFAULTS: Mapping[str, Value] = {
     "variant": PLAIN,
@@ -33,6 +33,11 @@ DEFAULTS: Mapping[str, Value] = {
     "icache_bytes": 32768,
     "dcache_bytes": 32768,
 }
+# What a run shares with the same run under another seed.
+_BUT_FOR_SEED = attrgetter(
+    *(key for key in RUN_KEYS if key != "seed"),
+    *("workload", "backend_version", "elf_sha256", "machine_json"),
+)
 _FAMILIES = ("classic", "binary-field", "prime-field", "symmetric", "hash", "pgp")
 _SUITES = ("public-key", "MiBench", "mibench-like")
 
@@ -121,7 +126,7 @@ def _split(rows: Sequence[Result], vary: Collection[str]) -> list[Slice]:
     return [
         Slice(tuple(kept), dict(key) | {"machine_name": _usual_name(kept)}, outdated=outdated)
         for key, group in groups.items()
-        for kept, outdated in [last_simulators(group)]
+        for kept, outdated in [last_tools(group)]
     ]
 
 
@@ -140,8 +145,8 @@ def one_slice(
 ) -> Slice:
     """The `usable` slice nearest to `prefer` and the defaults, then the fullest, then the newest.
 
-    A plug-in's parameters have defaults too. Raises Unsupported, saying that it `needs` something,
-    if there is none.
+    A plug-in's parameters have defaults too. Unless the seed is to vary, each row is the mean of
+    its point's seeds. Raises Unsupported, saying that it `needs` something, if there is no slice.
     """
     wanted = {**DEFAULTS, **(prefer or {})}
 
@@ -159,10 +164,25 @@ def one_slice(
         if best and all(best.fixed.get(key) == wanted[key] for key in matched):
             unread = _split(sampled(rows), vary) if matched else []
             outdated += best.outdated
-            left_out = (*left_out_text(outdated), *_left_out(best, [*every, *unread]))
-            return Slice(best.rows, best.fixed, left_out, outdated)
+            means, offered = best.rows, [*every, *unread]
+            if "seed" not in vary and len({found.fixed["seed"] for found in every}) > 1:
+                means = with_other_seeds(best.rows, likely, _BUT_FOR_SEED)
+                offered = _past_seeds_of(best, offered)
+            left_out = (*left_out_text(outdated), *_left_out(best, offered))
+            return Slice(means, best.fixed, left_out, outdated)
     with blaming([*outdated, *{name for found in every for name in found.outdated}]):
         raise Unsupported(f"needs {needs}")
+
+
+def _past_seeds_of(best: Slice, offered: Sequence[Slice]) -> list[Slice]:
+    """Another seed counts as left out only where it has points that the best slice lacks."""
+    points, seed = set(map(_BUT_FOR_SEED, best.rows)), {"seed": best.fixed["seed"]}
+    return [
+        found
+        if {**found.fixed, **seed} == best.fixed and set(map(_BUT_FOR_SEED, found.rows)) - points
+        else replace(found, fixed={**found.fixed, **seed})
+        for found in offered
+    ]
 
 
 def _machines(found: Slice) -> Collection[Result]:
@@ -195,8 +215,8 @@ def _likeliest_first(
 
 
 def _matching(rows: StoredRows, key: str, value: Value) -> StoredRows:
-    if key == "machine_name":
-        # Equal machines of other names are part of the same slice.
+    if key in ("machine_name", "seed"):
+        # Equal machines of other names are part of the same slice, and other seeds of its means.
         return rows
     if key in RUN_KEYS:
         return rows.of_programs(lambda row: row.value(key) in (value, PREBUILT))

@@ -9,9 +9,15 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
-from pkbench_analysis.energy import metrics as energy
 from pkbench_analysis.rows.connection import connect
-from pkbench_analysis.rows.result import DERIVED, PLUGIN_COUNTER, Result, Sampled, Value
+from pkbench_analysis.rows.result import (
+    DERIVED,
+    OF_WHOLE_ROWS,
+    PLUGIN_COUNTER,
+    Result,
+    Sampled,
+    Value,
+)
 from pkbench_analysis.rows.runs import Runs
 from pkbench_analysis.rows.survey import Outline, Series, survey
 
@@ -128,7 +134,7 @@ class StoredRows(Sampled):
                     yield dict.fromkeys(each.machines, each.sample.value(key))
                 elif of_machine:
                     yield {row: of_machine(row) for row in each.machines}
-                elif key in energy.TITLES:
+                elif key in OF_WHOLE_ROWS:
                     own = self.runs.read(self.run_ids([(each, row) for row in each.machines]))
                     yield {m: run.value(key) for m, run in zip(each.machines, own, strict=True)}
                 else:
@@ -143,7 +149,7 @@ class StoredRows(Sampled):
             return lambda row: self.outlines[row].value(key)
         if key in self.runs.columns["machines"]:
             return self.runs.machine_column(key).__getitem__
-        if key in (*Result._fields, *DERIVED, *energy.TITLES) or key.startswith(PLUGIN_COUNTER):
+        if key in (*Result._fields, *DERIVED, *OF_WHOLE_ROWS) or key.startswith(PLUGIN_COUNTER):
             return None
         return lambda row: self.outlines[row].value(key)
 

@@ -1,5 +1,6 @@
-"""Whether rows that bear one workload's name measure one version of it."""
+"""Whether rows measure one version of a workload, and were made by one version of each tool."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,7 +8,7 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
-from pkbench_analysis.rows.result import PREBUILT, Result
+from pkbench_analysis.rows.result import PREBUILT, PROGRAM_KEYS, Result
 
 
 class Version(NamedTuple):
@@ -24,6 +25,27 @@ class Version(NamedTuple):
     env: str | None
     source_sha256: str | None
     variant: str
+
+
+class Tool(NamedTuple):
+    """Rows that agree on `scope` are comparable only if one version of the tool made them."""
+
+    name: str
+    scope: tuple[object, ...] = ()
+
+
+def tools_of(row: Result) -> dict[Tool, str]:
+    """The version of each tool and library behind a row.
+
+    Another core may need another compiler, and a program's variant may be meant to try one. A
+    finished binary is the user's own, however it was built.
+    """
+    tools = {Tool(f"the {row.backend} backend"): row.backend_version}
+    chosen = tuple(map(row.value, PROGRAM_KEYS))
+    if row.build != PREBUILT:
+        for scope in ((_core(row.cflags), row.build), row.compiler.partition(" ")[0]):
+            tools[Tool("the compiler", (scope, *chosen))] = row.compiler
+    return tools | {Tool(name, chosen): each for name, each in json.loads(row.libraries).items()}
 
 
 def changed_workloads(rows: Iterable[Result]) -> list[str]:
@@ -57,4 +79,4 @@ def _determines(pairs: Iterable[tuple[object, object]]) -> bool:
 @cache
 def _core(cflags: str) -> tuple[str, ...]:
     """Each core runs a binary of its own, under the same build's name."""
-    return tuple(re.findall(r"-mcpu=\S+", cflags)[:1])
+    return tuple(re.findall(r"-m(?:cpu|arch|tune)=\S+", cflags))

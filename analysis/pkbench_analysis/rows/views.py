@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.rows.originals import with_originals
 from pkbench_analysis.rows.result import SIZE_KEYS, Result, machine_values, sampled
+from pkbench_analysis.rows.seeds import averaged_again, runs_of, with_other_seeds
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import size_text
@@ -53,9 +55,15 @@ def any_machine(rows: Sequence[Result]) -> Slice:
     """One row of each workload, for the counts that no machine value changes."""
     # Another core runs another binary.
     vary = machine_values(rows).keys() - {"core.model"}
-    found = with_originals(one_by_one(rows, lambda own: one_slice(sampled(own), vary)))
-    newest = (max(own, key=lambda row: row.run_id) for own in found.by_workload.values())
-    return replace(found, rows=tuple(newest))
+    found = one_by_one(rows, lambda own: one_slice(sampled(own), vary))
+    newest = [
+        runs_of(max(own, key=lambda row: row.run_id))[0] for own in found.by_workload.values()
+    ]
+    program = attrgetter(
+        "workload", "build", "variant", "region", "backend", "backend_version", "elf_sha256"
+    )
+    found = with_originals(replace(found, rows=with_other_seeds(newest, sampled(rows), program)))
+    return replace(found, rows=tuple(found.workloads))
 
 
 def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple[Slice, Slice]:
@@ -69,7 +77,7 @@ def at_small_caches(rows: Sequence[Result], vary: Collection[str] = ()) -> tuple
     chosen = max(have, key=lambda pair: (pair == SMALL_CACHES, have[pair], -sum(pair), pair))
     small = narrowed(whole, lambda row: caches(row) == chosen)
     sizes = dict(zip(SIZE_KEYS, chosen, strict=True)) if chosen != NO_CACHES else {}
-    return whole, replace(small, fixed={**whole.fixed, **sizes})
+    return whole, replace(small, rows=averaged_again(small.rows), fixed={**whole.fixed, **sizes})
 
 
 def _small_if_complete(rows: Sequence[Result]) -> Sequence[Result]:

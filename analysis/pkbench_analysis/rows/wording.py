@@ -12,6 +12,10 @@ _TITLES = {key: each.title for key, each in DECLARATIONS.items()} | {
     **energy.TITLES,
     "l1": "Cache size",
     "cpi": "Cycles per instruction",
+    "ipc": "Instructions per cycle",
+    "prefetch_accuracy": "Prefetch accuracy",
+    "prefetch_coverage": "Prefetch coverage",
+    "prefetch_timeliness": "Prefetch timeliness",
     "icache_mpki": "I-misses per 1000 instructions",
     "dcache_mpki": "D-misses per 1000 instructions",
     "memory_stall_percent": "Memory stalls (% of cycles)",
@@ -45,6 +49,10 @@ def value_text(key: str, value: Value) -> str:
 def key_title(key: str) -> str:
     """An axis label for a column or machine key. The names of the rest hold their unit."""
     return _TITLES.get(key, key.capitalize() if key.isalpha() else key)
+
+
+def in_sentence(title: str) -> str:
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
 
 
 def scaled_title(key: str, unit: str) -> str:

@@ -143,11 +143,9 @@ def test_our_counts_stand_beside_the_published_ones():
 
 def test_findings_on_another_machine_or_on_stale_rows_say_so():
     rows = [
-        row._replace(
-            machine_json=row.machine_json.replace("fifo", "lru"), backend_version=row.workload[0]
-        )
+        row._replace(machine_json=row.machine_json.replace("fifo", "lru"), run_id=1)
         for row in as_the_paper_says("O2")
     ]
-    findings, _, _ = judged(rows)
+    findings, _, _ = judged([*rows, rows[0]._replace(backend_version="0", run_id=0)])
     assert "ec-dh.b163 stalls" in findings[-1].headline
-    assert all("LRU" in each.detail and "sweep again" in each.detail for each in findings)
+    assert all("LRU" in each.detail and "of the simulator" in each.detail for each in findings)

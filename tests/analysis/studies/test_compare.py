@@ -215,7 +215,8 @@ def test_no_ratio_is_taken_across_two_versions(changed, what):
     rows = [timed("a", 1000, run_id=1), timed("a", 500, L2, run_id=2, **changed)]
     with pytest.raises(AnalysisError, match=f"another version of {what}; sweep"):
         compared(rows, "l2.bytes=0")
-    found = compared([*rows, timed("b", 1000), timed("b", 250, L2)], "l2.bytes=0")
+    others = [timed("b", 1000, **changed), timed("b", 250, L2, **changed)]
+    found = compared([*rows, *others], "l2.bytes=0")
     assert {name for name, _ in ratios(found)} == {"b", "geomean"}
     assert f"another version of {what} are left out" in " ".join(found.notes())
 

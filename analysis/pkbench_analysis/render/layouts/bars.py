@@ -1,6 +1,7 @@
 """The layout of figures with one upright bar for each workload."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 
 from matplotlib.axes import Axes
@@ -12,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.pages import group_title, own_colour, own_group
 from pkbench_analysis.render.layouts.stacks import spans
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
@@ -23,6 +25,7 @@ from pkbench_analysis.render.style import (
     width_inches,
 )
 from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.seeds import mean_of, spread_of
 from pkbench_analysis.rows.wording import short_number
 
 BARS_PER_PAGE = 56
@@ -103,12 +106,14 @@ class WorkloadBars:
         top = highest * (1.24 if totals else 1.04) or 1
         axes.set_ylim(1.1 * lowest, top)
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
+        total_of = partial(_total, layers)
         for place, name in placed:
-            total = sum(measure(rows[name]) for measure in layers.values()) if name in rows else 0
+            total = mean_of(rows[name], total_of) if name in rows else 0
+            spread = spread_of(rows.get(name), total_of)
             if totals or name not in rows:
                 axes.text(
                     place,
-                    total + 0.025 * top,
+                    (spread.most if spread else total) + 0.025 * top,
                     short_number(total) if name in rows else "missing",
                     rotation=self._turn,
                     ha="center",
@@ -117,6 +122,10 @@ class WorkloadBars:
                     style="normal" if name in rows else "italic",
                     in_layout=False,
                 )
+
+
+def _total(layers: Mapping[int, Callable[[Result], float]], row: Result) -> float:
+    return sum(measure(row) for measure in layers.values())
 
 
 def draw_stacks(
@@ -131,7 +140,7 @@ def draw_stacks(
     A layer is one path, which draws many times faster than `Axes.bar`'s patch for each bar.
     A bar of one layer may have its workload's colour.
     """
-    stacks = [spans([measure(row) for measure in layers.values()]) for _, row in placed]
+    stacks = [spans([mean_of(row, measure) for measure in layers.values()]) for _, row in placed]
     for level, fill in enumerate(layers):
         boxes: dict[str | None, list[Path]] = {}
         for (place, row), stack in zip(placed, stacks, strict=True):
@@ -146,7 +155,10 @@ def draw_stacks(
             layer = PathPatch(Path.make_compound_path(*own), snap=False, **look)
             axes.add_artist(layer).set_in_layout(False)
             axes.update_datalim(layer.get_path().vertices)
+    spreads = [(place, spread_of(row, partial(_total, layers))) for place, row in placed]
+    draw_whiskers(axes, spreads, upright=upright)
     ends = [0, *(end for stack in stacks for _, end in stack)]
+    ends += [spread.most for _, spread in spreads if spread]
     return min(ends), max(ends)
 
 

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 
-from pkbench_analysis.energy.metrics import assumptions
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.axes import metric_axis, swept_axis
 from pkbench_analysis.render.layouts.pages import (
@@ -21,6 +20,7 @@ from pkbench_analysis.render.layouts.pages import (
     own_group,
     pages,
 )
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import (
@@ -33,7 +33,9 @@ from pkbench_analysis.render.style import (
     text_points,
     width_inches,
 )
+from pkbench_analysis.rows.metrics import metric_notes
 from pkbench_analysis.rows.result import MISS_RATES, Result, Value, values_of
+from pkbench_analysis.rows.seeds import SpreadColumns, spread_of
 from pkbench_analysis.rows.slices import Slice, value_order
 from pkbench_analysis.rows.views import page_notes
 
@@ -80,21 +82,24 @@ def curve_plots(
     scales = ["Each metric has its own scale."] * (not is_shared)
     for page in pages(groups, across * (_BANDS_PER_PAGE - long_labels), one_scale=True):
         shown = [row for group in page.items for row in group.workloads]
+        points = [(row, x, point) for row in shown for x, point in series[row.workload].items()]
+        spreads = SpreadColumns((point for *_, point in points), metrics)
         table = [
-            [row.workload, row.suite, x, *values_of(point, metrics)]
-            for row in shown
-            for x, point in series[row.workload].items()
+            [row.workload, row.suite, x, *values_of(point, metrics), *spreads.cells(point)]
+            for row, x, point in points
         ]
-        gaps = ["A point that is not drawn is missing, not zero."] * any(None in r for r in table)
+        has_gap = any(None in line[: 3 + len(metrics)] for line in table)
+        gaps = ["A point that is not drawn is missing, not zero."] * has_gap
         yield Plot(
             name + page.suffix,
             title,
             _draw(page.items, series, key, heights, across),
-            ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics],
+            ["workload", "suite", "l1_bytes" if key == "l1" else key, *metrics, *spreads.header],
             table,
             (
                 *page_notes(found, shown),
-                *assumptions(found.rows, metrics),
+                *metric_notes(found.rows, metrics),
+                *spreads.notes,
                 *gaps,
                 *scales,
                 *page.notes,
@@ -116,7 +121,7 @@ def _series(found: Slice, key: str) -> Series:
 
 def _scales(series: Series, metrics: Sequence[str]) -> Scales:
     """A metric has one scale on every page. The two miss rates share it if both stay readable."""
-    own = {metric: [_heights(line, metric) for line in series.values()] for metric in metrics}
+    own = {metric: [_reach(line, metric) for line in series.values()] for metric in metrics}
     if set(metrics) == set(MISS_RATES):
         tops = [
             max(y for line in lines for y in line if not math.isnan(y)) for lines in own.values()
@@ -233,6 +238,12 @@ def _heights(line: Mapping[Value, Result | None], metric: str) -> list[float]:
     return [value if isinstance(value, int | float) else math.nan for value in values]
 
 
+def _reach(line: Mapping[Value, Result | None], metric: str) -> list[float]:
+    """The heights of a line's points and of their whiskers' ends."""
+    spreads = filter(None, (spread_of(point, metric) for point in line.values()))
+    return [*_heights(line, metric), *(end for spread in spreads for end in spread)]
+
+
 def _draw_lines(
     axes: Axes,
     lines: Sequence[Mapping[Value, Result | None]],
@@ -251,6 +262,10 @@ def _draw_lines(
         step = math.ceil(len(line) / _MOST_MARKERS) if math.isfinite(sum(heights)) else 1
         across = [places[x] + shift for x in line]
         axes.plot(across, heights, clip_on=False, markevery=(index % step, step), **look)
+        spreads = [spread_of(point, metric) for point in line.values()]
+        draw_whiskers(
+            axes, zip(across, spreads, strict=True), divisor=divisor, colour=look["color"]
+        )
     if unordered:
         axes.set_xticks([place + 0.5 for place in places.values()][:-1], minor=True)
         axes.tick_params(axis="x", which="both", length=0)

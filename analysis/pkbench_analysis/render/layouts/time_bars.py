@@ -24,6 +24,7 @@ from pkbench_analysis.render.style import (
     width_inches,
 )
 from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.seeds import runs_of
 from pkbench_analysis.rows.wording import count_unit, figures_text
 
 _ROWS_PER_STACK = 34
@@ -44,7 +45,7 @@ class _Block:
     def longest(self, points: Points) -> list[int]:
         return [
             max(
-                (own[row.workload].cycles for row in self.workloads if row.workload in own),
+                (_longest(own[row.workload]) for row in self.workloads if row.workload in own),
                 default=0,
             )
             for own in points.values()
@@ -53,6 +54,10 @@ class _Block:
     def places(self) -> list[float]:
         steps = (1 + 0.5 * (group_title(a) != group_title(b)) for a, b in pairwise(self.workloads))
         return list(accumulate(steps, initial=0.0))
+
+
+def _longest(row: Result) -> int:
+    return max(run.cycles for run in runs_of(row))
 
 
 def _stacks_of_blocks(workloads: Sequence[Result]) -> list[list[_Block]]:
@@ -163,7 +168,7 @@ def _draw_times(
         total = row.cycles / divisor if row else 0
         axes.annotate(
             figures_text(total, 2) if row else "missing",
-            (total, place),
+            (_longest(row) / divisor if row else 0, place),
             (2, -0.5),
             textcoords="offset points",
             va="center",

@@ -1,82 +1,124 @@
 """One metric of each workload on each design, over its value on the baseline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 
-from pkbench_analysis.energy.metrics import AREA, assumptions, why_missing
-from pkbench_analysis.energy.unknown import changes_unpriced_area
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.layouts.pages import arranged
-from pkbench_analysis.render.look import current
-from pkbench_analysis.rows.caveats import caveats
-from pkbench_analysis.rows.describing import describe
-from pkbench_analysis.rows.last_swept import blaming, last_swept
-from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, Value, plugin_counter_keys
-from pkbench_analysis.rows.seeds import seed_notes
-from pkbench_analysis.rows.selection import Condition, canonical_key, resolve_key
-from pkbench_analysis.rows.slices import Slice, value_order
-from pkbench_analysis.rows.wording import counted, key_title, listing
-from pkbench_analysis.studies.compare import naming
-from pkbench_analysis.studies.compare.matching import match
+from pkbench_analysis.rows.metrics import SPEEDUP
+from pkbench_analysis.rows.result import OF_PREFETCHES, Result, Value
+from pkbench_analysis.rows.seeds import Spread, has_spread
+from pkbench_analysis.rows.selection import Condition
+from pkbench_analysis.rows.slices import Slice
+from pkbench_analysis.rows.wording import counted, listing
+from pkbench_analysis.studies.compare.lineup import Design, Lineup, Measured, line_up, metric_of
 
 MEAN = "geomean"
-COLUMNS = ("workload", "design", "ratio")
 _MOST_NAMED = 12
+_PAIRED = "A workload's ratio is the geometric mean of its seeds' ratios."
+_TOTALS = "Where a seed's value is not above zero, it is the ratio of the totals."
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
-    """`name` is its settings, and `title` says them in words. `rows` are by workload."""
+@dataclass(frozen=True)
+class Seeded:
+    """A number, and what it was under each seed. No seed is given where they measure no spread."""
 
-    name: str
-    title: str
-    rows: Mapping[str, Result]
-    has_namesake: bool = False
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """Those by which a look file may know it. A machine's own name will do, if unique."""
-        row = next(iter(self.rows.values()))
-        filed = (f"machine={row.machine_name}", row.machine_name)
-        is_filed = f"{self.name} ".startswith(f"{filed[0]} ") and not self.has_namesake
-        return (self.name, self.title, *filed * is_filed)
+    mean: float
+    by_seed: Mapping[int, float]
 
     @property
-    def label(self) -> str:
-        return next(filter(None, map(current().label, self.names)), self.title)
+    def spread(self) -> Spread | None:
+        if not self.by_seed:
+            return None
+        values = [self.mean, *self.by_seed.values()]
+        return Spread(min(values), self.mean, max(values))
+
+
+def over_workloads(each: Sequence[Seeded], summary: Callable[[list[float]], float]) -> Seeded:
+    """A workload that lacks a seed counts under it with its own mean."""
+
+    def summed_up(values: list[float]) -> float:
+        # A mean of equal values, such as a machine's area, must not gain a rounding error.
+        return values[0] if len(set(values)) == 1 else summary(values)
+
+    seeds = sorted({seed for own in each for seed in own.by_seed})
+    return Seeded(
+        summed_up([own.mean for own in each]),
+        {seed: summed_up([own.by_seed.get(seed, own.mean) for own in each]) for seed in seeds},
+    )
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`values` are by design and workload. They and `assumed` are of one table of energy."""
+    lineup: Lineup
+    measured: Measured
 
-    metric: str
-    baseline: Design
-    designs: Sequence[Design]
-    found: Slice
-    values: Mapping[tuple[Design, str], Value]
-    assumed: Sequence[str]
+    @property
+    def metric(self) -> str:
+        return self.measured.metric
+
+    @property
+    def found(self) -> Slice:
+        return self.lineup.found
+
+    @property
+    def designs(self) -> Sequence[Design]:
+        return self.lineup.designs
+
+    @property
+    def arranged(self) -> list[Design]:
+        return self.lineup.everyone[len(self.lineup.baselines) :]
+
+    @property
+    def metric_title(self) -> str:
+        return self.lineup.title_of(self.metric)
+
+    @property
+    def value_key(self) -> str:
+        """What `value` gives."""
+        return "cycles" if self.metric == SPEEDUP else self.metric
+
+    def seeded_value(self, design: Design, workload: str) -> Seeded | None:
+        if not (own := self.measured.values.get((design, workload))):
+            return None
+        first, *others = set(own.values())
+        mean = fmean(own.values()) if others else first
+        return Seeded(mean, own if has_spread(design.rows[workload]) else {})
 
     def value(self, design: Design, workload: str) -> float | None:
-        value = self.values.get((design, workload))
-        return value if isinstance(value, int | float) else None
+        own = self.seeded_value(design, workload)
+        return own.mean if own else None
+
+    def _paired(self, design: Design, workload: str) -> Seeded | None:
+        """There is none where a value is missing or negative, or the divisor is zero."""
+        base = self.lineup.baselines[design.at]
+        above, below = (self.measured.values.get((each, workload)) for each in (design, base))
+        if self.metric == SPEEDUP:
+            above, below = below, above
+        if not above or not below or sum(above.values()) < 0 or sum(below.values()) <= 0:
+            return None
+        # Every point of a workload has the same seeds, in the same order.
+        pairs = dict(zip(above, zip(above.values(), below.values(), strict=True), strict=True))
+        if len(pairs) == 1 or min(map(min, pairs.values())) <= 0:
+            return Seeded(sum(above.values()) / sum(below.values()), {})
+        ratios = {seed: top / bottom for seed, (top, bottom) in pairs.items()}
+        first, *others = set(ratios.values())
+        mean = geometric_mean(ratios.values()) if others else first
+        return Seeded(mean, ratios if has_spread(design.rows[workload]) else {})
+
+    @cached_property
+    def paired(self) -> Mapping[Design, Mapping[str, Seeded]]:
+        """The ratios, by workload."""
+        return {
+            design: {n: own for n in self.found.by_workload if (own := self._paired(design, n))}
+            for design in self.designs
+        }
 
     @cached_property
     def ratios(self) -> Mapping[Design, Mapping[str, float]]:
-        """By workload. There is none where a value is missing or negative, or a base is zero."""
-        bases = {name: self.value(self.baseline, name) for name in self.found.by_workload}
-        return {
-            design: {
-                name: value / base
-                for name, base in bases.items()
-                if base
-                and (value := self.value(design, name)) is not None
-                and min(base, value) >= 0
-            }
-            for design in self.designs
-        }
+        return {d: {n: each.mean for n, each in own.items()} for d, own in self.paired.items()}
 
     @property
     def workloads(self) -> list[Result]:
@@ -84,53 +126,52 @@ class Comparison:
         names = {name for own in self.ratios.values() for name in own}
         return arranged([row for row in self.found.workloads if row.workload in names])
 
-    @property
-    def arranged(self) -> list[Design]:
-        return sorted(self.designs, key=lambda each: current().rank(*each.names))
-
     @cached_property
     def averaged(self) -> Sequence[str]:
         """The workloads of every design's mean. A design with no ratio at all has no say."""
         measured = [own for own in self.ratios.values() if own]
         return [n for n in self.found.by_workload if all(own.get(n, 0) > 0 for own in measured)]
 
+    def seeded_mean(self, design: Design) -> Seeded | None:
+        own = self.paired[design]
+        if not own or not self.averaged:
+            return None
+        return over_workloads([own[name] for name in self.averaged], geometric_mean)
+
     def mean(self, design: Design) -> float | None:
-        own = self.ratios[design]
-        return geometric_mean(own[n] for n in self.averaged) if own and self.averaged else None
+        own = self.seeded_mean(design)
+        return own.mean if own else None
 
-    def records(self) -> Iterator[tuple[str, str, float | None]]:
+    @cached_property
+    def has_spread(self) -> bool:
+        return any(map(has_spread, self.found.rows))
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of compare.csv."""
+        return ["workload", "design", "ratio", *self.place_heading]
+
+    @property
+    def place_heading(self) -> list[str]:
+        return [self.lineup.against.heading] * bool(self.lineup.against.key)
+
+    def place(self, design: Design) -> list[Value]:
+        """The cell under `place_heading`, if there is one."""
+        return [design.at] * bool(self.lineup.against.key)
+
+    def records(self) -> Iterator[tuple[Value, ...]]:
         """The rows of compare.csv."""
+        designs = self.arranged
         for row in self.workloads:
-            name = f"{MEAN} (a workload)" if row.workload == MEAN else row.workload
-            for design in self.arranged:
+            for design in designs:
                 if (ratio := self.ratios[design].get(row.workload)) is not None:
-                    yield name, design.name, ratio
-        for design in self.arranged:
-            yield MEAN, design.name, self.mean(design)
+                    yield listed_name(row.workload), design.name, ratio, *self.place(design)
+        for design in designs:
+            yield MEAN, design.name, self.mean(design), *self.place(design)
 
-    @property
-    def metric_title(self) -> str:
-        if self.metric == "cycles" and self.clocks_may_differ:
-            return "Cycles"
-        return key_title(self.metric).removeprefix(PLUGIN_COUNTER)
-
-    @property
-    def clocks_may_differ(self) -> bool:
-        """No machine states its clock, so on another chip more cycles may take less time."""
-        return len({row.machine_name for row in self.found.rows}) > 1
-
-    @property
+    @cached_property
     def conditions(self) -> tuple[str, ...]:
-        shown = {row.workload for row in self.workloads}
-        rows = [row for row in self.found.rows if row.workload in shown]
-        baseline = describe(self.found.fixed, list(self.baseline.rows.values()))
-        return (
-            f"Baseline: {baseline[:1].lower()}{baseline[1:]}",
-            *["Cycles are compared, whatever each machine's clock."] * self.clocks_may_differ,
-            *caveats(rows),
-            *seed_notes(rows),
-            *self.found.version_notes,
-        )
+        return self.lineup.conditions([row.workload for row in self.workloads])
 
     def notes(self, most_named: int = _MOST_NAMED) -> tuple[str, ...]:
         """The conditions, and which workloads the means leave out and why."""
@@ -139,73 +180,57 @@ class Comparison:
             if name not in self.averaged:
                 reasons.setdefault(self._why_left_out(name), []).append(name)
         left = "; ".join(f"{listing(own, most_named)} ({why})" for why, own in reasons.items())
-        notes = [*self.conditions, *self.assumed]
+        notes = [*self.conditions, *self.measured.notes]
+        if self.has_spread:
+            repeated = (own for own in self.measured.values.values() if len(own) > 1)
+            notes += [_PAIRED, *[_TOTALS] * any(min(own.values()) <= 0 for own in repeated)]
         if self.averaged:
             notes.append(f"The geometric mean is of {counted(len(self.averaged), 'workload')}.")
         else:
             notes.append("No workload has a ratio on every design, so there is no mean.")
         if left:
             notes.append(f"Left out of every design's mean: {left}.")
-        if blank := [each.label for each in self.designs if not self.ratios[each]]:
+        if blank := [self.lineup.label_of(d) for d in self.designs if not self.ratios[d]]:
             notes.append(f"No ratio of {self.metric} for {listing(blank, most_named, 'or')}.")
         return tuple(notes)
 
     def _why_left_out(self, name: str) -> str:
-        measured = [self.baseline, *(each for each in self.designs if self.ratios[each])]
+        measured = [*self.lineup.baselines.values(), *(d for d in self.designs if self.ratios[d])]
         for fault, faulty in (
             ("no point", [each for each in measured if name not in each.rows]),
             ("no value", [each for each in measured if self.value(each, name) is None]),
             ("zero", [each for each in measured if self.value(each, name) == 0]),
         ):
             if faulty:
-                labels = ["the baseline" if d is self.baseline else d.label for d in faulty]
-                return f"{fault} on {listing(labels, 2)}"
+                return f"{fault} on {listing(list(map(self.lineup.label_of, faulty)), 2)}"
         return "a negative value"
 
 
+def listed_name(workload: str) -> str:
+    return f"{MEAN} (a workload)" if workload == MEAN else workload
+
+
 def compare(
-    rows: Sequence[Result], baseline: Sequence[Condition], metric: str = "cycles"
+    rows: Sequence[Result],
+    baseline: Sequence[Condition] | None,
+    metric: str = "cycles",
+    against: str | None = None,
 ) -> Comparison:
     """Raises Unsupported if the rows hold nothing to set against the baseline."""
-    counters = {key.removeprefix(PLUGIN_COUNTER).lower(): key for key in plugin_counter_keys(rows)}
-    metric = counters.get(metric.strip().lower()) or resolve_key(metric, rows)
-    # Every machine key may differ between designs, but a plug-in's version only if it is named.
-    rows, outdated = last_swept(rows, [canonical_key(each.key) for each in baseline])
-    with blaming(outdated):
-        matched = match(rows, baseline)
-    compared = matched.found.also_without(outdated)
-    base, *samples = (next(iter(own.values())) for own in (matched.baseline, *matched.designs))
-    changes = naming.changes(base, samples, matched.run_keys)
-    keys = list(dict.fromkeys(key for own in sorted(changes, key=sorted) for key in own))
-
-    def place(own: naming.Changes) -> tuple[object, ...]:
-        return (len(own), sorted(map(keys.index, own)), [*map(value_order, own.values())])
-
-    ordered = sorted(zip(changes, matched.designs, strict=True), key=lambda pair: place(pair[0]))
-    names = [own.get("machine_name") for own in changes]
-    designs = [
-        Design(
-            naming.settings_text(c), naming.title(c), own, names.count(c.get("machine_name")) > 1
-        )
-        for c, own in ordered
-    ]
-    plain = Design("baseline", "Baseline", matched.baseline)
-    values = {(d, n): row.value(metric) for d in (plain, *designs) for n, row in d.rows.items()}
-    assumed = assumptions(matched.found.rows, [metric])
-    hints = why_missing(matched.found.rows, [metric])
-    for design, (own, _) in zip(designs, ordered, strict=True):
-        if metric == AREA and (unpriced := list(filter(changes_unpriced_area, own))):
-            values |= {(design, name): None for name in design.rows}
-            hints.append(f"The area that {listing(unpriced)} would change is not known.")
-    assumed = list(dict.fromkeys([*assumed, *hints]))
-    found = Comparison(metric, plain, designs, compared, values, assumed)
-    if not found.workloads:
-        bases = {found.value(found.baseline, name) for name in matched.baseline}
-        fault = "is not a number that the other designs have"
-        if not any(bases):
-            fault = "is zero on the baseline" if 0 in bases else "is not a number on the baseline"
-        elif all(base is None or base <= 0 for base in bases):
-            fault = "is negative on the baseline"
-        hint = " ".join(dict.fromkeys(hints)) or f"`pkbench show --columns {metric}` lists it"
-        raise AnalysisError(f"{metric} {fault}, so it has no ratio. {hint}")
-    return found
+    metric = metric_of(metric, rows)
+    lineup = line_up(rows, baseline, against)
+    found = Comparison(lineup, lineup.measured(metric))
+    if found.workloads:
+        return found
+    if not lineup.designs:
+        raise AnalysisError(f"no design was swept at a value of {against} that the baseline has")
+    bases = {found.value(base, name) for base in lineup.baselines.values() for name in base.rows}
+    fault = "is not a number that the other designs have"
+    if not any(bases):
+        fault = "is zero on the baseline" if 0 in bases else "is not a number on the baseline"
+    elif all(base is None or base <= 0 for base in bases):
+        fault = "is negative on the baseline"
+    hint = " ".join(found.measured.hints) or f"`pkbench show --columns {metric}` lists it"
+    if metric in OF_PREFETCHES:
+        hint = f"--pareto speedup,{metric} draws each design's own"
+    raise AnalysisError(f"{metric} {fault}, so it has no ratio. {hint}")

@@ -9,6 +9,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
@@ -20,6 +21,7 @@ from pkbench_analysis.render.style import (
     text_points,
     width_inches,
 )
+from pkbench_analysis.rows.seeds import Spread
 
 _USUAL_FILLS = 7
 _FURTHER_FILLS = (
@@ -64,6 +66,7 @@ class GroupedBars:
         labels += [plot_label(summary)] * bool(summary)
         self._bars, self._summary = bars, bool(summary)
         self._tops: dict[float, float | None] = {}
+        self._whisker_tops: dict[float, float] = {}
         self.lowest = 0.0
         slots = len(labels) * (bars + 1)
         width = width_inches(COLUMN_WIDTH if slots <= _SLOTS_PER_COLUMN else PAGE_WIDTH)
@@ -103,11 +106,20 @@ class GroupedBars:
             layer = PathPatch(Path.make_compound_path(*boxes), snap=False, **look)
             self.axes.add_artist(layer).set_in_layout(False)
 
+    def draw_spreads(self, index: int, spreads: Sequence[Spread | None]) -> None:
+        placed = [
+            (self._middle(x, index), own) for x, own in zip(self._places, spreads, strict=True)
+        ]
+        draw_whiskers(self.axes, placed, cap_points=min(3, 50 * self._bar_inches))
+        for x, spread in placed:
+            if spread:
+                self._whisker_tops[x] = spread.most
+
     def finish(
         self, label: str, legend: Mapping[str, Mapping[str, Any]], key: Sequence[str] = ()
     ) -> None:
         """Adds the baseline's level, the scale, the legend above, and the `key` to the marks."""
-        highest = max(1, *(top or 0 for top in self._tops.values()))
+        highest = max(1, *(top or 0 for top in self._tops.values()), *self._whisker_tops.values())
         self.axes.set_ylim(1.1 * self.lowest, highest * (1.18 if self._summary else 1.04))
         if self.lowest < 0:
             self.axes.axhline(0, color="black", linewidth=0.5)
@@ -123,7 +135,8 @@ class GroupedBars:
             if top is None:
                 self._write("missing" if has_room else "×", x, 0, "bottom", 90 * has_room)
             elif has_room and self._summary and x > self._places[-1] - 0.5:
-                self._write(f"{top:.2f}", x, top, "bottom", 90 * (self._bar_inches < 0.22))
+                above = self._whisker_tops.get(x, top)
+                self._write(f"{top:.2f}", x, above, "bottom", 90 * (self._bar_inches < 0.22))
         lines = self._legend([Patch(**look) for look in legend.values()], list(legend))
         if key:
             lines += self._legend([Patch(visible=False) for _ in key], key, swatches=False)
@@ -167,5 +180,8 @@ class GroupedBars:
             va=side,
             rotation=turn,
             fontsize=text_points(SMALLEST_POINTS),
+            # The baseline's level and the grid would otherwise strike through the text.
+            bbox={"boxstyle": "square,pad=0", "facecolor": "white", "linewidth": 0},
+            zorder=0.95,
             in_layout=False,
         )

@@ -1,7 +1,7 @@
 """What a design is called: its differences from the baseline, as settings and in words."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_value, machine_values
@@ -44,10 +44,13 @@ _PHRASES = {
 _HASH_DIGITS = 8
 
 
-def changes(baseline: Result, designs: Sequence[Result], run_keys: Sequence[str]) -> list[Changes]:
+def changes(
+    baseline: Result, designs: Sequence[Result], run_keys: Sequence[str], but: Collection[str] = ()
+) -> list[Changes]:
     """Every key that tells each design from the baseline, or from its own machine file."""
     values = machine_values([baseline, *designs])
-    keys = dict.fromkeys(["machine_name", *run_keys, *MACHINE_KEYS, *values])
+    every = dict.fromkeys(["machine_name", *run_keys, *MACHINE_KEYS, *values])
+    keys = [key for key in every if key not in but]
     # A plug-in's hash, or a parameter left at its default, tells nothing that its name does not.
     idle = {k for k in values if k not in MACHINE_KEYS and len(values[k] - {None}) < 2}
     found: list[Changes] = []
@@ -63,14 +66,19 @@ def changes(baseline: Result, designs: Sequence[Result], run_keys: Sequence[str]
         }
         if own.get("core.model") == own.get("machine_name"):
             own.pop("core.model", None)
-        if row.l1 and own.keys() >= set(SIZE_KEYS):
-            own = {"l1": row.l1} | {k: v for k, v in own.items() if k not in SIZE_KEYS}
-        found.append(own)
+        found.append(with_l1(own, row))
     alike = Counter(map(settings_text, found))
     return [
         own if own and alike[settings_text(own)] == 1 else {**own, "machine_id": row.machine_id}
         for own, row in zip(found, designs, strict=True)
     ]
+
+
+def with_l1(own: Changes, row: Result) -> Changes:
+    """Two equal sizes are said once."""
+    if row.l1 and own.keys() >= set(SIZE_KEYS):
+        return {"l1": row.l1} | {k: v for k, v in own.items() if k not in SIZE_KEYS}
+    return own
 
 
 def _setting(row: Result, key: str) -> Value:

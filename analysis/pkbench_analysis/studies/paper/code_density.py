@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.render.escaping import plot_labels
 from pkbench_analysis.render.layouts.pages import pages
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import (
     COLUMN_WIDTH,
@@ -18,6 +19,7 @@ from pkbench_analysis.render.style import (
     text_points,
 )
 from pkbench_analysis.rows.result import SIZE_KEYS, Result, sampled, values_of
+from pkbench_analysis.rows.seeds import WHISKERS, has_spread, mean_of, runs_of, spread_of
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.views import equal_caches, of_programs, page_notes
 
@@ -49,9 +51,16 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
     points = {(row.workload, row.build, row.icache_bytes): row for row in found.rows}
     runs = {(row.workload, row.build): row for row in found.rows}
 
+    arm_counts = {
+        (n, r.seed): r.instructions for n in found.by_workload for r in runs_of(runs[n, "O2"])
+    }
+
+    def per_thousand(run: Result) -> float:
+        return 1000 * run.icache_misses / arm_counts[run.workload, run.seed]
+
     def rate(name: str, build: str, size: int) -> float | None:
         point = points.get((name, build, size))
-        return 1000 * point.icache_misses / runs[name, "O2"].instructions if point else None
+        return mean_of(point, per_thousand) if point else None
 
     for page in pages(found.workloads, 12):
         shown = [row.workload for row in page.items]
@@ -63,7 +72,10 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
             for index, build in enumerate(builds):
                 rates = [rate(name, build, size) for size in sizes]
                 heights = [math.nan if each is None else each for each in rates]
-                axes.plot(sizes, heights, clip_on=False, **line_style(index, hollow=bool(index)))
+                style = line_style(index, hollow=bool(index))
+                axes.plot(sizes, heights, clip_on=False, **style)
+                ranges = ((x, spread_of(points.get((name, build, x)), per_thousand)) for x in sizes)
+                draw_whiskers(axes, ranges, colour=style["color"])
             arm, thumb = runs[name, "O2"], runs[name, "thumb"]
             axes.set_title(
                 f"{label}\ncode ×{thumb.text_bytes / arm.text_bytes:.2f}, "
@@ -110,6 +122,7 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
             ],
             (
                 *page_notes(found, page.items),
+                *[WHISKERS] * any(map(has_spread, found.rows)),
                 _WHY,
                 *["Each panel has its own scale."] * (len(shown) > 1),
                 *page.notes,

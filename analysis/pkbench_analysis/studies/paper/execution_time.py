@@ -11,6 +11,7 @@ from pkbench_analysis.render.layouts.stacks import BELOW_ZERO
 from pkbench_analysis.render.layouts.time_bars import Points, scale_notes, time_bars
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.result import Result, Value
+from pkbench_analysis.rows.seeds import SpreadColumns, mean_of
 from pkbench_analysis.rows.views import at_small_caches, caches, caches_text, page_notes
 from pkbench_analysis.rows.wording import listing
 
@@ -49,6 +50,8 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
         ("cpi-stack", "Cycles per instruction", _cpi_figure, ["cpi", *_CAUSES]),
     )
     for name, subject, draw, columns in kinds:
+        spreads = SpreadColumns(small.rows, columns[:1])
+        headings = [*map(partial(_heading, columns), columns), *spreads.header]
         for page in pages(whole.workloads, BARS_PER_PAGE):
             figure = draw(page.items, points, {key: _CAUSES[key][0] for key in causes})
             fill_legend(figure, dict(_CAUSES[key] for key in causes))
@@ -57,13 +60,20 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
                 name + page.suffix,
                 f"{subject} by cause with {caches_text(caches(small.rows[0]))}",
                 figure,
-                ["workload", "suite", "mem_latency", *map(partial(_heading, columns), columns)],
+                ["workload", "suite", "mem_latency", *headings],
                 [
-                    [row.workload, row.suite, latency, *_numbers(own.get(row.workload), columns)]
+                    [
+                        row.workload,
+                        row.suite,
+                        latency,
+                        *_numbers(point, columns),
+                        *spreads.cells(point),
+                    ]
                     for row in page.items
                     for latency, own in points.items()
+                    for point in [own.get(row.workload)]
                 ],
-                (*page_notes(small, page.items), *unsplit, *scales, *page.notes),
+                (*page_notes(small, page.items), *spreads.notes, *unsplit, *scales, *page.notes),
                 (*left_out, *page.left_out),
             )
 
@@ -77,7 +87,8 @@ def _numbers(row: Result | None, columns: Sequence[str]) -> list[Value]:
         return [None] * len(columns)
     if columns[0] != "cpi":
         return [row.value(key) for key in columns]
-    return [row.cpi, *(None if row.value(k) is None else _cpi(k, row) for k in columns[1:])]
+    causes = (None if row.value(k) is None else mean_of(row, partial(_cpi, k)) for k in columns[1:])
+    return [row.cpi, *causes]
 
 
 def _cpi(key: str, row: Result) -> float:

@@ -7,6 +7,7 @@ from pkbench_analysis.render.layouts.bars import BARS_PER_PAGE, WorkloadBars, fi
 from pkbench_analysis.render.layouts.pages import pages
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.seeds import mean_of
 from pkbench_analysis.rows.views import any_machine, page_notes
 
 _CLASSES = {
@@ -41,7 +42,12 @@ def instruction_mix(rows: Sequence[Result]) -> Iterator[Plot]:
             bars.figure,
             ["workload", "suite", "mix_unit", *(f"{name}_percent" for name in _CLASSES)],
             [
-                [row.workload, row.suite, row.mix_unit, *(share(row) for share in layers.values())]
+                [
+                    row.workload,
+                    row.suite,
+                    row.mix_unit,
+                    *(mean_of(row, share) for share in layers.values()),
+                ]
                 for row in page.items
             ],
             (*page_notes(found, page.items), *unit, *page.notes),

@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import (
     PAGE_WIDTH,
@@ -17,6 +18,7 @@ from pkbench_analysis.render.style import (
     text_points,
 )
 from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, sampled, values_of
+from pkbench_analysis.rows.seeds import SpreadColumns, spread_of
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.views import equal_caches, narrowed, of_programs
 from pkbench_analysis.rows.wording import figures_text, size_text
@@ -71,6 +73,7 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
     figure = new_figure(PAGE_WIDTH, 1.4 * len(sizes) + 0.95)
     panels = figure.subplots(len(sizes), len(operations), sharex=True, sharey=True, squeeze=False)
     table: list[list[Value]] = []
+    spreads = SpreadColumns(found.rows, ["cycles"])
     for band, size in zip(panels, reversed(sizes), strict=True):
         band[0].set_ylabel(f"Cycles (millions),\n{size_text(size)} caches")
         for axes, operation in zip(band, operations, strict=True):
@@ -79,9 +82,12 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
                     continue
                 own = [points.get((operation, scheme, size, level)) for level in levels]
                 heights = [row.cycles / 1e6 if row else math.nan for row in own]
-                axes.plot(range(len(levels)), heights, **line_style(index, hollow=index > 1))
+                style = line_style(index, hollow=index > 1)
+                axes.plot(range(len(levels)), heights, **style)
+                ranges = enumerate(spread_of(row, "cycles") for row in own)
+                draw_whiskers(axes, ranges, divisor=1e6, colour=style["color"])
                 table += [
-                    [operation, scheme, level, size, *values_of(row, _COLUMNS)]
+                    [operation, scheme, level, size, *values_of(row, _COLUMNS), *spreads.cells(row)]
                     for level, row in zip(levels, own, strict=True)
                 ]
             _label_axes(axes, levels)
@@ -95,14 +101,15 @@ def security_levels(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
         loc="outside upper center",
         ncols=len(drawn),
     )
-    gaps = ["A point that is not drawn is missing, not zero."] * any(None in row for row in table)
+    has_gap = any(None in row[: 4 + len(_COLUMNS)] for row in table)
+    gaps = ["A point that is not drawn is missing, not zero."] * has_gap
     yield Plot(
         "security-levels",
         "Cost of one operation against security level, without file reading or hashing",
         figure,
-        ["operation", "scheme", "security_bits", "l1_bytes", *_COLUMNS],
+        ["operation", "scheme", "security_bits", "l1_bytes", *_COLUMNS, *spreads.header],
         table,
-        (*found.notes, _RSA, *gaps),
+        (*found.notes, *spreads.notes, _RSA, *gaps),
         found.left_out,
     )
     yield from _finding(found, sizes[-1])

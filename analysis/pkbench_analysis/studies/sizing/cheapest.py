@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pkbench_analysis.energy.metrics import assumptions, why_missing
+from pkbench_analysis.energy.metrics import why_missing
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import COLUMN_WIDTH, new_figure, plain_numbers
 from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.metrics import HIGHER_IS_BETTER, inputs_of, metric_notes
 from pkbench_analysis.rows.result import Value
 from pkbench_analysis.rows.views import caches, caches_text
 from pkbench_analysis.rows.wording import figures_text, key_title
@@ -30,6 +31,8 @@ class Cheapest:
 
 def cheapest(sizes: Advice, metric: str) -> Cheapest:
     """A design's cost is the mean over the workloads, so it must have been simulated on each."""
+    if metric in HIGHER_IS_BETTER:
+        raise AnalysisError(f"this seeks the least of a cost, but more {metric} is better")
     values: dict[tuple[int, int], list[Value]] = {}
     for row in sizes.found.rows:
         values.setdefault(caches(row), []).append(row.value(metric))
@@ -43,11 +46,11 @@ def cheapest(sizes: Advice, metric: str) -> Cheapest:
             unknown.append(_pair(design))
     if not costs:
         fault = f"no pair of caches has a number for {metric} on every workload."
-        raise AnalysisError(" ".join([fault, *why_missing(sizes.found.rows, [metric])]))
+        raise AnalysisError(" ".join([fault, *why_missing(sizes.found.rows, inputs_of([metric]))]))
     ordered = sorted(costs, key=lambda design: (costs[design], design.slowdown_percent))
     best = next((d for d in ordered if d.slowdown_percent <= sizes.margin_percent), None)
     advice = Advice(sizes.found, sizes.margin_percent, ordered, pareto_front(ordered), best)
-    notes = [*advice.notes, *assumptions(sizes.found.rows, [metric])]
+    notes = [*advice.notes, *metric_notes(sizes.found.rows, [metric])]
     if len(sizes.found.by_workload) > 1:
         notes.append(f"{key_title(metric)} is the mean over the workloads.")
     if not all(design.simulated for design in sizes.designs):

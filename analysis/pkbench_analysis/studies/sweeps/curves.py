@@ -9,11 +9,12 @@ from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.render.layouts.curves import curve_plots
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
+from pkbench_analysis.rows.metrics import inputs_of
 from pkbench_analysis.rows.originals import with_originals
 from pkbench_analysis.rows.result import MISS_RATES, SIZE_KEYS, Result, machine_values
 from pkbench_analysis.rows.slices import RUN_KEYS, Slice
 from pkbench_analysis.rows.views import one_by_one
-from pkbench_analysis.rows.wording import key_title, listing
+from pkbench_analysis.rows.wording import in_sentence, key_title, listing
 from pkbench_analysis.studies.sweeps import swept
 
 _TIME = ("cpi", "memory_stall_percent")
@@ -54,7 +55,7 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
         )
     if len(metrics) > 4:
         raise AnalysisError("one figure holds at most four metrics")
-    if AREA in metrics and changes_unpriced_area(key):
+    if AREA in inputs_of(metrics) and changes_unpriced_area(key):
         raise AnalysisError(f"the area that {key} would change is not known, so it is not drawn")
     found = swept.best_slice(rows, key)
     if key != "l1":
@@ -89,7 +90,7 @@ def require_measured(found: Slice, metrics: Sequence[str]) -> None:
     for metric in metrics:
         if not _measured(found, metric):
             fault = f"{metric} is not a number that these rows have, so it cannot be drawn."
-            raise AnalysisError(" ".join([fault, *why_missing(found.rows, [metric])]))
+            raise AnalysisError(" ".join([fault, *why_missing(found.rows, inputs_of([metric]))]))
 
 
 def file_name(*words: str) -> str:
@@ -104,7 +105,3 @@ def _usual_metrics(key: str) -> Sequence[str]:
     # An undeclared key is a parameter of a plug-in, which is a part of a cache.
     otherwise = _TIME if key in (*MACHINE_KEYS, *RUN_KEYS) else _CACHES
     return next((own for start, own in _METRICS.items() if key.startswith(start)), otherwise)
-
-
-def in_sentence(title: str) -> str:
-    return title[0].lower() + title[1:] if title[1:2].islower() else title

@@ -9,7 +9,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Colormap, Normalize, PowerNorm
 from matplotlib.ticker import MaxNLocator
 
-from pkbench_analysis.energy.metrics import assumptions
 from pkbench_analysis.render.escaping import plot_labels
 from pkbench_analysis.render.layouts.axes import metric_title
 from pkbench_analysis.render.layouts.pages import pages
@@ -26,7 +25,9 @@ from pkbench_analysis.render.style import (
     width_inches,
 )
 from pkbench_analysis.render.table import MISSING
+from pkbench_analysis.rows.metrics import metric_notes
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
+from pkbench_analysis.rows.seeds import SpreadColumns
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.views import caches, page_notes
 from pkbench_analysis.rows.wording import count_unit, key_title, short_number
@@ -64,6 +65,8 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
     divisor, unit = count_unit(top - least) if top - least >= 1e4 else (1, "")
     norm = PowerNorm(1 if least else 0.5, least / divisor, top / divisor or int(not least))
     shades = colormaps[current().style.get("image.cmap", _COLOURS)]
+    points = {(row.workload, *caches(row)): row for row in found.rows}
+    spreads = SpreadColumns(found.rows, [metric])
     for page in pages(found.workloads, 9, one_scale=True):
         count = len(page.items)
         across = 2 if count == 4 else min(count, 3)
@@ -90,21 +93,28 @@ def heat_map(rows: Sequence[Result], metric: str = "slowdown_percent") -> Iterat
         if bar.solids:
             bar.solids.set(rasterized=False, edgecolor="face")
         table = [
-            [row.workload, row.suite, i, d, values.get((row.workload, i, d))]
+            [
+                row.workload,
+                row.suite,
+                i,
+                d,
+                values.get((row.workload, i, d)),
+                *spreads.cells(points.get((row.workload, i, d))),
+            ]
             for row in page.items
             for i in isizes
             for d in dsizes
         ]
-        gaps = ["A blank or dashed cell is missing."] * any(row[-1] is None for row in table)
+        gaps = ["A blank or dashed cell is missing."] * any(row[4] is None for row in table)
         yield Plot(
             file_name("heat-map", metric) + page.suffix,
             f"{key_title(metric)} for each pair of I- and D-cache sizes",
             figure,
-            ["workload", "suite", *SIZE_KEYS, metric],
+            ["workload", "suite", *SIZE_KEYS, metric, *spreads.header],
             table,
             (
                 *page_notes(found, page.items),
-                *assumptions(found.rows, [metric]),
+                *metric_notes(found.rows, [metric]),
                 *gaps,
                 *page.notes,
             ),

@@ -1,7 +1,7 @@
 """How far results move from one seed to another."""
 
 from collections.abc import Iterator, Sequence
-from statistics import median
+from statistics import fmean, median
 
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.table import Column, Table
@@ -12,6 +12,7 @@ from pkbench_analysis.rows.views import SMALL_CACHES
 from pkbench_analysis.rows.wording import short_number
 
 _SPREAD = "Range over seeds"
+_SUMMARY = ("least", "mean", "median", "most")
 _HOW = "A range is the highest less the lowest; percentages are of the median."
 
 
@@ -23,6 +24,12 @@ def _range(rows: Sequence[Result], key: str, *, percent: bool = False) -> float:
 def _ranges(rows: Sequence[Result]) -> list[float]:
     relative = [_range(rows, key, percent=True) for key in ("cycles", "instructions")]
     return [*relative, _range(rows, "icache_mpki"), _range(rows, "dcache_mpki")]
+
+
+def _cycles(rows: Sequence[Result], has_spread: bool) -> list[float | None]:
+    cycles = [row.cycles for row in rows]
+    least, most = (min(cycles), max(cycles)) if has_spread else (None, None)
+    return [least, fmean(cycles), median(cycles), most]
 
 
 def _percent(spread: float) -> str:
@@ -52,14 +59,14 @@ def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         [
             Column("workload", "Workload"),
             Column("seeds", "Seeds", "d"),
-            Column("median_cycles", "Median cycles", ",.0f"),
+            *(Column(f"{each}_cycles", each.capitalize(), ",.0f", "Cycles") for each in _SUMMARY),
             Column("cycles_range_percent", "Cycles (%)", ".2f", _SPREAD),
             Column("instructions_range_percent", "Instructions (%)", ".2f", _SPREAD),
             Column("icache_mpki_range", "I-misses per 1000", ".2f", _SPREAD),
             Column("dcache_mpki_range", "D-misses per 1000", ".2f", _SPREAD),
         ],
         [
-            [name, len(own), median(row.cycles for row in own), *ranges.get(name, [None] * 4)]
+            [name, len(own), *_cycles(own, name in ranges), *ranges.get(name, [None] * 4)]
             for name, own in found.by_workload.items()
         ],
         (*found.notes, _HOW),

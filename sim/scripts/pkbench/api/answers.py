@@ -9,13 +9,12 @@ import pandas
 from pkbench.api.calls import public, public_with, warn
 from pkbench.api.frames import rows_in, table_frame
 from pkbench.api.options import ValidateOptions
-from pkbench.api.studying import Exhibits, advised, percent_of, ranked
+from pkbench.api.studying import Baseline, Exhibits, advised, ranked
 from pkbench.api.styling import Styling
-from pkbench.api.values import File, path
+from pkbench.api.values import File, Words, path
 from pkbench.errors import PkbenchError
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.table import Table
-from pkbench_analysis.studies.sizing.designs import MARGIN_PERCENT
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class _Answer:
     """A table or a figure has the name of the file that the command writes for it."""
 
     _exhibits: Exhibits = field(repr=False)
+    _look: File | None = field(default=None, repr=False, kw_only=True)
 
     @cached_property
     def _tables(self) -> list[Table]:
@@ -47,7 +47,7 @@ class _Answer:
         notes: bool = True,
     ) -> StyledFigure:
         """A matplotlib Figure that has not been saved. With no name, it is the first."""
-        with Styling(style=style, look=look, notes=notes).applied():
+        with Styling(style=style, look=look or self._look, notes=notes).applied():
             plots = {e.name: e for e in self._exhibits.make() if not isinstance(e, Table)}
             if plot := plots.get(name or next(iter(plots), "")):
                 return plot.editable
@@ -63,7 +63,9 @@ class _Answer:
         notes: bool = True,
     ) -> None:
         """Writes what the command writes to its --out."""
-        self._exhibits.save(path(folder), Styling(style=style, look=look, notes=notes))
+        self._exhibits.save(
+            path(folder), Styling(style=style, look=look or self._look, notes=notes)
+        )
 
     def _warn_of_rows_left_out(self, subject: str) -> None:
         warn(dict.fromkeys(f"{subject} {note}" for t in self._tables for note in t.left_out))
@@ -71,24 +73,36 @@ class _Answer:
 
 @dataclass(frozen=True)
 class Advice(_Answer):
-    """The sizes are None if no swept caches are within the margin."""
+    """The sizes are None if nothing that was swept will do. Only a budget chooses a `design`."""
 
     icache_bytes: int | None
     dcache_bytes: int | None
     text: str
+    design: str | None
 
 
 @public
 def advise(
-    rows: pandas.DataFrame, within: float | str = MARGIN_PERCENT, *, metric: str | None = None
+    rows: pandas.DataFrame,
+    within: float | str | None = None,
+    *,
+    metric: str | None = None,
+    budget: Mapping[str, float | str] | Words | None = None,
+    baseline: Baseline | None = None,
+    look: File | None = None,
 ) -> Advice:
-    """The smallest caches that keep every workload `within` this percentage of ideal memory.
+    """The smallest caches that keep every workload `within` this percentage of ideal memory, or 5.
 
-    With a `metric`, such as energy or area, they are those with the least of it.
+    With a `metric`, such as energy or area, they are those with the least of it. With a `budget`,
+    such as `{"area": 0.5}`, it is the fastest of all designs within it, or the best by `metric`.
     """
-    exhibits, finding, best = advised(rows_in(rows), percent_of(within), metric)
-    icache, dcache = (best.icache_bytes, best.dcache_bytes) if best else (None, None)
-    advice = Advice(exhibits, icache, dcache, f"{finding.headline} {finding.detail}")
+    if isinstance(budget, Mapping):
+        budget = [f"{key}={limit}" for key, limit in budget.items()]
+    with Styling(look=look).applied():
+        found = advised(rows_in(rows), within, metric, budget, baseline)
+    text = f"{found.answer.headline} {found.answer.detail}"
+    sizes = (found.icache_bytes, found.dcache_bytes)
+    advice = Advice(found.exhibits, *sizes, text, found.design, _look=look)
     advice._warn_of_rows_left_out("advise")
     return advice
 

@@ -1,67 +1,107 @@
-"""Designs against a baseline."""
+"""Designs against a baseline, and against each other."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas
 
 from pkbench.api.calls import public, warn
 from pkbench.api.frames import rows_in, table_frame
-from pkbench.api.studying import compared
+from pkbench.api.studying import Baseline, compared
 from pkbench.api.styling import Styling
-from pkbench.api.values import File, Values, Words
+from pkbench.api.values import File, Words, path
 from pkbench.errors import PkbenchError
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.style import applied
-from pkbench_analysis.studies.compare import comparison
-from pkbench_analysis.studies.compare.plots import ratio_plots, stall_plots
-from pkbench_analysis.studies.compare.tables import value_table
-
-_PLOTS = {"compare": ratio_plots, "compare-stalls": stall_plots}
+from pkbench_analysis.studies.compare import comparison, files
+from pkbench_analysis.studies.compare.pareto import Tradeoff
+from pkbench_analysis.studies.compare.tables import seed_table, value_table
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`ratios` is the command's compare.csv, and `values` its compare-values.csv."""
+    """Each frame is one of the command's CSV files, and is empty if the command writes none.
+
+    `ratios` is compare.csv, `values` compare-values.csv, `seeds` compare-seeds.csv, and `pareto`
+    pareto.csv.
+    """
 
     ratios: pandas.DataFrame
     notes: tuple[str, ...]
     values: pandas.DataFrame = field(repr=False)
-    _found: comparison.Comparison = field(repr=False)
+    seeds: pandas.DataFrame = field(repr=False)
+    pareto: pandas.DataFrame = field(repr=False)
+    _found: comparison.Comparison | None = field(repr=False)
+    _front: Tradeoff | None = field(repr=False)
+    _look: File | None = field(repr=False)
 
     @public
     def figure(
         self,
-        name: str = "compare",
+        name: str | None = None,
         *,
         style: File | None = None,
         look: File | None = None,
         notes: bool = True,
     ) -> StyledFigure:
-        """A matplotlib Figure, by the name of the command's file. It has not been saved."""
+        """A matplotlib Figure, by the name of the command's file. It has not been saved.
+
+        With no name, it is the Pareto front if there is one, and otherwise `compare`.
+        """
+        figures = files.figures_of(self._found, self._front)
+        name = name or next(iter(figures))
         kind = name.rstrip("0123456789").removesuffix("-")
-        if kind not in _PLOTS:
-            raise PkbenchError(f"a comparison has the figures {' and '.join(_PLOTS)}, not {name!r}")
-        with applied(Styling(style=style, look=look, notes=notes).design.look.of(kind)):
-            plots = {plot.name: plot for plot in _PLOTS[kind](self._found)}
+        if kind not in figures:
+            raise PkbenchError(
+                f"a comparison has the figures {' and '.join(figures)}, not {name!r}"
+            )
+        styling = Styling(style=style, look=look or self._look, notes=notes)
+        with applied(styling.design.look.of(kind)):
+            plots = {plot.name: plot for plot in figures[kind]()}
             if name not in plots:
-                raise PkbenchError(f"there is no figure {name!r}, only {', '.join(plots)}")
+                raise PkbenchError(f"there is no figure {name!r}, only {list(plots)}")
             return plots[name].editable
+
+    @public
+    def save(
+        self,
+        folder: File,
+        *,
+        style: File | None = None,
+        look: File | None = None,
+        notes: bool = True,
+    ) -> None:
+        """Writes what the command writes to its --out."""
+        with Styling(style=style, look=look or self._look, notes=notes).applied():
+            files.save(self._found, self._front, path(folder))
 
 
 @public
 def compare(
     rows: pandas.DataFrame,
-    baseline: Mapping[str, Values] | Words,
+    baseline: Baseline | None = None,
     *,
     metric: str = "cycles",
+    against: str | None = None,
+    pareto: Words | None = None,
+    look: File | None = None,
 ) -> Comparison:
-    """`pkbench compare` on these rows: `compare(rows, {"l2.bytes": 0})`."""
-    found = compared(rows_in(rows), baseline, metric)
-    warn(f"compare {note}" for note in found.found.left_out)
+    """`pkbench compare` on these rows: `compare(rows, {"l2.bytes": 0}, against="l1")`.
+
+    A metric may be a column that you added to the rows, or a formula in the `look` file.
+    """
+    with Styling(look=look).applied():
+        found, front = compared(rows_in(rows), baseline, metric, against, pareto)
+    left_out = (note for each in (found, front) if each for note in each.lineup.found.left_out)
+    warn(f"compare {note}" for note in dict.fromkeys(left_out))
+    notes = [*(found.notes(len(rows)) if found else ()), *(front.notes if front else ())]
+    none = pandas.DataFrame
     return Comparison(
-        ratios=pandas.DataFrame(list(found.records()), columns=list(comparison.COLUMNS)),
-        notes=found.notes(len(rows)),
-        values=table_frame(value_table(found)),
+        ratios=pandas.DataFrame(list(found.records()), columns=found.columns) if found else none(),
+        notes=tuple(dict.fromkeys(notes)),
+        values=table_frame(value_table(found)) if found else none(),
+        seeds=table_frame(seed_table(found)) if found and found.has_spread else none(),
+        pareto=pandas.DataFrame(front.records(), columns=front.columns) if front else none(),
         _found=found,
+        _front=front,
+        _look=look,
     )

@@ -16,6 +16,7 @@ from pkbench_analysis import choosing, exhibits
 from pkbench_analysis.output import write_file
 from pkbench_analysis.registry import makers_with
 from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.page_files import remove_stale
 from pkbench_analysis.render.plot import Drawing
 from pkbench_analysis.render.table import Table
 from pkbench_analysis.report import FORMATS as REPORT_FORMATS
@@ -48,23 +49,27 @@ def write_figures(asked: FigureOptions) -> Written:
     asked.check()
     known = makers_with(paths(asked.study))
     rows = rows_of(asked, lazily=len(names) == 1 or by_metric)
-    makers = choosing.of_metrics(rows, asked.against, metrics, heat=asked.heat_map)
+    with asked.applied():
+        makers = choosing.of_metrics(rows, asked.against, metrics, heat=asked.heat_map)
     makers = makers or _makers(asked, known, rows, names, everything=asked.report)
     folder = asked.database.parent / "figures" if asked.out is None else path(asked.out)
     page = (folder.parent if asked.out is None else folder) / REPORT_NAME if asked.report else None
     with asked.applied():
-        made = exhibits.draw(rows, makers, [*formats, *(REPORT_FORMATS if page else ())])
+        by_maker = exhibits.draw_each(rows, makers, [*formats, *(REPORT_FORMATS if page else ())])
+        made = [each for own in by_maker.values() for each in own]
         saved = list({e.name: e for e in made if isinstance(e, Drawing | Table)}.values())
         skipped = [f"{e.name} {e.reason}" for e in made if isinstance(e, exhibits.Skipped)]
         if not saved:
             raise PkbenchError(f"nothing to draw: {'; '.join(skipped)}")
-        for each in saved:
-            exhibits.save(each, folder, formats)
+        files = {each.name: exhibits.save(each, folder, formats) for each in saved}
+        # What --against or --heat-map draws depends on --metric, so no later run makes it stale.
+        written = {} if by_metric else _files_by_maker(by_maker, files)
         findings = [each for each in made if isinstance(each, Finding)]
-        if makers.keys() >= known.keys() and findings and "md" in formats:
-            exhibits.save_findings(findings, folder)
+        if makers.keys() >= known.keys() and "md" in formats:
+            written["findings.md"] = exhibits.save_findings(findings, folder) if findings else []
         if draws_all and {"pdf", "tex"} <= set(formats):
             exhibits.save_proof(saved, folder)
+        remove_stale(folder, written)
         if page:
             _write_page(page, rows, asked.database, made)
     idle = []
@@ -73,6 +78,17 @@ def write_figures(asked: FigureOptions) -> Written:
 
         idle = unmatched(asked.design.look, rows, saved, known)
     return Written(folder, saved, skipped, idle, page)
+
+
+def _files_by_maker(
+    made: Mapping[str, Sequence[exhibits.Made]], files: Mapping[str, list[str]]
+) -> dict[str, list[str]]:
+    return {
+        name: [
+            file for each in own if isinstance(each, Drawing | Table) for file in files[each.name]
+        ]
+        for name, own in made.items()
+    }
 
 
 def write_report(asked: DrawOptions) -> Path:

@@ -12,10 +12,14 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pkbench.errors import PkbenchError
 from pkbench.looks.style_file import read_style
 from pkbench.userfile import fold, read_toml, validate
+from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.look import Look, Range
+from pkbench_analysis.rows.formulas import Formula, parse
+from pkbench_analysis.rows.metrics import is_built_in
 
 _INCHES = {"": 1, "in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
 _NAMED_WIDTHS = {"column": 3.33, "page": 7.0}
+_MOST_FORMULAS = 100
 _SPELLINGS = {"colors": "colours", "metric": "metrics", "figures": "figure"}
 
 
@@ -116,6 +120,7 @@ class Choice(_Shared):
 class _File(_Shared):
     style: str | None = None
     only: Words = []
+    metrics: dict[str, str] = {}
     figure: dict[str, Choice] = {}
 
 
@@ -138,6 +143,7 @@ def load_design(
     settings |= read_style(style) if style else {}
     width, height = settings.get("figure.figsize", (None, None))
     shared = replace(file.over(Look(width=width, height=height)), style=settings)
+    shared = replace(shared, formulas=_formulas(file.metrics, path))
     shared = replace(shared, notes=shared.notes and notes)
     figures: dict[str, Look] = {}
     choices = {name.strip().lower(): choice for name, choice in file.figure.items()}
@@ -146,6 +152,26 @@ def load_design(
         own = choices[name].over(replace(replace(shared, figures=figures).of(name), figures={}))
         figures[name] = replace(own, notes=own.notes and notes)
     return Design(replace(shared, figures=figures), file.only, choices)
+
+
+def _formulas(texts: Mapping[str, str], path: Path) -> dict[str, Formula]:
+    """Each may name those above it."""
+    if len(texts) > _MOST_FORMULAS:
+        raise PkbenchError(f"{path}: a look file has at most {_MOST_FORMULAS} metrics")
+    formulas: dict[str, Formula] = {}
+    for typed, text in texts.items():
+        name = typed.strip().lower()
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", name):
+            raise PkbenchError(
+                f"{path}: a metric's name has letters, digits and _, not {typed!r:.60}"
+            )
+        if name in formulas or is_built_in(name):
+            raise PkbenchError(f"{path}: there is already a key {name}; give yours another name")
+        try:
+            formulas[name] = parse(text, formulas)
+        except AnalysisError as error:
+            raise PkbenchError(f"{path}: metrics.{name}: {error}") from None
+    return formulas
 
 
 def _read(path: Path) -> _File:

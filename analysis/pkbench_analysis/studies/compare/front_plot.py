@@ -1,0 +1,180 @@
+"""Every design as a point, with the Pareto front drawn and its points named.
+
+No design lies on the better side of the front, and no part of its line. So each point of the front
+has its number on that side, and the legend gives the names, which may be of any length.
+"""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator
+
+from pkbench_analysis.render.escaping import plot_label
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
+from pkbench_analysis.render.look import current
+from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.render.style import (
+    COLOURS,
+    COLUMN_WIDTH,
+    MARKERS,
+    SMALLEST_POINTS,
+    line_style,
+    new_figure,
+    plain_numbers,
+    text_inches,
+    text_points,
+    width_inches,
+)
+from pkbench_analysis.rows.seeds import WHISKERS
+from pkbench_analysis.rows.wording import count_unit, in_sentence
+from pkbench_analysis.studies.compare.legend import legend_above, wrapped_labels
+from pkbench_analysis.studies.compare.lineup import Design
+from pkbench_analysis.studies.compare.pareto import Tradeoff
+
+_HEIGHT_INCHES = 2.3
+_MOST_NAMED = 20
+# Up to this many designs behind the front have a marker and a name of their own.
+_MOST_OTHERS_NAMED = len(MARKERS) - 1
+_BETTER_MARGIN, _WORSE_MARGIN = 0.13, 0.05
+_LOGARITHMIC_RATIO = 20
+_GREY = "#666666"
+_RING: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 7,
+    "markerfacecolor": "none",
+    "color": "black",
+}
+
+
+class _Scale:
+    """One axis, which fits every design, its whiskers and any limit."""
+
+    def __init__(self, axes: Axes, found: Tradeoff, index: int, limit: float | None) -> None:
+        aim, side = found.aims[index], "xy"[index]
+        values = [own[index] for own in found.points.values()]
+        reach = [end for value in values for end in value.spread or [value.mean]]
+        reach += [] if limit is None else [limit]
+        largest = max(map(abs, reach))
+        self.divisor, unit = count_unit(largest) if largest >= 1e4 else (1, "")
+        low, high = min(reach) / self.divisor, max(reach) / self.divisor
+        self._is_log = low > 0 and high > _LOGARITHMIC_RATIO * low
+        low, high = self._along(low), self._along(high)
+        span = high - low or abs(high) or 1
+        before, after = (_BETTER_MARGIN, _WORSE_MARGIN)[:: -1 if aim.is_maximised else 1]
+        self._ends = (low - before * span, high + after * span)
+        axis = getattr(axes, f"{side}axis")
+        if self._is_log:
+            axes.set(**{f"{side}scale": "log"})
+            axis.set_major_locator(LogLocator(subs=(1, 3) if span < 2.5 else (1,), numticks=7))
+        else:
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5]))
+        axes.set(**{f"{side}lim": [10**end if self._is_log else end for end in self._ends]})
+        plain_numbers(axis)
+        title = plot_label(found.title_of(aim), 60)
+        if unit:
+            title = title.replace("(", f"({unit} of ") if "(" in title else f"{title} ({unit})"
+        axis.set_label_text(textwrap.fill(title, 36 if index else 60))
+
+    def _along(self, value: float) -> float:
+        return math.log10(value) if self._is_log else value
+
+    def share(self, value: float) -> float:
+        """How far along the axis a value that has been divided stands, from 0 to 1."""
+        return (self._along(value) - self._ends[0]) / (self._ends[1] - self._ends[0])
+
+
+def front_plot(
+    found: Tradeoff, name: str, budget: float | None = None, advised: Design | None = None
+) -> Plot:
+    """A `budget` is a limit on the first aim."""
+    figure = new_figure(COLUMN_WIDTH, _HEIGHT_INCHES)
+    axes = figure.subplots()
+    across, up = _Scale(axes, found, 0, budget), _Scale(axes, found, 1, None)
+    places = {
+        d: (x.mean / across.divisor, y.mean / up.divisor) for d, (x, y, *_) in found.points.items()
+    }
+
+    def draw(designs: Sequence[Design], **look: Any) -> Line2D:
+        xs, ys = zip(*(places[design] for design in designs), strict=True)
+        return axes.plot(xs, ys, **{"linestyle": "", **look})[0]
+
+    entries = [
+        (draw(found.front, **line_style(0), drawstyle="steps-post", zorder=3), "Pareto front")
+    ]
+    numbered = _numbered(found, {d: (across.share(x), up.share(y)) for d, (x, y) in places.items()})
+    for number, design in numbered.items():
+        _write(axes, found, str(number), places[design])
+    named = numbered if len(found.front) > _MOST_NAMED else dict(enumerate(found.front, 1))
+    labels = dict(zip(places, wrapped_labels(list(map(found.label_of, places))), strict=True))
+    for number, design in named.items():
+        if colour := current().colour(*design.names):
+            draw([design], marker=MARKERS[0], color=colour, zorder=3.5)
+        entries.append((Line2D([], [], linestyle=""), f"{number}: {labels[design]}"))
+    others = [design for design in places if design not in set(found.front)]
+    apart = others if len(others) <= _MOST_OTHERS_NAMED else [d for d in others if not d.changes]
+    for marker, design in zip(MARKERS[1:], apart, strict=False):
+        colour = current().colour(*design.names) or "black"
+        mark = draw([design], marker=marker, markerfacecolor="white", color=colour, zorder=2.5)
+        entries.append((mark, labels[design]))
+    if rest := [design for design in others if design not in apart]:
+        entries.append((draw(rest, marker="x", markersize=2.8, color=_GREY), "Other designs"))
+    for design in (*found.front, *apart):
+        (x, y), (wide, high, *_) = places[design], found.points[design]
+        draw_whiskers(axes, [(y, wide.spread)], divisor=across.divisor, upright=False, colour=_GREY)
+        draw_whiskers(axes, [(x, high.spread)], divisor=up.divisor, colour=_GREY)
+    if budget is not None:
+        line = axes.axvline(budget / across.divisor, color=COLOURS[1], linestyle=(0, (4, 2)))
+        entries.append((line, "Budget"))
+    if advised:
+        entries.append((draw([advised], **_RING, zorder=4), "Advised"))
+    legend_above(figure, [mark for mark, _ in entries], [label for _, label in entries])
+    crowded = "Where the front is crowded, only some of its points are numbered; the table has all."
+    return Plot(
+        name,
+        f"{found.title_of(found.aims[1])} against {in_sentence(found.title_of(found.aims[0]))}",
+        figure,
+        found.columns,
+        found.records(),
+        (
+            *found.notes,
+            *[WHISKERS] * found.has_spread,
+            *[crowded] * (len(numbered) < len(found.front)),
+        ),
+        found.lineup.found.left_out,
+    )
+
+
+def _numbered(found: Tradeoff, shares: dict[Design, tuple[float, float]]) -> dict[int, Design]:
+    """The points of the front whose numbers clear one another, even in a rather small panel."""
+    width = width_inches(COLUMN_WIDTH) - 0.75
+    height = (current().height or _HEIGHT_INCHES) * (0.45 if current().height else 0.75)
+    wide = text_inches(str(len(found.front)), SMALLEST_POINTS) + 0.03
+    high = text_points(SMALLEST_POINTS) / 72
+    numbered: dict[int, Design] = {}
+    last = (math.inf, math.inf)
+    for number, design in enumerate(found.front, 1):
+        x, y = shares[design]
+        if abs(x - last[0]) * width >= wide or abs(y - last[1]) * height >= high:
+            numbered[number], last = design, (x, y)
+    return dict(list(numbered.items())[:: math.ceil(len(numbered) / _MOST_NAMED)])
+
+
+def _write(axes: Axes, found: Tradeoff, text: str, place: tuple[float, float]) -> None:
+    """The white ground hides any whisker or budget line that passes behind the number."""
+    right, above = (aim.is_maximised for aim in found.aims[:2])
+    axes.annotate(
+        text,
+        place,
+        (3 if right else -3, 2 if above else -3),
+        textcoords="offset points",
+        ha="left" if right else "right",
+        va="bottom" if above else "top",
+        fontsize=text_points(SMALLEST_POINTS),
+        bbox={"boxstyle": "square,pad=0.05", "facecolor": "white", "linewidth": 0},
+        zorder=2.2,
+        in_layout=False,
+    )
