@@ -22,9 +22,25 @@ def test_a_second_run_removes_its_old_pages_and_nothing_of_the_users(pkbench, tm
     for name in ("cpi-stack-2.csv", "cpi-stack-3.csv"):
         (out / name).write_text("mine")
     assert pkbench(*words, "-w", "w1")[0] == 0
-    assert {path.name for path in out.iterdir()} == {
+    assert {path.name for path in out.glob("[!.]*")} == {
         *("fig4-execution-time.csv", "cpi-stack.csv", "cpi-stack-2.csv", "cpi-stack-3.csv")
     }
+
+
+def test_a_figure_that_a_second_run_skips_goes_unless_it_was_edited_or_not_asked_for(
+    pkbench, tmp_path
+):
+    db = write_database(tmp_path / "r.db", [result(), result(l1=2048)])
+    words = ("figures", "--db", db, "--out", tmp_path, "--format", "csv,md")
+    assert pkbench(*words)[0] == pkbench(*words, "--against", "l1", "--metric", "ipc")[0] == 0
+    assert pkbench(*words, "--only", "fig5-misses")[0] == 0
+    (tmp_path / "cache-needs.md").write_text("mine")
+    before = set(tmp_path.iterdir())
+    assert pkbench(*words, "--where", "l1=1KB", "--only", "fig6")[0] == 0
+    assert set(tmp_path.iterdir()) == before
+    assert pkbench(*words[:-1], "md", "--where", "l1=1KB")[0] == 0
+    gone = {path.name for path in before - set(tmp_path.iterdir())}
+    assert gone - {"findings.md"} == {"fig5-misses.csv", "cache-needs.csv"}
 
 
 def write_opentype(path, family):

@@ -15,6 +15,7 @@ from pkbench_analysis.rows.selection import Condition
 from pkbench_analysis.rows.wording import figures_text, listing
 from pkbench_analysis.studies.compare.front_plot import front_plot
 from pkbench_analysis.studies.compare.lineup import Design, line_up
+from pkbench_analysis.studies.compare.naming import design_list
 from pkbench_analysis.studies.compare.pareto import (
     Aim,
     Tradeoff,
@@ -51,7 +52,7 @@ class Budgeted:
     def _amount(self, index: int, value: float) -> str:
         aim = self.found.aims[index]
         unit = TITLES.get(aim.metric, "").partition("(")[2].rstrip(")")
-        return f"{aim.heading} {figures_text(value)} {unit}".strip()
+        return f"{aim.heading} {figures_text(value, 4)} {unit}".strip()
 
     def _has(self, design: Design) -> str:
         values = enumerate(self.found.points[design])
@@ -61,7 +62,7 @@ class Budgeted:
     def answer(self) -> Finding:
         found, goal = self.found, self.found.aims[1]
         budget = listing([self._amount(index, limit) for index, limit in self.limits.items()])
-        unknown = listing(list(map(found.label_of, found.unknown)), 4)
+        unknown = design_list(list(map(found.label_of, found.unknown)), 4)
         unjudged = f" Not compared, for lack of a value: {unknown}." * bool(unknown)
         if self.best is None:
             cheapest = found.ordered[0]
@@ -70,11 +71,13 @@ class Budgeted:
                 f"The one with the least {found.aims[0].heading} is "
                 f"{found.label_of(cheapest)}, with {self._has(cheapest)}.{unjudged}",
             )
+        baseline = found.lineup.baseline
+        rest = f" All else is as on: {found.label_of(baseline)}." * (self.best is not baseline)
         most = "most" if goal.is_maximised else "least"
         return Finding(
             f"Within {budget}, the design with the {most} {goal.heading} is: "
             f"{found.label_of(self.best)}.",
-            f"It has {self._has(self.best)}.{unjudged}",
+            f"It has {self._has(self.best)}.{rest}{unjudged}",
         )
 
     def exhibits(self) -> tuple[Table, Plot]:

@@ -14,6 +14,7 @@ from pkbench_analysis.rows.selection import Condition
 from pkbench_analysis.rows.slices import Slice
 from pkbench_analysis.rows.wording import counted, listing
 from pkbench_analysis.studies.compare.lineup import Design, Lineup, Measured, line_up, metric_of
+from pkbench_analysis.studies.compare.naming import design_list
 
 MEAN = "geomean"
 _MOST_NAMED = 12
@@ -191,7 +192,7 @@ class Comparison:
         if left:
             notes.append(f"Left out of every design's mean: {left}.")
         if blank := [self.lineup.label_of(d) for d in self.designs if not self.ratios[d]]:
-            notes.append(f"No ratio of {self.metric} for {listing(blank, most_named, 'or')}.")
+            notes.append(f"No ratio of {self.metric} for {design_list(blank, most_named)}.")
         return tuple(notes)
 
     def _why_left_out(self, name: str) -> str:

@@ -6,12 +6,16 @@ has its number on that side, and the legend gives the names, which may be of any
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy
 from matplotlib.axes import Axes
+from matplotlib.cbook import pts_to_poststep
 from matplotlib.lines import Line2D
+from matplotlib.path import Path
 from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.transforms import Bbox
 
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.render.layouts.whiskers import draw_whiskers
@@ -37,6 +41,7 @@ from pkbench_analysis.studies.compare.pareto import Tradeoff
 
 _HEIGHT_INCHES = 2.3
 _MOST_NAMED = 20
+_GAP_POINTS = 4.2
 # Up to this many designs behind the front have a marker and a name of their own.
 _MOST_OTHERS_NAMED = len(MARKERS) - 1
 _BETTER_MARGIN, _WORSE_MARGIN = 0.13, 0.05
@@ -105,16 +110,19 @@ def front_plot(
     entries = [
         (draw(found.front, **line_style(0), drawstyle="steps-post", zorder=3), "Pareto front")
     ]
-    numbered = _numbered(found, {d: (across.share(x), up.share(y)) for d, (x, y) in places.items()})
-    for number, design in numbered.items():
-        _write(axes, found, str(number), places[design])
-    named = numbered if len(found.front) > _MOST_NAMED else dict(enumerate(found.front, 1))
+    shares = {design: (across.share(x), up.share(y)) for design, (x, y) in places.items()}
+    numbered, named = _number_offsets(found, shares), dict(enumerate(found.front, 1))
+    for number, offset in numbered.items():
+        _write(axes, number, places[named[number]], offset)
+    if len(named) > _MOST_NAMED:
+        named = {number: named[number] for number in numbered}
     labels = dict(zip(places, wrapped_labels(list(map(found.label_of, places))), strict=True))
     for number, design in named.items():
         if colour := current().colour(*design.names):
             draw([design], marker=MARKERS[0], color=colour, zorder=3.5)
         entries.append((Line2D([], [], linestyle=""), f"{number}: {labels[design]}"))
-    others = [design for design in places if design not in set(found.front)]
+    front = set(found.front)
+    others = [design for design in places if design not in front]
     apart = others if len(others) <= _MOST_OTHERS_NAMED else [d for d in others if not d.changes]
     for marker, design in zip(MARKERS[1:], apart, strict=False):
         colour = current().colour(*design.names) or "black"
@@ -141,38 +149,53 @@ def front_plot(
         found.records(),
         (
             *found.notes,
-            *[WHISKERS] * found.has_spread,
+            *[WHISKERS] * bool(found.spread_aims),
             *[crowded] * (len(numbered) < len(found.front)),
         ),
         found.lineup.found.left_out,
     )
 
 
-def _numbered(found: Tradeoff, shares: dict[Design, tuple[float, float]]) -> dict[int, Design]:
-    """The points of the front whose numbers clear one another, even in a rather small panel."""
-    width = width_inches(COLUMN_WIDTH) - 0.75
-    height = (current().height or _HEIGHT_INCHES) * (0.45 if current().height else 0.75)
-    wide = text_inches(str(len(found.front)), SMALLEST_POINTS) + 0.03
-    high = text_points(SMALLEST_POINTS) / 72
-    numbered: dict[int, Design] = {}
-    last = (math.inf, math.inf)
-    for number, design in enumerate(found.front, 1):
-        x, y = shares[design]
-        if abs(x - last[0]) * width >= wide or abs(y - last[1]) * height >= high:
-            numbered[number], last = design, (x, y)
-    return dict(list(numbered.items())[:: math.ceil(len(numbered) / _MOST_NAMED)])
+def _number_offsets(
+    found: Tradeoff, shares: Mapping[Design, tuple[float, float]]
+) -> dict[int, tuple[float, float]]:
+    """How many points from its design each number stands, if it has room even in a small panel.
+
+    It goes beside the design, or else above or below it, or else between the two.
+    """
+    width = 72 * (width_inches(COLUMN_WIDTH) - 0.75)
+    height = 72 * (0.45 * own if (own := current().height) else 0.8 * _HEIGHT_INCHES)
+    places = [(shares[design][0] * width, shares[design][1] * height) for design in found.front]
+    steps = Path(numpy.transpose(pts_to_poststep(*zip(*places, strict=True))))
+    across, up = (1 if aim.is_maximised else -1 for aim in found.aims[:2])
+    taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in places]
+    offsets = {}
+    for number, (x, y) in enumerate(places, 1):
+        wide, high = (
+            72 * text_inches(str(number), SMALLEST_POINTS),
+            0.9 * text_points(SMALLEST_POINTS),
+        )
+        aside, above = across * (wide / 2 + _GAP_POINTS), up * (high / 2 + _GAP_POINTS)
+        for dx, dy in ((aside, 0.0), (0.0, above), (0.8 * aside, 0.8 * above)):
+            box = Bbox.from_bounds(x + dx - wide / 2, y + dy - high / 2, wide, high).padded(0.4)
+            if not box.count_overlaps(taken) and not steps.intersects_bbox(box, filled=False):
+                offsets[number] = (dx, dy)
+                taken.append(box)
+                break
+    return dict(list(offsets.items())[:: math.ceil(len(offsets) / _MOST_NAMED) or 1])
 
 
-def _write(axes: Axes, found: Tradeoff, text: str, place: tuple[float, float]) -> None:
+def _write(
+    axes: Axes, number: int, place: tuple[float, float], offset: tuple[float, float]
+) -> None:
     """The white ground hides any whisker or budget line that passes behind the number."""
-    right, above = (aim.is_maximised for aim in found.aims[:2])
     axes.annotate(
-        text,
+        str(number),
         place,
-        (3 if right else -3, 2 if above else -3),
+        offset,
         textcoords="offset points",
-        ha="left" if right else "right",
-        va="bottom" if above else "top",
+        ha="center",
+        va="center_baseline",
         fontsize=text_points(SMALLEST_POINTS),
         bbox={"boxstyle": "square,pad=0.05", "facecolor": "white", "linewidth": 0},
         zorder=2.2,

@@ -33,6 +33,7 @@ _FURTHER_FILLS = (
 )
 FILLS = _USUAL_FILLS + len(_FURTHER_FILLS)
 _SLOTS_PER_COLUMN = 32
+_NUMBER_SHARE = 0.2
 _GROUP_WIDTH = 0.8
 _LEGEND_LINE_INCHES = 0.135
 
@@ -136,6 +137,8 @@ class GroupedBars:
                 self._write("missing" if has_room else "×", x, 0, "bottom", 90 * has_room)
             elif has_room and self._summary and x > self._places[-1] - 0.5:
                 above = self._whisker_tops.get(x, top)
+                # A number that the baseline's level would strike through stands above it.
+                above = 1 if 1 - _NUMBER_SHARE * highest < above < 1 else above
                 self._write(f"{top:.2f}", x, above, "bottom", 90 * (self._bar_inches < 0.22))
         lines = self._legend([Patch(**look) for look in legend.values()], list(legend))
         if key:
@@ -180,7 +183,7 @@ class GroupedBars:
             va=side,
             rotation=turn,
             fontsize=text_points(SMALLEST_POINTS),
-            # The baseline's level and the grid would otherwise strike through the text.
+            # The grid would otherwise strike through the text.
             bbox={"boxstyle": "square,pad=0", "facecolor": "white", "linewidth": 0},
             zorder=0.95,
             in_layout=False,

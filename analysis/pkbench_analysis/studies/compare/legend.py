@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+import numpy
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
@@ -12,7 +13,7 @@ from pkbench_analysis.render.style import SMALLEST_POINTS, text_inches, text_poi
 
 _LETTERS_PER_LINE = 64
 _LABEL_LETTERS = 1000
-_LINE_INCHES, _HANDLE_INCHES = 0.135, 0.37
+_LINE_INCHES, _HANDLE_INCHES = 0.135, 0.33
 
 
 def wrapped_labels(names: Sequence[str]) -> list[str]:
@@ -25,13 +26,22 @@ def wrapped_labels(names: Sequence[str]) -> list[str]:
     ]
 
 
+def _columns(labels: Sequence[str], count: int) -> list[list[str]]:
+    """As matplotlib fills them."""
+    return [[labels[i] for i in own] for own in numpy.array_split(range(len(labels)), count)]
+
+
+def _inches(labels: Sequence[str], columns: int) -> float:
+    texts = ("\n".join(column).split("\n") for column in _columns(labels, columns))
+    widths = (max(text_inches(line, 7.5, "legend.fontsize") for line in own) for own in texts)
+    return sum(widths) + columns * _HANDLE_INCHES * text_points(1)
+
+
 def legend_above(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     """The figure grows to make room, unless the author has set its height."""
-    texts = [line for label in labels for line in label.split("\n")]
-    widest = max(text_inches(each, 7.5, "legend.fontsize") for each in texts)
     width, height = figure.get_size_inches()
-    lines = -(-len(labels) // max(1, int(width / (widest + _HANDLE_INCHES))))
-    columns = -(-len(labels) // lines)
+    columns = next(n for n in range(len(labels), 0, -1) if n == 1 or _inches(labels, n) <= width)
+    lines = max("\n".join(column).count("\n") + 1 for column in _columns(labels, columns))
     figure.legend(
         handles,
         labels,
@@ -43,5 +53,4 @@ def legend_above(figure: Figure, handles: Sequence[Artist], labels: Sequence[str
         borderaxespad=0.1,
     )
     if not current().height:
-        lines += -(-(len(texts) - len(labels)) // columns)
         figure.set_size_inches(width, height + lines * _LINE_INCHES * text_points(1))

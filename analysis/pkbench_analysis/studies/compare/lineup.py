@@ -16,7 +16,7 @@ from pkbench_analysis.rows.result import PLUGIN_COUNTER, Result, Value
 from pkbench_analysis.rows.seeds import runs_of, seed_notes
 from pkbench_analysis.rows.selection import Condition, canonical_key
 from pkbench_analysis.rows.slices import Slice, value_order
-from pkbench_analysis.rows.wording import key_title, listing, value_text
+from pkbench_analysis.rows.wording import in_sentence, key_title, listing, value_text
 from pkbench_analysis.studies.compare import naming
 from pkbench_analysis.studies.compare.against import Against
 from pkbench_analysis.studies.compare.matching import Line, Matched, match, match_all, sample_of
@@ -108,9 +108,10 @@ class Lineup:
         baseline = describe(self.found.fixed, bases)
         along = []
         if key := self.against.key:
+            key = in_sentence(key_title(key))
             stays = len({id(base.rows) for base in self.baselines.values()}) == 1
             along = [
-                f"The baseline is one machine, which {key} does not change."
+                f"The baseline is one machine, whatever the {key}."
                 if stays
                 else f"Each point is over the baseline with the same {key}."
             ]

@@ -121,6 +121,12 @@ def title(own: Changes) -> str:
     return ", ".join(_phrase(key, value) for key, value in own.items())
 
 
+def design_list(labels: Sequence[str], limit: int) -> str:
+    """A design's name may hold commas, so semicolons part them."""
+    more = [f"and {len(labels) - limit} more"] * (len(labels) > limit)
+    return "; ".join([*labels[:limit], *more])
+
+
 def _phrase(key: str, value: Value) -> str:
     phrase, text = _PHRASES.get(key, f"{key} = {{}}"), _text(key, value)
     if key in _PHRASES and key in MACHINE_KEYS and value in (0, "none") and key != "mem_latency":

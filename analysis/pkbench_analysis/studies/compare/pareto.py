@@ -71,9 +71,15 @@ class Tradeoff:
                 front.append(design)
         return front
 
-    @property
-    def has_spread(self) -> bool:
-        return any(value.spread for own in self.points.values() for value in own)
+    @cached_property
+    def spread_aims(self) -> list[Aim]:
+        """Those that the seed moves, which a machine's area never is."""
+        spreads = (
+            (aim, value.spread)
+            for own in self.points.values()
+            for aim, value in zip(self.aims, own, strict=True)
+        )
+        return list({aim: None for aim, spread in spreads if spread and spread.least < spread.most})
 
     def title_of(self, aim: Aim) -> str:
         return "Cycles" if aim.metric == "cycles" else self.lineup.title_of(aim.metric)
@@ -123,18 +129,20 @@ def trade_off(lineup: Lineup, aims: Sequence[Aim]) -> Tradeoff:
         raise AnalysisError(f"no workload has {wanted} on every design; choose with -w or --where")
     notes = [*lineup.conditions(shared), *(n for each in measures for n in each.measured.notes)]
     points: dict[Design, list[Seeded]] = {design: [] for design in known}
+    summaries = []
     for index, aim in enumerate(aims):
         columns = {design: [own[name][index] for name in shared] for design, own in known.items()}
         word, summary = _summary(aim, [value for own in columns.values() for value in own])
         for design, own in columns.items():
             points[design].append(over_workloads(own, summary))
         if any(len({value.mean for value in own}) > 1 for own in columns.values()):
-            notes.append(f"Each {aim.heading} value is the {word} of {len(shared)} workloads.")
-    notes.append(f"Of {counted(len(shared), 'workload')}: {listing(shared, 4)}.")
+            summaries.append(f"{aim.heading} is their {word}")
+    names_text = f"Of {counted(len(shared), 'workload')}, {listing(shared, 3)}"
+    notes.append(f"{'; '.join([names_text, *summaries])}.")
     if left := [name for name in names if name not in shared]:
         notes.append(f"Left out, for lack of a value on some design: {listing(left, 12)}.")
     if unknown := [design for design in values if design not in known]:
-        labels = listing(list(map(lineup.label_of, unknown)), 6)
+        labels = naming.design_list(list(map(lineup.label_of, unknown)), 6)
         notes.append(f"Not compared, for lack of a value: {labels}.")
     return Tradeoff(lineup, aims, points, list(dict.fromkeys(notes)), unknown)
 
@@ -164,7 +172,9 @@ def pareto_table(found: Tradeoff, name: str, *, in_words: bool) -> Table:
         largest = max(abs(own[index].mean) for own in found.points.values())
         style = ",.0f" if largest >= 1e4 else ",.3f" if largest >= 0.1 else ".3g"
         whole = [Column(aim.heading, found.title_of(aim), style)]
-        columns += end_columns(aim.heading, whole[0].title, style) if found.has_spread else whole
+        columns += (
+            end_columns(aim.heading, whole[0].title, style) if aim in found.spread_aims else whole
+        )
     return Table(
         name,
         f"Designs by {listing([in_sentence(found.title_of(aim)) for aim in found.aims])}",
@@ -174,8 +184,8 @@ def pareto_table(found: Tradeoff, name: str, *, in_words: bool) -> Table:
                 found.label_of(design) if in_words else design.name,
                 *(
                     cell
-                    for value in found.points[design]
-                    for cell in (ends_of(value) if found.has_spread else [value.mean])
+                    for aim, value in zip(found.aims, found.points[design], strict=True)
+                    for cell in (ends_of(value) if aim in found.spread_aims else [value.mean])
                 ),
                 front.get(design, ""),
             ]

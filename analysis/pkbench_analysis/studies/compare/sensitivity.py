@@ -74,12 +74,11 @@ def workload_lines(found: Comparison) -> Iterator[Plot]:
         for axes, name, title in zip(panels, shown, titles, strict=False):
             _draw(axes, found, lines, partial(_ratio, found, name), inches)
             axes.set_title(title)
-        figure.supxlabel(panels[0].get_xlabel())
-        for axes in panels:
+        for axes in panels[: len(shown) - across]:
             axes.set_xlabel("")
         for axes in panels[len(shown) :]:
             axes.set_visible(False)
-        figure.supylabel(ratio_label(found).replace("\n", " " if down > 1 else "\n"), ha="left")
+        panels[(down - 1) // 2 * across].set_ylabel(ratio_label(found))
         legend_above(figure, *_legend(lines))
         listed = list(map(listed_name, shown))
         yield _plot(found, "compare-workloads", figure, lines, listed, number, len(parts))

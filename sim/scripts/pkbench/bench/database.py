@@ -19,6 +19,14 @@ _SWEEP = (
     *("--icache", "256B..32KB", "--dcache", "256B..32KB"),
     *("--set", "l1.ways=1,2,4,32", "--latency", "8..320:8"),
 )
+# With no -w, these take all 49 workloads. With it, they choose from 20,480 or 225,280 rows.
+_ON_A_SELECTION = (
+    "compare --baseline l1.ways=1",
+    "compare --baseline l1.ways=1 --against l1 -w rsae.1024-1*",
+    "compare --pareto area,cycles -w rsae.1024",
+    "advise",
+    "advise --budget area=0.3",
+)
 _TENTH, _WHOLE = 5, 49
 # A child's peak memory starts at its parent's, so a small process stands between.
 _METER = """
@@ -48,6 +56,10 @@ def million_rows() -> Iterator[Measurement]:
         figure = ("figures", "--only", "fig6", "--format", "pdf")
         seconds, _ = min(_run(database, *figure) for _ in range(TRIES))
         yield Measurement(f"Figure 6, on {rows}", seconds, "s", 2)
+        for words in _ON_A_SELECTION:
+            seconds, megabytes = min(_run(database, *words.split()) for _ in range(TRIES))
+            yield Measurement(f"pkbench {words}, on them", seconds, "s", 3)
+            yield Measurement("  its memory", megabytes, "MB", 300)
 
 
 def _copy(database: Path, numbers: range) -> int:
