@@ -35,13 +35,15 @@ def write_page(folder: Path, name: str, suffix: str, content: bytes) -> str:
     return file
 
 
-def remove_stale(folder: Path, written: Mapping[str, Collection[str]]) -> None:
+def remove_stale(
+    folder: Path, written: Mapping[str, Collection[str]], made: Iterable[str] = ()
+) -> None:
     """Removes each figure or table that one of these makers wrote before, but not this time.
 
-    `written` has the files of every maker that ran, even if it made none. A figure that was written
-    in fewer formats keeps the others, since they were merely not asked for.
+    `written` has the files of every maker that ran, even if it made none. A figure that was
+    written, or `made` but not written, keeps its files of the formats that were not asked for.
     """
-    renewed = {_stem(file) for files in written.values() for file in files}
+    renewed = {_stem(file) for files in written.values() for file in files}.union(made)
     with _record(folder) as record:
         theirs = (file for file, each in record.items() if each.maker in written)
         _remove(folder, record, (file for file in theirs if _stem(file) not in renewed))

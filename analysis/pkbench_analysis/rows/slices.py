@@ -168,7 +168,13 @@ def one_slice(
             if "seed" not in vary and len({found.fixed["seed"] for found in every}) > 1:
                 means = with_other_seeds(best.rows, likely, _BUT_FOR_SEED)
                 offered = _past_seeds_of(best, offered)
-            left_out = (*left_out_text(outdated), *_left_out(best, offered))
+            lost = {row.workload for row in likely} if best.outdated else set()
+            lost -= {row.workload for found in every for row in found.rows}
+            left_out = (
+                *left_out_text(outdated),
+                *_leaves_out(lost, "of such a version"),
+                *_left_out(best, offered),
+            )
             return Slice(means, best.fixed, left_out, outdated)
     with blaming([*outdated, *{name for found in every for name in found.outdated}]):
         raise Unsupported(f"needs {needs}")

@@ -7,6 +7,7 @@ from pkbench import api
 from pkbench.api.frames import frame_of
 from pkbench.looks import load_design
 from pkbench_analysis.rows.metrics import resolve_metric
+from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.slices import one_slice
 from pkbench_analysis.studies.paper.execution_time import execution_time
 from pkbench_analysis.studies.paper.miss_bars import miss_bars
@@ -14,11 +15,9 @@ from pkbench_analysis.studies.sweeps.curves import miss_curves
 from pkbench_analysis.studies.sweeps.seeds import seed_spread
 
 pytestmark = pytest.mark.filterwarnings("ignore::pkbench.api.PkbenchWarning")
-COUNTS = {"icache_accesses": 900, "dcache_accesses": 300, "memory_read_bytes": 64}
-COUNTS |= dict.fromkeys(
-    ["victim_hits", "prefetches", "icache_prefetches", "useful_prefetches", "l2_accesses", "l2_misses", "l2_writes", "scratchpad_accesses", "memory_write_bytes"],
-    0,
-)
+COUNTS = {key: 0 for key in Result._fields if key.endswith(("prefetches", "_hits", "_writes"))}
+COUNTS |= {"icache_accesses": 900, "dcache_accesses": 300, "scratchpad_accesses": 0}
+COUNTS |= {"l2_accesses": 0, "l2_misses": 0, "memory_read_bytes": 64, "memory_write_bytes": 0}
 
 
 def test_a_frame_has_energy_area_and_the_derived_metrics(tmp_path):
@@ -152,7 +151,9 @@ def test_workloads_of_one_figure_come_from_one_version_of_each_tool(change, what
     old = {"libraries": '{"gmp": "6.2"}'}
     found = one_slice([result("a", run_id=1, **old), result("b", run_id=2, **old | change)])
     assert list(found.by_workload) == ["b"]
-    assert f"another version of {what}" in found.notes[-1] and "sweep" in found.left_out[0]
+    assert f"another version of {what}" in found.notes[-1] and found.left_out[1].endswith(
+        "version: a"
+    )
 
 
 def test_another_core_variant_or_finished_binary_may_have_its_own_compiler():

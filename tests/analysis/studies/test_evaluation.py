@@ -130,11 +130,11 @@ def test_ratios_are_paired_by_seed():
     assert list(found.figure().axes[0].lines[1].get_ydata()[:2]) == [0.125, 0.5]
 
 
-@pytest.mark.parametrize("aims", ["cycles,cost", "speedup,cost", "max:cost,cycles"])
+@pytest.mark.parametrize("aims", ["cycles,cost", "speedup,cost", "max:cost,max:cycles"])
 def test_the_front_is_the_designs_that_no_other_beats(aims):
     draw = random.Random(1).randrange
     frame = frame_of([timed("a", 100 * draw(2, 9), latency=n) for n in range(1, 31)])
-    frame["cost"] = [draw(6) for _ in frame.index]
+    frame["cost"] = [draw(3) + 900 // cycles for cycles in frame.cycles]
     found = api.compare(frame, "latency=1", pareto=aims).pareto
     signs = [-1 if aim.startswith(("speedup", "max:")) else 1 for aim in aims.split(",")]
     points = [(signs[0] * x, signs[1] * y) for _, x, y, _ in found.values]

@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import pts_to_poststep
 from matplotlib.lines import Line2D
@@ -41,7 +41,7 @@ from pkbench_analysis.studies.compare.pareto import Tradeoff
 
 _HEIGHT_INCHES = 2.3
 _MOST_NAMED = 20
-_GAP_POINTS = 4.2
+_GAP_POINTS = 3.5
 # Up to this many designs behind the front have a marker and a name of their own.
 _MOST_OTHERS_NAMED = len(MARKERS) - 1
 _BETTER_MARGIN, _WORSE_MARGIN = 0.13, 0.05
@@ -166,17 +166,17 @@ def _number_offsets(
     width = 72 * (width_inches(COLUMN_WIDTH) - 0.75)
     height = 72 * (0.45 * own if (own := current().height) else 0.8 * _HEIGHT_INCHES)
     places = [(shares[design][0] * width, shares[design][1] * height) for design in found.front]
-    steps = Path(numpy.transpose(pts_to_poststep(*zip(*places, strict=True))))
+    steps = Path(np.transpose(pts_to_poststep(*zip(*places, strict=True))))
     across, up = (1 if aim.is_maximised else -1 for aim in found.aims[:2])
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in places]
     offsets = {}
     for number, (x, y) in enumerate(places, 1):
         wide, high = (
             72 * text_inches(str(number), SMALLEST_POINTS),
-            0.9 * text_points(SMALLEST_POINTS),
+            text_points(SMALLEST_POINTS),
         )
         aside, above = across * (wide / 2 + _GAP_POINTS), up * (high / 2 + _GAP_POINTS)
-        for dx, dy in ((aside, 0.0), (0.0, above), (0.8 * aside, 0.8 * above)):
+        for dx, dy in ((aside, 0.0), (0.0, above), (0.9 * aside, 0.9 * above)):
             box = Bbox.from_bounds(x + dx - wide / 2, y + dy - high / 2, wide, high).padded(0.4)
             if not box.count_overlaps(taken) and not steps.intersects_bbox(box, filled=False):
                 offsets[number] = (dx, dy)
@@ -195,7 +195,7 @@ def _write(
         offset,
         textcoords="offset points",
         ha="center",
-        va="center_baseline",
+        va="center",
         fontsize=text_points(SMALLEST_POINTS),
         bbox={"boxstyle": "square,pad=0.05", "facecolor": "white", "linewidth": 0},
         zorder=2.2,

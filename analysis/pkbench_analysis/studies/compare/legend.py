@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
-import numpy
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
@@ -28,7 +28,7 @@ def wrapped_labels(names: Sequence[str]) -> list[str]:
 
 def _columns(labels: Sequence[str], count: int) -> list[list[str]]:
     """As matplotlib fills them."""
-    return [[labels[i] for i in own] for own in numpy.array_split(range(len(labels)), count)]
+    return [[labels[i] for i in own] for own in np.array_split(range(len(labels)), count)]
 
 
 def _inches(labels: Sequence[str], columns: int) -> float:

@@ -123,7 +123,7 @@ def _draw(
         across = [place + shift for place in places.values()]
         ratios = [ratio_of(line[at]) if at in line else None for at in places]
         step = math.ceil(len(places) / _MOST_MARKERS) if all(ratios) else 1
-        look = style | ({"linestyle": ""} if unordered else {})
+        look: dict[str, Any] = {**style, "linestyle": ""} if unordered else style
         heights = [ratio.mean if ratio else math.nan for ratio in ratios]
         axes.plot(across, heights, clip_on=False, markevery=(index % step, step), **look)
         spreads = [ratio.spread if ratio else None for ratio in ratios]

@@ -69,7 +69,7 @@ def write_figures(asked: FigureOptions) -> Written:
             written["findings.md"] = exhibits.save_findings(findings, folder) if findings else []
         if draws_all and {"pdf", "tex"} <= set(formats):
             exhibits.save_proof(saved, folder)
-        remove_stale(folder, written)
+        remove_stale(folder, written, made=files)
         if page:
             _write_page(page, rows, asked.database, made)
     idle = []

@@ -16,7 +16,7 @@ UPDATE more_runs SET
 INSERT INTO runs SELECT * FROM more_runs;
 
 INSERT INTO latest
-SELECT workload, build, region, seed, backend, machine_id, run_id
+SELECT workload, build, region, seed, backend, machine_id, variant, run_id
 FROM more_runs JOIN programs USING (program_row) JOIN machines USING (machine_row);
 DROP TABLE more_programs;
 DROP TABLE more_runs;

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.table import Column, Table
-from pkbench_analysis.rows.caveats import run_notes, stale_warnings
+from pkbench_analysis.rows.caveats import run_notes
+from pkbench_analysis.rows.last_swept import blaming
 from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import describe
 from pkbench_analysis.rows.wording import counted, listing
@@ -54,7 +55,8 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     found, evidence = by_build(rows)
     ours = {build: [claim.judge(own) for claim in CLAIMS] for build, own in evidence.items()}
     if not any(map(any, ours.values())):
-        raise Unsupported(f"needs {NEEDS}")
+        with blaming(found.outdated):
+            raise Unsupported(f"needs {NEEDS}")
     columns = [
         Column("number", "No.", "d"),
         Column("claim", "Claim"),
@@ -81,7 +83,7 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     programs = [f"Built with {' or '.join(compilers)}."] * bool(compilers) + originals_text(
         evidence
     )
-    warnings = [*run_notes(found.rows), *stale_warnings(found.rows)]
+    warnings = [*run_notes(found.rows), *found.version_notes]
     conditions = " ".join([describe(found.fixed, found.rows), *programs, *warnings])
     yield from _tallies(ours, conditions)
     yield from _worked_example(evidence, conditions)
