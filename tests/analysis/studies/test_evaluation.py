@@ -5,6 +5,8 @@ import itertools
 import random
 
 import pytest
+from matplotlib.cbook import STEP_LOOKUP_MAP
+from matplotlib.path import Path
 from support.results import policy, result, write_database
 
 from pkbench import api
@@ -190,6 +192,11 @@ def test_what_cannot_be_answered_is_refused(pkbench, tmp_path, words, message):
     assert status == 2 and message in " ".join(error.split())
 
 
+def drawn_path(line):
+    corners = STEP_LOOKUP_MAP[line.get_drawstyle()](*line.get_xydata().T)
+    return Path(line.get_transform().transform(list(zip(*corners, strict=True))))
+
+
 @pytest.mark.parametrize("asked", [{"against": "l1"}, {"pareto": "area,speedup"}])
 def test_twelve_designs_are_legible_and_no_line_crosses_a_label(asked):
     sizes = itertools.product((0, 8, 32, 64), (0, 16384, 65536))
@@ -206,7 +213,7 @@ def test_twelve_designs_are_legible_and_no_line_crosses_a_label(asked):
             assert faults(plot) == []
             lines = [line for axes in plot.finished.axes for line in axes.lines]
             drawn = [line for line in lines if line.get_linestyle() != "None" and line.zorder >= 2]
-            paths = [line.get_transform().transform_path(line.get_path()) for line in drawn]
+            paths = [drawn_path(line) for line in drawn]
             boxes = [text.get_window_extent() for text in drawn_texts(plot.finished)]
             assert not any(p.intersects_bbox(b, filled=False) for p in paths for b in boxes)
 

@@ -41,7 +41,7 @@ from pkbench_analysis.studies.compare.pareto import Tradeoff
 
 _HEIGHT_INCHES = 2.3
 _MOST_NAMED = 20
-_GAP_POINTS = 3.5
+_GAP_POINTS = 4.3
 # Up to this many designs behind the front have a marker and a name of their own.
 _MOST_OTHERS_NAMED = len(MARKERS) - 1
 _BETTER_MARGIN, _WORSE_MARGIN = 0.13, 0.05

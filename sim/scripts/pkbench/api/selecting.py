@@ -15,7 +15,7 @@ from pkbench_analysis.rows.selection import Condition, Selection, canonical_key,
 from pkbench_analysis.rows.stored import StoredRows
 from pkbench_analysis.rows.wording import is_size
 
-_MOST_ROWS_READ_WHOLE = 30_000
+_MOST_ROWS_READ_WHOLE = 5_000
 
 
 def stored_rows(asked: RowOptions, *, superseded: bool = False) -> StoredRows:
