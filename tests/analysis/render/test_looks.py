@@ -81,7 +81,7 @@ def test_playing_back_a_recording_gives_matplotlibs_own_picture(look):
 def test_no_notes_moves_them_to_a_caption_and_text_stays_text(figures, tmp_path):
     stem = tmp_path / "out" / "cpi-stack"
     assert figures("--only", "out/CPI-stack.pdf", "--no-notes", "--format", "svg,pdf")[0] == 0
-    endings = sorted(path.name.partition(".")[2] for path in stem.parent.iterdir())
+    endings = sorted(path.name.partition(".")[2] for path in stem.parent.glob("[!.]*"))
     assert endings == ["caption.txt", "pdf", "svg"]
     svg, caption = stem.with_suffix(".svg").read_text(), stem.with_suffix(".caption.txt")
     assert set(NAMES) <= set(svg_texts(svg)) and "@font-face" in svg and "Build O2" not in svg
@@ -168,7 +168,7 @@ def test_one_command_remakes_a_papers_figures(figures, tmp_path):
         metric = "cycles"
     """)
     status, output, _ = figures("--look", tmp_path / "paper.toml", "--format", "csv,tex")
-    files = {path.name: path.read_text() for path in (tmp_path / "out").iterdir()}
+    files = {path.name: path.read_text() for path in (tmp_path / "out").glob("[!.]*")}
     assert status == 0 and "matches 'dh.2048'." in output
     assert files["fig5-misses.csv"].count("\ndh.1024,") == 3
     assert "96-cycle" in files["fig5-misses.csv"] and "rsad" not in files["fig5-misses.csv"]

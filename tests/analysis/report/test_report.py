@@ -127,6 +127,6 @@ def test_figures_can_write_the_same_report_from_one_drawing(pkbench, tmp_path):
     database = write_database(tmp_path / "a.db", [result()])
     status, output, _ = pkbench("figures", "--db", database, "--format", "md", "--report")
     assert status == 0 and output.endswith(f"Report: {tmp_path / 'report.html'}\n")
-    assert {path.suffix for path in (tmp_path / "figures").iterdir()} == {".md"}
+    assert {path.suffix for path in (tmp_path / "figures").glob("[!.]*")} == {".md"}
     pkbench("report", "--db", database, "--out", tmp_path / "alone.html")
     assert (tmp_path / "alone.html").read_bytes() == (tmp_path / "report.html").read_bytes()

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from itertools import chain
+from importlib import import_module
 from pathlib import Path
 
 from pkbench_analysis.output import write_file
 from pkbench_analysis.parallel import run_all
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.page_files import remove_stale
-from pkbench_analysis.render.plot import Drawing, Plot
+from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import applied
 from pkbench_analysis.render.table import csv_bytes, save_table
 from pkbench_analysis.studies.compare.comparison import Comparison
@@ -42,8 +42,14 @@ def figures_of(found: Comparison | None, front: Tradeoff | None) -> Mapping[str,
 
 def save(found: Comparison | None, front: Tradeoff | None, folder: Path) -> list[str]:
     """Returns what the figures left out. compare.csv is whole, however many parts they take."""
-    tasks = [partial(_drawn, *each) for each in figures_of(found, front).items()]
-    drawings = list(chain.from_iterable(run_all(tasks)))
+    tasks = []
+    for name, pages in figures_of(found, front).items():
+        formats = (*_PICTURES, "csv") if name == "compare-stalls" else _PICTURES
+        with applied(current().of(name)):
+            tasks += [partial(plot.drawn, formats) for plot in pages()]
+    # Once here, or else once in every worker.
+    import_module("matplotlib.backends.backend_pdf")
+    drawings = run_all(tasks)
     written: dict[str, list[str]] = {}
     if found:
         written["compare"] = _save_comparison(found, folder)
@@ -58,12 +64,6 @@ def save(found: Comparison | None, front: Tradeoff | None, folder: Path) -> list
         written[drawing.name.partition("-")[0]] += drawing.save(folder)
     remove_stale(folder, written)
     return list(dict.fromkeys(note for drawing in drawings for note in drawing.left_out))
-
-
-def _drawn(name: str, pages: Pages) -> list[Drawing]:
-    formats = (*_PICTURES, "csv") if name == "compare-stalls" else _PICTURES
-    with applied(current().of(name)):
-        return [plot.drawn(formats) for plot in pages()]
 
 
 def _save_comparison(found: Comparison, folder: Path) -> list[str]:
