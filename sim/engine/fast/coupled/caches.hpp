@@ -62,14 +62,14 @@ public:
         weight_ = measured ? 1 : 0;
     }
     void begin_visit(u32 /*visit*/) {}
-    [[nodiscard]] bool is_silent(u32 line) const { return held_[line] != 0; }
+    [[nodiscard]] bool is_silent(u32 line) const { return held_[line]; }
     // The line must be absent.
     u32 of_fetch(u32 line, Cycle at) {
         const u32 set = line & set_mask_;
         const u32 way =
             std::exchange(oldest_[set], oldest_[set] + 1 == ways_ ? 0 : oldest_[set] + 1);
-        held_[std::exchange(lines_[(set * ways_) + way], line)] = 0;
-        held_[line] = 1;
+        held_[std::exchange(lines_[(set * ways_) + way], line)] = false;
+        held_[line] = true;
         fetch_misses_ += weight_;
         return fill(at, fetch_penalty_);
     }
@@ -99,7 +99,7 @@ private:
 
     u32 set_mask_;
     u32 ways_;
-    LazyArray<u8> held_;     // by line; the last stands for the line of an empty way
+    LazyArray<bool> held_;   // by line; the last stands for the line of an empty way
     std::vector<u32> lines_; // by set and way
     std::vector<u32> oldest_;
     u64 weight_ = 0;

@@ -4,7 +4,10 @@ namespace pkbench::timing {
 namespace {
 
 constexpr u32 kFirstTableBits = 10;
-constexpr u32 kHasEvents = 1U << 31;
+constexpr u32 kNodeBits = 23;
+// The places in Costs of two fields of Stalls.
+constexpr std::size_t kFetchCost = offsetof(Stalls, fetch) / sizeof(i32);
+constexpr std::size_t kDataCost = offsetof(Stalls, data) / sizeof(i32);
 
 template <class T>
 std::string bytes_of(const T& value) {
@@ -15,29 +18,61 @@ std::string bytes_of(const T& value) {
 } // namespace
 
 DelayGraph::DelayGraph(const Settings& machine, u64 window_bytes)
-    : processor_(machine, machine.number("icache.line_bytes"), window_bytes, this) {
+    : processor_(machine, machine.number("icache.line_bytes"), window_bytes, this),
+      first_state_(processor_.state()) {
     start_afresh({});
-    node_of({.state = states_.number_of(processor_.state())});
 }
 
-u32 DelayGraph::number_of(u32 exit, std::span<const EventFinder::Found> events) {
-    if (events.empty()) [[likely]] {
-        return exit;
-    }
+void DelayGraph::Sum::add_to(Costs<i64>& costs) const {
+    std::ranges::transform(costs, std::bit_cast<Costs<i32>>(others), costs.begin(), std::plus{});
+    costs[kFetchCost] += stall_fetch;
+    costs[kDataCost] += stall_data;
+}
+
+u32 DelayGraph::number_with_events(u32 exit, std::span<const EventFinder::Found> events) {
     std::string text = bytes_of(exit);
     for (const EventFinder::Found& found : events) {
         text += bytes_of(found.event);
     }
-    return kHasEvents | runs_.number_of(text);
+    return runs_.number_of(text);
+}
+
+// The edge's slot, or the empty one in which it belongs.
+inline DelayGraph::Slot& DelayGraph::slot(u64 key) {
+    u64 index = key * kGoldenRatio >> shift_;
+    while (slots_[index].key != key && slots_[index].key != 0) {
+        index = (index + 1) & (~u64{0} >> shift_);
+    }
+    return slots_[index];
+}
+
+DelayGraph::Edge* DelayGraph::search(Edge& last, u64 input, u32 visit) {
+    const u64 key = input << kNodeBits | last.to;
+    Edge* edge = slot(key).edge;
+    if (edge == nullptr) {
+        edge = learn(last.to, static_cast<u32>((input - 1) >> 8), (input - 1) & 0xff, visit);
+        if (edge_count_ * 2 > slots_.size()) {
+            --shift_;
+            for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+                if (old.key != 0) {
+                    slot(old.key) = old;
+                }
+            }
+        }
+        slot(key) = {key, edge};
+    }
+    if (input == static_cast<u32>(input)) {
+        last.inputs = {static_cast<u32>(input), last.inputs[0], last.inputs[1]};
+        last.successors = {edge, last.successors[0], last.successors[1]};
+    }
+    return edge;
 }
 
 // The processor runs its instruction again from the start, and is given the answers so far.
-const DelayGraph::Edge& DelayGraph::learn(u64 key, const Run& run) {
+DelayGraph::Edge* DelayGraph::learn(Node from, u32 answer, u32 next_due, u32 visit) {
     auto& [edge, due, answers, calls, open_call, state, events] = learning_;
-    const Node from = static_cast<u32>(key) >> 8;
-    const auto answer = static_cast<u32>(key >> 32);
-    edge = {.key = key};
-    due = key & 0xff;
+    edge = {};
+    due = next_due;
 
     Point point = point_of(from);
     if (point.run == kBetweenBlocks) {
@@ -54,10 +89,12 @@ const DelayGraph::Edge& DelayGraph::learn(u64 key, const Run& run) {
     }
 
     events.clear();
-    std::ranges::transform(run.events, std::back_inserter(events), &EventFinder::Found::event);
-    Ending ending{*run.exit, *run.code, nullptr, {}, {}};
+    const Exit& exit = batch_->exit_of(visit);
+    std::ranges::transform(std::ranges::equal_range(events_, visit, {}, &EventFinder::Found::visit),
+                           std::back_inserter(events), &EventFinder::Found::event);
+    Ending ending{exit, *batch_->code, nullptr, {}, {}};
     processor_.set_state(states_[point.state]);
-    processor_.begin_block(*run.exit, events, {});
+    processor_.begin_block(exit, events, {});
     Costs<i32> total{};
     for (;;) {
         state = processor_.state();
@@ -69,8 +106,8 @@ const DelayGraph::Edge& DelayGraph::learn(u64 key, const Run& run) {
             break;
         }
         std::ranges::transform(total, costs, total.begin(), std::plus{});
-        if (++point.instruction == run.exit->instructions) {
-            processor_.end_block(*run.exit);
+        if (++point.instruction == exit.instructions) {
+            processor_.end_block(exit);
             point = {.state = states_.number_of(processor_.state())};
             break;
         }
@@ -79,9 +116,13 @@ const DelayGraph::Edge& DelayGraph::learn(u64 key, const Run& run) {
         point.parent = point.answer = 0;
     }
     edge.to = node_of(point);
-    edge.costs = cost_numbers_.number_of(bytes_of(total));
-    costs_.resize(std::max<std::size_t>(costs_.size(), edge.costs + 1), total);
-    return add(edge);
+    edge.stall_fetch = std::exchange(total[kFetchCost], 0);
+    edge.stall_data = std::exchange(total[kDataCost], 0);
+    edge.other_costs = cost_numbers_.number_of(bytes_of(total));
+    if (edge.other_costs == other_costs_.size()) {
+        other_costs_.push_back(std::bit_cast<Sum::Others>(total));
+    }
+    return keep(edge);
 }
 
 // The first open question ends the edge. What the instruction does after it is thrown away.
@@ -100,22 +141,20 @@ u32 DelayGraph::ask(Question question, u32 subject, Cycle at) {
     return 0;
 }
 
-const DelayGraph::Edge& DelayGraph::add(const Edge& edge) {
-    // A table that is kept three quarters empty is seldom searched past the first slot.
-    if (++edge_count_ * 4 > edges_.size()) {
-        --shift_;
-        for (const Edge& old : std::exchange(edges_, std::vector<Edge>(2 * edges_.size()))) {
-            if (old.key != 0) {
-                slot(old.key) = old;
-            }
-        }
-    }
-    return slot(edge.key) = edge;
+DelayGraph::Edge* DelayGraph::keep(const Edge& edge) {
+    ++edge_count_;
+    return std::pmr::polymorphic_allocator<>(&edges_).new_object<Edge>(edge);
 }
 
-// No node is 0, so that no key is.
+DelayGraph::Edge* DelayGraph::edge_to_end(const std::string& state) {
+    return keep({.to = node_of({.state = states_.number_of(state)})});
+}
+
+// Node 0 stands for none.
 DelayGraph::Node DelayGraph::node_of(const Point& point) {
-    return 1 + points_.number_of(bytes_of(point));
+    const Node node = 1 + points_.number_of(bytes_of(point));
+    assert(node < 1U << kNodeBits);
+    return node;
 }
 
 DelayGraph::Point DelayGraph::point_of(Node node) const {
@@ -125,22 +164,23 @@ DelayGraph::Point DelayGraph::point_of(Node node) const {
 }
 
 std::size_t DelayGraph::bytes() const {
-    return (edges_.size() * sizeof(Edge)) + states_.bytes() + points_.bytes() + runs_.bytes() +
-           (2 * cost_numbers_.bytes());
+    return (edge_count_ * sizeof(Edge)) + (slots_.size() * sizeof(Slot)) + states_.bytes() +
+           points_.bytes() + runs_.bytes() + (2 * cost_numbers_.bytes());
 }
 
-void DelayGraph::start_afresh(std::span<Node* const> kept) {
+void DelayGraph::start_afresh(std::span<Edge** const> kept) {
     std::vector<std::string> states;
-    for (const Node* node : kept) {
-        states.push_back(states_[point_of(*node).state]);
+    for (Edge** edge : kept) {
+        states.push_back(states_[point_of((*edge)->to).state]);
     }
-    edges_ = std::vector<Edge>(1U << kFirstTableBits);
+    edges_.release();
+    slots_ = std::vector<Slot>(1U << kFirstTableBits);
     shift_ = 64 - kFirstTableBits;
     edge_count_ = 0;
     states_ = points_ = runs_ = cost_numbers_ = {};
-    costs_.clear();
+    other_costs_.clear();
     for (std::size_t index = 0; index < kept.size(); ++index) {
-        *kept[index] = node_of({.state = states_.number_of(states[index])});
+        *kept[index] = edge_to_end(states[index]);
     }
 }
 

@@ -16,43 +16,74 @@ public:
     using Node = u32;
     enum class Question : u8 { Fetch, Data, NextBlock };
 
-    struct alignas(32) Edge {
-        u64 key = 0;
+    // It fills one line of the host's cache, and edges that are first used together lie together.
+    struct alignas(64) Edge {
         Node to = 0;
-        u32 costs = 0;   // of the instructions that end on the way, as `costs()` numbers them
         Cycle moves = 0; // the origin, on the way
+        // The costs of the instructions that end on the way. Only these two grow with the answers,
+        // so the others come in few combinations, which are numbered.
+        i32 stall_fetch = 0;
+        i32 stall_data = 0;
+        u32 other_costs : 24 = 0;
         // What `to` asks.
-        Cycle at = 0;
+        Question question : 8 = Question::NextBlock;
         u32 subject = 0; // a line, or a transfer's number
-        Question question = Question::NextBlock;
+        Cycle at = 0;
+        // Some edges that have followed this one, which spare most steps a search.
+        std::array<u32, 3> inputs{};
+        std::array<Edge*, 3> successors{};
     };
-    // A visit to a block, which is read only if an edge must be worked out.
-    struct Run {
-        const Exit* exit;
-        const Code* code;
-        std::span<const EventFinder::Found> events;
+    // A sum of edges' costs over part of a batch.
+    struct Sum {
+        using Four = i32 __attribute__((vector_size(4 * sizeof(i32))));
+        using Others = std::array<Four, sizeof(Costs<i32>) / sizeof(Four)>;
+
+        Others others{};
+        i64 stall_fetch = 0;
+        i64 stall_data = 0;
+
+        void add_to(Costs<i64>& costs) const;
     };
 
     DelayGraph(const Settings& machine, u64 window_bytes);
 
     [[nodiscard]] const Processor& processor() const { return processor_; }
-    // The first node, at which no instruction has run.
-    static constexpr Node kStart = 1;
-    // The answer to NextBlock.
-    u32 number_of(u32 exit, std::span<const EventFinder::Found> events);
-
-    // `due` is the next transfer of the block that is not a hit. The result lasts until the next
-    // call.
-    [[gnu::always_inline]] const Edge& follow(Node from, u32 answer, u32 due, const Run& run) {
-        const u64 key = u64{answer} << 32 | from << 8 | due;
-        const Edge& edge = slot(key);
-        return edge.key == key ? edge : learn(key, run);
+    // An edge to the node at which no instruction has run. It lasts until the graph starts afresh.
+    Edge* start() { return edge_to_end(first_state_); }
+    // The events are those of the whole batch.
+    void begin_batch(const Batch& batch, std::span<const EventFinder::Found> events) {
+        batch_ = &batch;
+        events_ = events;
     }
-    [[nodiscard]] const Costs<i32>& costs(const Edge& edge) const { return costs_[edge.costs]; }
+    // The answer to NextBlock.
+    u32 number_of(u32 exit, std::span<const EventFinder::Found> events) {
+        return events.empty() ? 2 * exit : (2 * number_with_events(exit, events)) + 1;
+    }
+
+    // `due` is the next transfer of the visit's block that is not a hit.
+    [[gnu::always_inline]] Edge* follow(Edge* last, u32 answer, u32 due, u32 visit) {
+        // This is never 0, which marks an empty place, and fits 32 bits unless the answer is huge.
+        const u64 input = (u64{answer} << 8 | due) + 1;
+#pragma GCC unroll 3
+        for (std::size_t place = 0; place < last->inputs.size(); ++place) {
+            if (last->inputs[place] == input) {
+                return last->successors[place];
+            }
+        }
+        return search(*last, input, visit);
+    }
+    [[gnu::always_inline]] void add(Sum& sum, const Edge& edge) const {
+#pragma GCC unroll 3
+        for (std::size_t index = 0; index < sum.others.size(); ++index) {
+            sum.others[index] += other_costs_[edge.other_costs][index];
+        }
+        sum.stall_fetch += edge.stall_fetch;
+        sum.stall_data += edge.stall_data;
+    }
 
     [[nodiscard]] std::size_t bytes() const;
-    // Forgets all but these ends of blocks, which are numbered afresh.
-    void start_afresh(std::span<Node* const> kept);
+    // Forgets all but the ends of blocks that these edges lead to, and replaces the edges.
+    void start_afresh(std::span<Edge** const> kept);
 
 private:
     // A node in full. If its instruction has asked before, `parent` did so and was told `answer`.
@@ -66,16 +97,17 @@ private:
     };
     static constexpr u32 kBetweenBlocks = ~0U;
 
-    // The edge, or the empty slot in which it belongs.
-    [[gnu::always_inline]] Edge& slot(u64 key) {
-        u64 index = key * kGoldenRatio >> shift_;
-        while (edges_[index].key != key && edges_[index].key != 0) [[unlikely]] {
-            index = (index + 1) & (~u64{0} >> shift_);
-        }
-        return edges_[index];
-    }
-    const Edge& learn(u64 key, const Run& run);
-    const Edge& add(const Edge& edge);
+    struct Slot {
+        u64 key = 0; // the input, then the node
+        Edge* edge = nullptr;
+    };
+
+    u32 number_with_events(u32 exit, std::span<const EventFinder::Found> events);
+    Edge* search(Edge& last, u64 input, u32 visit);
+    Slot& slot(u64 key);
+    Edge* learn(Node from, u32 answer, u32 next_due, u32 visit);
+    Edge* keep(const Edge& edge);
+    Edge* edge_to_end(const std::string& state);
     Node node_of(const Point& point);
     [[nodiscard]] Point point_of(Node node) const;
 
@@ -85,14 +117,19 @@ private:
     u32 ask(Question question, u32 subject, Cycle at);
 
     Processor processor_;
-    std::vector<Edge> edges_; // a hash table
+    std::string first_state_;
+    const Batch* batch_ = nullptr;
+    std::span<const EventFinder::Found> events_;
+
+    std::pmr::monotonic_buffer_resource edges_;
+    std::vector<Slot> slots_; // a hash table
     u32 shift_ = 0;
     std::size_t edge_count_ = 0;
     Numbering states_;
     Numbering points_;
     Numbering runs_;
     Numbering cost_numbers_;
-    std::vector<Costs<i32>> costs_;
+    std::vector<Sum::Others> other_costs_;
 
     struct {
         Edge edge;

@@ -10,14 +10,6 @@ namespace {
 using Edge = DelayGraph::Edge;
 using Question = DelayGraph::Question;
 
-template <class Count>
-[[gnu::always_inline]] inline void add_to(Costs<Count>& sum, const Costs<i32> more) {
-#pragma GCC unroll 12
-    for (std::size_t index = 0; index < sum.size(); ++index) {
-        sum[index] += more[index];
-    }
-}
-
 } // namespace
 
 Walks::Walks(const Settings& machine, u64 window_bytes)
@@ -31,7 +23,25 @@ PKBENCH_FOR_EACH_CPU bool Walks::begin_batch(const Batch& batch, bool measured) 
     instructions_ += measured ? batch.instructions : 0;
     const EventFinder::Found* const all_found = finder_.find(batch);
     const EventFinder::Found* found = all_found;
-    Ideal now{.node = ideal_node_};
+    while (found->visit != kBatchVisits) {
+        ++found;
+    }
+    graph_.begin_batch(batch, {all_found, std::exchange(found, all_found)});
+
+    Edge* edge = ideal_edge_;
+    DelayGraph::Sum sum;
+    Cycle origin = 0;
+    u32 lines = 0;
+    const auto ideal = [&](u32 run) __attribute__((always_inline)) {
+        return Ideal{sum.others,
+                     static_cast<i32>(sum.stall_fetch),
+                     static_cast<i32>(sum.stall_data),
+                     edge,
+                     edge->to,
+                     run,
+                     origin,
+                     lines};
+    };
     for (u32 visit = 0; visit < batch.visits.size(); ++visit) {
         const u32 exit = batch.visits[visit].exit;
         visits_[exit].second += measured ? 1 : 0;
@@ -39,25 +49,23 @@ PKBENCH_FOR_EACH_CPU bool Walks::begin_batch(const Batch& batch, bool measured) 
         while (found->visit == visit) {
             ++found;
         }
-        runs_[visit] = {&batch.exits[exit], batch.code, {first, found}};
-        now.run = found == first ? exit : graph_.number_of(exit, {first, found});
-        ideal_[visit] = now;
-        for (u32 answer = now.run;; answer = 0) {
-            const Edge& edge = graph_.follow(now.node, answer, kAfterBlock, runs_[visit]);
-            now.node = edge.to;
-            now.origin += edge.moves;
-            add_to(now.costs, graph_.costs(edge));
-            if (edge.question == Question::NextBlock) {
+        const u32 run = graph_.number_of(exit, {first, found});
+        ideal_[visit] = ideal(run);
+        for (u32 answer = run;; answer = 0) {
+            edge = graph_.follow(edge, answer, kAfterBlock, visit);
+            origin += edge->moves;
+            graph_.add(sum, *edge);
+            if (edge->question == Question::NextBlock) {
                 break;
             }
-            lines_[now.lines++] = {edge.subject, visit};
-            if (std::exchange(is_listed_[edge.subject], 1) == 0) {
-                different_lines_.push_back(edge.subject);
+            lines_[lines++] = {edge->subject, visit};
+            if (!std::exchange(is_listed_[edge->subject], true)) {
+                different_lines_.push_back(edge->subject);
             }
         }
     }
-    ideal_[batch.visits.size()] = now;
-    ideal_node_ = now.node;
+    ideal_[batch.visits.size()] = ideal(0);
+    ideal_edge_ = edge;
     return found != all_found;
 }
 
@@ -65,10 +73,10 @@ template <class Caches>
 PKBENCH_FOR_EACH_CPU void Walks::walk(Machine& machine, Caches& caches, u32 visits, bool measured) {
     const auto is_silent = [&](u32 line) { return caches.is_silent(line); };
     bool all_are_silent = std::ranges::all_of(different_lines_, is_silent);
-    DelayGraph::Node node = machine.node;
-    Costs<i64> costs{};
+    Edge* edge = machine.edge;
+    DelayGraph::Sum sum;
     for (u32 visit = 0; visit < visits; ++visit) {
-        if (const Ideal& from = ideal_[visit]; node == from.node && !caches.follows_calls()) {
+        if (const Ideal& from = ideal_[visit]; edge->to == from.node && !caches.follows_calls()) {
             visit = std::min(caches.next_data() >> 8, visits);
             const Line* const end = &lines_[all_are_silent ? from.lines : ideal_[visit].lines];
             if (const Line* const loud =
@@ -77,39 +85,41 @@ PKBENCH_FOR_EACH_CPU void Walks::walk(Machine& machine, Caches& caches, u32 visi
                 visit = loud->visit;
             }
             const Ideal& to = ideal_[visit];
-            Costs<i32> skipped{};
-            std::ranges::transform(to.costs, from.costs, skipped.begin(), std::minus{});
-            add_to(costs, skipped);
+#pragma GCC unroll 3
+            for (std::size_t index = 0; index < sum.others.size(); ++index) {
+                sum.others[index] += to.costs[index] - from.costs[index];
+            }
+            sum.stall_fetch += to.stall_fetch - from.stall_fetch;
+            sum.stall_data += to.stall_data - from.stall_data;
             caches.move_origin(to.origin - from.origin);
-            node = to.node;
+            edge = to.edge;
             if (visit == visits) {
                 break;
             }
         }
         caches.begin_visit(visit);
-        for (u32 answer = ideal_[visit].run;;) {
+        const auto step = [&](u32 answer) __attribute__((always_inline)) {
             const u32 due = std::min(caches.next_data() - (visit << 8), kAfterBlock);
-            const Edge& edge = graph_.follow(node, answer, due, runs_[visit]);
-            node = edge.to;
-            caches.move_origin(edge.moves);
-            add_to(costs, graph_.costs(edge));
-            if (edge.question == Question::NextBlock) {
-                break;
-            }
-            if (edge.question == Question::Data) {
-                answer = caches.of_data(edge.subject, edge.at);
-            } else if (caches.is_silent(edge.subject)) {
-                answer = 0;
+            edge = graph_.follow(edge, answer, due, visit);
+            caches.move_origin(edge->moves);
+            graph_.add(sum, *edge);
+        };
+        // Each kind of step has its own code, so that the host predicts each one's branches apart.
+        for (step(ideal_[visit].run); edge->question != Question::NextBlock;) {
+            if (edge->question == Question::Data) {
+                step(caches.of_data(edge->subject, edge->at));
+            } else if (caches.is_silent(edge->subject)) {
+                step(0);
             } else {
-                answer = caches.of_fetch(edge.subject, edge.at);
                 all_are_silent = false;
+                step(caches.of_fetch(edge->subject, edge->at));
             }
         }
         caches.end_visit();
     }
-    machine.node = node;
+    machine.edge = edge;
     if (measured) {
-        std::ranges::transform(machine.costs, costs, machine.costs.begin(), std::plus{});
+        DelayGraph::Sum(sum).add_to(machine.costs);
     }
 }
 
@@ -123,15 +133,15 @@ void Walks::end_batch(const Batch& batch, bool measured) {
         std::visit(run, machine.caches);
     }
     for (const u32 line : different_lines_) {
-        is_listed_[line] = 0;
+        is_listed_[line] = false;
     }
     different_lines_.clear();
 }
 
 void Walks::start_afresh() {
-    std::vector kept{&ideal_node_};
+    std::vector kept{&ideal_edge_};
     for (Machine& machine : machines_) {
-        kept.push_back(&machine.node);
+        kept.push_back(&machine.edge);
     }
     graph_.start_afresh(kept);
 }

@@ -17,7 +17,7 @@ class Walks {
 public:
     struct Machine {
         std::variant<BareCaches, FilteredCaches> caches;
-        DelayGraph::Node node = DelayGraph::kStart;
+        DelayGraph::Edge* edge = nullptr; // the last that it took
         Costs<i64> costs{};
 
         template <class Caches, class... Arguments>
@@ -30,7 +30,9 @@ public:
     // The arguments are those of the caches' constructor. All come before the first batch.
     template <class Caches, class... Arguments>
     const Machine& add(const Arguments&... arguments) {
-        return machines_.emplace_back(std::in_place_type<Caches>, arguments...);
+        Machine& machine = machines_.emplace_back(std::in_place_type<Caches>, arguments...);
+        machine.edge = ideal_edge_;
+        return machine;
     }
 
     [[nodiscard]] bool needs_operands(const Operation& op) const {
@@ -51,11 +53,14 @@ public:
 private:
     // Where the ideal machine is at the start of a visit. The sums are over the batch so far.
     struct Ideal {
-        DelayGraph::Node node = DelayGraph::kStart;
+        DelayGraph::Sum::Others costs{};
+        i32 stall_fetch = 0;
+        i32 stall_data = 0;
+        DelayGraph::Edge* edge = nullptr;
+        DelayGraph::Node node = 0;
         u32 run = 0; // as the graph numbers it
         Cycle origin = 0;
         u32 lines = 0; // how many of `lines_`
-        Costs<i32> costs{};
     };
     // A line that the ideal machine's fetching moves into.
     struct Line {
@@ -71,12 +76,11 @@ private:
     DelayGraph graph_;
     std::deque<Machine> machines_;
 
-    std::array<DelayGraph::Run, kBatchVisits> runs_{};
     std::array<Ideal, kBatchVisits + 1> ideal_{};
-    DelayGraph::Node ideal_node_ = DelayGraph::kStart;
+    DelayGraph::Edge* ideal_edge_ = graph_.start();
     LazyArray<Line> lines_{std::size_t{kBatchVisits} * TimedBlock::kMaxTouches};
     std::vector<u32> different_lines_;
-    LazyArray<u8> is_listed_; // by line, among those
+    LazyArray<bool> is_listed_; // by line, among those
 
     std::vector<std::pair<const Block*, u64>> visits_; // by exit
     Mix forgotten_;
