@@ -153,7 +153,9 @@ DelayGraph::Edge* DelayGraph::edge_to_end(const std::string& state) {
 // Node 0 stands for none.
 DelayGraph::Node DelayGraph::node_of(const Point& point) {
     const Node node = 1 + points_.number_of(bytes_of(point));
-    assert(node < 1U << kNodeBits);
+    if (node >= 1U << kNodeBits) {
+        throw std::bad_alloc(); // one batch has added gigabytes
+    }
     return node;
 }
 
