@@ -24,4 +24,5 @@ if(SKBUILD_STATE STREQUAL "wheel")
     DESTINATION pkbench/data/results/reference/silicon
     OPTIONAL
   )
+  install(FILES "${reference}/rtl/rtl.csv" DESTINATION pkbench/data/results/reference/rtl OPTIONAL)
 endif()

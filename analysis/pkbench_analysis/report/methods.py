@@ -107,6 +107,8 @@ def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[s
         yield from _against_gem5(rows, like_gem5, installed)
     if any(reference_of(row.machine) == "silicon" for row in engine):
         yield from _against_silicon(installed)
+    if any(reference_of(row.machine) == "rtl" for row in engine):
+        yield _against_rtl(installed)
     if unchecked := {target_of(r.machine).title for r in engine if not reference_of(r.machine)}:
         yield (
             f"Some {listing(sorted(unchecked))} machines have a combination of parts that has been "
@@ -114,6 +116,21 @@ def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[s
         )
     if installed and any(row.backend_version != installed.engine_version for row in engine):
         yield "Some results come from another version of the engine than the validated one."
+
+
+def _against_rtl(installed: Installed | None) -> str:
+    summary = installed and installed.reference / "rtl" / "rtl.csv"
+    text = summary.read_text(encoding="utf-8") if summary and summary.is_file() else ""
+    lines = [line for line in csv.DictReader(text.splitlines()) if line["set"] == "held out"]
+    if not (installed and lines):
+        return "The RISC-V results have not been compared with the cores' RTL."
+    points, equal = (sum(int(line[key]) for line in lines) for key in ("points", "equal"))
+    worst = max(abs(float(line["worst_error_percent"])) for line in lines)
+    return (
+        f"In the validation of pkbench {installed.version} against the RISC-V cores' RTL, "
+        f"{equal:,} of {points:,} held-out points had equal cycles, and the worst error was "
+        f"{worst:.2f}%."
+    )
 
 
 def _against_silicon(installed: Installed | None) -> Iterator[str]:

@@ -12,13 +12,14 @@ KEYS_WITH_NO_REFERENCE = (
     *("loop_buffer.bytes", "predictor.kind", "flash.cache_index"),
     *("l1.index", "icache.index", "dcache.index", "l2.index"),
 )
+_KEY_OF_COLUMN = {column: key for key, column in COLUMN_OF_KEY.items()}
 
 
 class Target(NamedTuple):
     """A family of cores. Its machines have its `parts`, and may have some of its `options`.
 
     An option is the keys that add it, its parts, and those that they replace. Without options, its
-    machines have been compared with the `reference`, which is `gem5`, `silicon` or None.
+    machines have been compared with the `reference`, which is `gem5`, `silicon`, `rtl` or None.
     """
 
     name: str
@@ -28,6 +29,11 @@ class Target(NamedTuple):
     reference: str | None = None
 
 
+_TARGETS = json.loads((files(__package__) / "targets.json").read_bytes())
+# For some cores, the values that each key may have in their reference, or None for any.
+_REFERENCE_VALUES: Mapping[str, Mapping[str, Collection[object] | None]] = {
+    core: values for each in _TARGETS.values() for core, values in each["reference_values"].items()
+}
 _TARGET_OF_CORE = {
     core: Target(
         name,
@@ -43,7 +49,7 @@ _TARGET_OF_CORE = {
         ),
         each["reference"],
     )
-    for name, each in json.loads((files(__package__) / "targets.json").read_bytes()).items()
+    for name, each in _TARGETS.items()
     for core in each["cores"]
 }
 
@@ -71,9 +77,22 @@ def applies(key: str, machine: Mapping[str, object]) -> bool:
     return MACHINE_KEYS[key].part in parts_of(machine)
 
 
+def keys_beyond_reference(machine: Mapping[str, object]) -> list[str] | None:
+    """The dotted keys whose values its reference cannot have, if its core lists those values."""
+    held = _REFERENCE_VALUES.get(str(machine.get("core.model")))
+    if held is None:
+        return None
+    stored = {_KEY_OF_COLUMN.get(key, key): value for key, value in machine.items()}
+    keys = [key for key in {**stored, **held} if "." in key and key != "core.model"]
+    allowed = {key: held.get(key, (None,)) for key in keys}
+    return [key for key, values in allowed.items() if values and stored.get(key) not in values]
+
+
 def reference_of(machine: Mapping[str, object]) -> str | None:
     """What a machine of these parts has been compared with, if anything."""
     target = target_of(machine)
+    if (beyond := keys_beyond_reference(machine)) is not None:
+        return None if beyond else target.reference
     is_usual = parts_of(machine) == target.parts and not any(
         map(machine.get, KEYS_WITH_NO_REFERENCE)
     )

@@ -156,6 +156,7 @@ def test_a_cache_inside_the_core_sees_what_a_call_has_read(assemble):
         ("cv32e40p", "lw t1, 16(zero)", "may not access 0x00000010"),
         ("ibex", "la t0, _start; jr t0", "--max-instructions"),
         ("ibex-maxperf", "wfi", "interrupt that never comes"),
+        ("ibex", "slli x0, x0, 31; ebreak; srai x0, x0, 7", "semihosting"),
         ("vexriscv", "lw t1, 1(s0)", "a misaligned load"),
     ],
 )
@@ -176,11 +177,13 @@ def test_a_fault_is_named(assemble, core, text, said):
         ("vexriscv", "l1.icache_bytes", 8192),
         ("vexriscv", "dcache.write", "back"),
         ("vexriscv", "memory.bus_bytes", 8),
+        ("vexriscv", "memory.beat_cycles", 0),
     ],
 )
 def test_a_key_that_the_rtl_cannot_honour_is_refused_by_name(core, key, value):
     base = support.as_built(core).with_values({"l1.dcache_bytes": 4096})
     rtl.refuse_unsupported([base])
+    assert (base.reference, base.caveats) == ("rtl", ())
     with pytest.raises(PkbenchError, match=f"cannot honour {key} = {value}"):
         rtl.refuse_unsupported([base.with_values({key: value})])
 

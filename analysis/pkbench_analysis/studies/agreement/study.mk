@@ -8,6 +8,11 @@ reference-agreement:
 	$(PKBENCH) validate --against results/reference/gem5.csv --out results/reference/gem5 || test $$? = 1
 	rm results/reference/gem5/*.tex results/reference/gem5/*.svg
 
+reference-rtl: ## compare the RISC-V cores with their RTL again, in about 20 CPU-minutes
+	@$(SETUP) rtl libraries
+	$(PKBENCH) validate --rtl --out results/reference/rtl || test $$? = 1
+	rm results/reference/rtl/*.tex
+
 # Its database is kept, so that only the points whose binary or machine has changed are run again.
 reference-gem5: ## measure the validation points again; needs GEM5
 	@$(SETUP) test

@@ -58,6 +58,7 @@ def _targets() -> str:
                 "parts": sorted(parts_of(target)),
                 "options": [asdict(option) for option in target.options],
                 "reference": target.reference,
+                "reference_values": target.reference_values,
             }
             for target in targets.every()
         }

@@ -19,7 +19,7 @@ from pkbench.machine.plugin import Plugin
 from pkbench.machine.section import Section, keys_of
 from pkbench.sizes import format_size
 from pkbench.targets import Target
-from pkbench_analysis.rows.parts import KEYS_WITH_NO_REFERENCE
+from pkbench_analysis.rows.parts import KEYS_WITH_NO_REFERENCE, keys_beyond_reference
 
 __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
 
@@ -81,10 +81,20 @@ class Machine(keys.TargetsSections):
 
     @property
     def reference(self) -> str | None:
-        """What a machine of these parts has been compared with: `gem5`, `silicon` or nothing."""
+        """What such a machine has been compared with: `gem5`, `silicon`, `rtl` or None."""
+        if (beyond := self.keys_beyond_reference) is not None:
+            return None if beyond else self.target.reference
         is_usual = self.parts == parts_of(self.target) and not self.target.assumptions(self.values)
         is_usual = is_usual and not any(map(self.is_significant, KEYS_WITH_NO_REFERENCE))
         return self.target.reference if is_usual else None
+
+    @cached_property
+    def keys_beyond_reference(self) -> list[str] | None:
+        """None, unless its target lists the values that the reference of its core can have."""
+        sections = self.significant.items()
+        return keys_beyond_reference(
+            {f"{name}.{field}": value for name, own in sections for field, value in own.items()}
+        )
 
     @property
     def caveats(self) -> tuple[str, ...]:

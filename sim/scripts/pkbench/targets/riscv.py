@@ -97,6 +97,30 @@ _RTL = {
 }
 
 
+# The machines that the RTL can be, in the harness of sim/rtl/.
+_Held = dict[str, tuple[Value, ...] | None]
+_L1S = ("l1", "icache", "dcache")
+_BEHIND_THE_HARNESS: _Held = {
+    **dict.fromkeys(
+        f"memory.{key}" for key in ("wait_states", "latency", "bus_bytes", "beat_cycles")
+    ),
+    **dict.fromkeys(("l1.icache_bytes", "l1.dcache_bytes", "l1.random_seed")),
+    **dict.fromkeys(f"{section}.{key}" for section in _L1S for key in ("ways", "line_bytes")),
+    **{f"{section}.replacement": (None, "fifo", "lru") for section in _L1S},
+    "l1.hit_cycles": (None, 1),
+    "core.extensions": (None, "c"),
+}
+_WITH_ITS_OWN_CACHES: _Held = {
+    **dict.fromkeys(("memory.latency", "memory.beat_cycles", "l1.replacement", "l1.random_seed")),
+    **dict.fromkeys(("l1.icache_bytes", "l1.dcache_bytes"), (4096,)),
+    **dict.fromkeys(("l1.ways", "l1.hit_cycles"), (1,)),
+    "l1.line_bytes": (32,),
+    "dcache.write": ("through",),
+    "dcache.allocate": ("read",),
+    "memory.bus_bytes": (4,),
+}
+
+
 def _extensions_of(core: str) -> list[str]:
     model, *added = core.split("+")
     try:
@@ -173,6 +197,9 @@ class RiscV(Target):
             for name, job in _TIMED.items()
         ),
     )
+
+    reference = "rtl"
+    reference_values = dict.fromkeys(_RTL, _BEHIND_THE_HARNESS) | {"vexriscv": _WITH_ITS_OWN_CACHES}
 
     toolchain = PICOLIBC
     runtime = Runtime(

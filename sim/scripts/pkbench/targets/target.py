@@ -104,8 +104,12 @@ class Target(ABC):
     keys: tuple[Key, ...] = ()
     # The values that a sweep gives to keys, or to `sizes`, when the user names no experiment.
     default_grid: Mapping[str, tuple[int, ...]] = {}
-    # What its machines have been compared with, as they are without options: `gem5` or `silicon`.
+    # What its machines have been compared with, as they are without options: `gem5`, `silicon` or
+    # `rtl`.
     reference: str | None = None
+    # For a core whose reference is rather a range of machines: the values that each key may have
+    # there, or None for any. A key that is not listed, like the value None, must be left neutral.
+    reference_values: Mapping[str, Mapping[str, tuple[Value, ...] | None]] = {}
 
     toolchain: Toolchain
     # The one for `pkbench cc --glibc`.

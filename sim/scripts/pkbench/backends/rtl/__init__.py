@@ -16,6 +16,8 @@ from pkbench.machine import Machine
 from pkbench.machine.counters import Counters
 
 _A0 = 10
+# slli x0, x0, 31; ebreak; srai x0, x0, 7.
+_SEMIHOSTING_CALL = bytes.fromhex("1310f001 73001000 13507040")
 
 
 @remembered
@@ -85,6 +87,8 @@ def _execute(
     markers: tuple[int, int] | None,
     traces: Collection[str] = (),
 ) -> tuple[harness.Run, _Process]:
+    if any(_SEMIHOSTING_CALL in s.data for s in image.segments if s.permissions & elf.EXECUTE):
+        raise RunError("the RTL has no debugger to serve semihosting; use --backend fast")
     process = None
     try:
         process = _Process(image, job)
