@@ -19,6 +19,7 @@ from pkbench.targets.arm import NEWLIB
 ROOT = Path(__file__).resolve().parents[2]
 ENGINE = ROOT / "sim" / "engine"
 TIDY = Path(sys.executable).with_name("clang-tidy")
+PICOLIBC_HEADERS = "/usr/lib/picolibc/riscv64-unknown-elf/include/release"
 ARM = ["--target=arm-none-eabi", "-mcpu=xscale", "-mfloat-abi=soft"]
 
 
@@ -40,6 +41,8 @@ def guest_sources():
     posix = [*ARM, "-DPKBENCH_POSIX", *runtime.header_flags("posix", targets.of("xscale")), *base]
     found = dict.fromkeys(sorted(runtime.RUNTIME.glob("*.c")), base)
     found |= dict.fromkeys(sorted(runtime.RUNTIME.glob("posix/*.c")), posix)
+    riscv = ["--target=riscv32-unknown-elf", "-DPKBENCH_POSIX", f"-isystem{PICOLIBC_HEADERS}"]
+    found |= dict.fromkeys(sorted(runtime.RUNTIME.glob("riscv/*.c")), riscv)
     for shipped in sorted(catalog.select(["*"]), key=lambda each: each.cost):
         workload = shipped.for_core("cortex-m4" if shipped.info.suite == "hand-tuned" else "xscale")
         sources = [path.resolve() for path in workload.sources if path.suffix == ".c"]

@@ -83,7 +83,7 @@ def _profile_flags(workload: Workload, profile: _Profile) -> tuple[str, ...]:
     profile = renamed.get(profile.name, profile)
     profile = _find(profile.same_as) if profile.same_as else profile
     if profile not in _profiles_of(targets.of(workload.core)):
-        raise PkbenchError(f"a {workload.core} has no {profile.name} build")
+        raise PkbenchError(f"the {workload.core} has no {profile.name} build")
     return (*targets.of(workload.core).instruction_sets[profile.instruction_set], *profile.cflags)
 
 

@@ -17,6 +17,9 @@ _PLACED_SECTION = re.compile(
     r"^ (\S+)\s+0x[0-9a-f]+ +0x([0-9a-f]+) (.+)\(([^()]+)\)$", re.MULTILINE
 )
 _WRITABLE = 2
+# Some processors keep small objects apart, in the sections whose names start with an s.
+_CODE = (".text", ".rodata", ".srodata")
+_DATA = (".data", ".bss", ".sdata", ".sbss")
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,9 @@ def of_link(
     placed = link_map.partition("Linker script and memory map")[2]
     for section, size, archive, name in _PLACED_SECTION.findall(placed):
         member = archives.get(Path(archive), {}).get(name)
-        if member and int(size, 16) and section.startswith((".text", ".rodata", ".data", ".bss")):
+        if member and int(size, 16) and section.startswith((*_CODE, *_DATA)):
             linked[archive, name] = member
-            if section.startswith((".text", ".rodata")):
+            if section.startswith(_CODE):
                 code_bytes += int(size, 16)
     lines = [member.source_lines for member in linked.values()]
     return replace(

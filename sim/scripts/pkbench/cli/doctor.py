@@ -47,7 +47,7 @@ def command() -> None:
             state = "absent" if need.only_for else "MISSING"
             detail = f"needed only for {need.only_for}: {error}" if need.only_for else str(error)
             ready = ready and bool(need.only_for)
-        print(f"{state:<8}{need.name:<14}{detail}")
+        print(f"{state:<8}{need.name:<17}{detail}")
     print("\nReady to sweep." if ready else "\nNot ready: mend what is MISSING.")
     if not ready:
         raise typer.Exit(EXIT_BAD_INPUT)
