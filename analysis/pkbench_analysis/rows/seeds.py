@@ -80,17 +80,25 @@ def with_other_seeds(
     return _averaged([offered[point_of(row)] | {row.seed: row} for row in rows])
 
 
-def averaged_again(rows: Iterable[Result]) -> tuple[Result, ...]:
-    """For a part of a slice's points, which may have more seeds in common than the whole."""
-    return _averaged([r.offered if isinstance(r, Averaged) else {r.seed: r} for r in rows])
+def averaged_again(rows: Iterable[Result], *, all_alike: bool = False) -> tuple[Result, ...]:
+    """For a part of a slice's points, which may have more seeds in common than the whole.
+
+    Workloads whose times are divided by one another need their seeds `all_alike`.
+    """
+    points = [row.offered if isinstance(row, Averaged) else {row.seed: row} for row in rows]
+    return _averaged(points, all_alike=all_alike)
 
 
-def _averaged(points: Sequence[Mapping[int, Result]]) -> tuple[Result, ...]:
+def _averaged(
+    points: Sequence[Mapping[int, Result]], *, all_alike: bool = False
+) -> tuple[Result, ...]:
     """All points of a workload take the same seeds, or a line would show the seeds' effect."""
     names = [next(iter(runs.values())).workload for runs in points]
     shared: dict[str, set[int]] = {}
     for name, runs in zip(names, points, strict=True):
         shared[name] = shared.get(name, set(runs)) & set(runs)
+    if all_alike:
+        shared = dict.fromkeys(shared, set.intersection(*shared.values()))
     moved = {
         name
         for name, runs in zip(names, points, strict=True)

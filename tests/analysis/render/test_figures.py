@@ -265,7 +265,7 @@ def test_the_command_writes_what_was_asked_and_names_its_choices(
     flags = ("--db", many_experiments, "--out", tmp_path, "-w", "dh.1024")
     status, output, _ = pkbench("figures", *flags, "--only", "fig6,table5", "--where", "l1=4KB")
     assert status == 0 and "uses build=O2, not paper or thumb" in output
-    assert {path.name for path in tmp_path.iterdir()} == {
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {
         *(f"fig6-misses-by-workload.{suffix}" for suffix in ("pdf", "svg", "png", "csv")),
         *(f"table5-machine.{suffix}" for suffix in ("tex", "md", "csv")),
     }

@@ -1,6 +1,6 @@
 """One metric of each workload on each design, over its value on the baseline."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, geometric_mean
@@ -8,8 +8,9 @@ from statistics import fmean, geometric_mean
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.layouts.pages import arranged
 from pkbench_analysis.rows.metrics import SPEEDUP
+from pkbench_analysis.rows.pairing import Seeded, over_workloads, paired
 from pkbench_analysis.rows.result import OF_PREFETCHES, Result, Value
-from pkbench_analysis.rows.seeds import Spread, has_spread
+from pkbench_analysis.rows.seeds import has_spread
 from pkbench_analysis.rows.selection import Condition
 from pkbench_analysis.rows.slices import Slice
 from pkbench_analysis.rows.wording import counted, listing
@@ -20,35 +21,6 @@ MEAN = "geomean"
 _MOST_NAMED = 12
 _PAIRED = "A workload's ratio is the geometric mean of its seeds' ratios."
 _TOTALS = "Where a seed's value is not above zero, it is the ratio of the totals."
-
-
-@dataclass(frozen=True)
-class Seeded:
-    """A number, and what it was under each seed. No seed is given where they measure no spread."""
-
-    mean: float
-    by_seed: Mapping[int, float]
-
-    @property
-    def spread(self) -> Spread | None:
-        if not self.by_seed:
-            return None
-        values = [self.mean, *self.by_seed.values()]
-        return Spread(min(values), self.mean, max(values))
-
-
-def over_workloads(each: Sequence[Seeded], summary: Callable[[list[float]], float]) -> Seeded:
-    """A workload that lacks a seed counts under it with its own mean."""
-
-    def summed_up(values: list[float]) -> float:
-        # A mean of equal values, such as a machine's area, must not gain a rounding error.
-        return values[0] if len(set(values)) == 1 else summary(values)
-
-    seeds = sorted({seed for own in each for seed in own.by_seed})
-    return Seeded(
-        summed_up([own.mean for own in each]),
-        {seed: summed_up([own.by_seed.get(seed, own.mean) for own in each]) for seed in seeds},
-    )
 
 
 @dataclass(frozen=True)
@@ -100,14 +72,7 @@ class Comparison:
             above, below = below, above
         if not above or not below or sum(above.values()) < 0 or sum(below.values()) <= 0:
             return None
-        # Every point of a workload has the same seeds, in the same order.
-        pairs = dict(zip(above, zip(above.values(), below.values(), strict=True), strict=True))
-        if len(pairs) == 1 or min(map(min, pairs.values())) <= 0:
-            return Seeded(sum(above.values()) / sum(below.values()), {})
-        ratios = {seed: top / bottom for seed, (top, bottom) in pairs.items()}
-        first, *others = set(ratios.values())
-        mean = geometric_mean(ratios.values()) if others else first
-        return Seeded(mean, ratios if has_spread(design.rows[workload]) else {})
+        return paired(above, below, is_moved=has_spread(design.rows[workload]))
 
     @cached_property
     def paired(self) -> Mapping[Design, Mapping[str, Seeded]]:

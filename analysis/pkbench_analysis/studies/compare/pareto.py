@@ -9,10 +9,11 @@ from statistics import fmean, geometric_mean
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.metrics import HIGHER_IS_BETTER, SPEEDUP
+from pkbench_analysis.rows.pairing import Seeded, over_workloads
 from pkbench_analysis.rows.result import PROGRAM_KEYS, Result, Value
 from pkbench_analysis.rows.wording import counted, in_sentence, listing
 from pkbench_analysis.studies.compare import naming
-from pkbench_analysis.studies.compare.comparison import Comparison, Seeded, over_workloads
+from pkbench_analysis.studies.compare.comparison import Comparison
 from pkbench_analysis.studies.compare.lineup import Design, Lineup, metric_of
 from pkbench_analysis.studies.compare.tables import end_columns, ends_of
 

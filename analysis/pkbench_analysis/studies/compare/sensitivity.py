@@ -26,10 +26,11 @@ from pkbench_analysis.render.style import (
     text_points,
     width_inches,
 )
+from pkbench_analysis.rows.pairing import Seeded
 from pkbench_analysis.rows.result import Value
 from pkbench_analysis.rows.seeds import WHISKERS
 from pkbench_analysis.rows.wording import in_sentence, key_title
-from pkbench_analysis.studies.compare.comparison import MEAN, Comparison, Seeded, listed_name
+from pkbench_analysis.studies.compare.comparison import MEAN, Comparison, listed_name
 from pkbench_analysis.studies.compare.legend import legend_above, wrapped_labels
 from pkbench_analysis.studies.compare.lineup import Design
 from pkbench_analysis.studies.compare.plots import MOST_PARTS, part_notes, ratio_label

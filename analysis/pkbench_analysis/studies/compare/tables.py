@@ -6,10 +6,11 @@ from itertools import product
 from pkbench_analysis.render.layouts.pages import even_chunks
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.metrics import SPEEDUP
+from pkbench_analysis.rows.pairing import Seeded
 from pkbench_analysis.rows.result import Value
 from pkbench_analysis.rows.seeds import runs_of
 from pkbench_analysis.rows.wording import key_title, value_text
-from pkbench_analysis.studies.compare.comparison import MEAN, Comparison, Seeded, listed_name
+from pkbench_analysis.studies.compare.comparison import MEAN, Comparison, listed_name
 from pkbench_analysis.studies.compare.lineup import Design
 
 _COLUMNS_PER_TABLE = 8

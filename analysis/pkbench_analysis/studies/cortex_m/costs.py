@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pkbench_analysis.rows.result import Result
@@ -26,7 +27,11 @@ class Operation:
     """`row` is any one of its rows."""
 
     row: Result
-    cycles: Mapping[Flash, int]
+    points: Mapping[Flash, Result]
+
+    @cached_property
+    def cycles(self) -> Mapping[Flash, int]:
+        return {flash: row.cycles for flash, row in self.points.items()}
 
     @property
     def label(self) -> str:
@@ -86,8 +91,7 @@ def _costs(found: Slice) -> Costs:
     usual = max(flashes, key=merit)
     needed = {usual, usual._replace(wait_states=0)}
     every = (
-        Operation(own[0], {_flash(row): row.cycles for row in own})
-        for own in operations.in_order(found)
+        Operation(own[0], {_flash(row): row for row in own}) for own in operations.in_order(found)
     )
     kept = tuple(each for each in every if usual.wait_states and needed <= each.cycles.keys())
     timed = found.only({each.row.workload for each in kept}, "not timed on the usual flash")

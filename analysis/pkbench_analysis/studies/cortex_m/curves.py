@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from pkbench_analysis.render import style
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.layouts.axes import swept_axis
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.plot import Plot
+from pkbench_analysis.rows.pairing import ratio_of
 from pkbench_analysis.rows.result import Result, Value
+from pkbench_analysis.rows.seeds import WHISKERS, has_spread
 from pkbench_analysis.rows.wording import counted, size_text
 from pkbench_analysis.studies.cortex_m.costs import (
     CACHE_BYTES,
@@ -41,16 +44,15 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot]:
         for axes, (key, flashes) in zip(panels, sweeps.items(), strict=True):
             places = swept_axis(axes, key, list(flashes), inches)
             for index, each in enumerate(members):
+                ideal = each.points[costs.ideal]
                 known = {x: flash for x, flash in flashes.items() if flash in each.cycles}
-                ratios = [each.cycles[f] / each.cycles[costs.ideal] for f in known.values()]
-                axes.plot(
-                    [places[x] for x in known],
-                    ratios,
-                    label=labels[index],
-                    **style.line_style(index),
-                )
+                ratios = [ratio_of(each.points[f], ideal, "cycles") for f in known.values()]
+                across, look = [places[x] for x in known], style.line_style(index)
+                axes.plot(across, [ratio.mean for ratio in ratios], label=labels[index], **look)
+                spreads = [ratio.spread for ratio in ratios]
+                draw_whiskers(axes, zip(across, spreads, strict=True), colour=look["color"])
                 for flash, ratio in zip(known.values(), ratios, strict=True):
-                    plotted[each.row.workload, *flash, each.cycles[flash], ratio] = None
+                    plotted[each.row.workload, *flash, each.cycles[flash], ratio.mean] = None
             axes.grid(axis="y")
         panels[0].set_title(plot_label(title, 24))
         below.set_axis_off()
@@ -73,7 +75,7 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot]:
         drawn,
         ["workload", WAIT_STATES, CACHE_BYTES, "cycles", "ratio"],
         list(plotted),
-        [*held, *costs.notes],
+        [*held, *costs.notes, *[WHISKERS] * any(map(has_spread, costs.source.rows))],
         costs.source.left_out,
     )
 

@@ -13,7 +13,9 @@ from pkbench_analysis.render.layouts.pages import arranged, group_title, own_gro
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.last_swept import blaming, last_swept
 from pkbench_analysis.rows.mechanisms import prefetch_notes, scratchpad_notes
+from pkbench_analysis.rows.pairing import Seeded, over_workloads, ratio_of
 from pkbench_analysis.rows.result import Result, Value, machine_values
+from pkbench_analysis.rows.seeds import WHISKERS, Spread, has_spread
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.wording import counted, listing, natural_key
 from pkbench_analysis.studies.compare import naming
@@ -46,6 +48,8 @@ class Gain:
     time: float
     energy: float | None
     stall_percent: float
+    # Of `time` and of `energy`, over the seeds.
+    spreads: Mapping[str, Spread | None]
 
 
 @dataclass(frozen=True)
@@ -143,6 +147,7 @@ def _study(found: Slice) -> Study:
         *(f"{title}: {listing(own, 8)}." for title, own in groups.items()),
         f"Baseline: {energy.value(_first(base), energy.AREA):.3f} mm².",
         *baseline.notes,
+        *[WHISKERS] * any(map(has_spread, shown)),
         *energy.assumptions(shown, ["energy_uj"]),
         *scratchpad_notes(shown),
         *prefetch_notes(shown),
@@ -227,19 +232,18 @@ def _cure(
     base: Mapping[str, Result],
     groups: Mapping[str, Sequence[str]],
 ) -> Cure:
-    def energy_ratio(name: str) -> float:
-        used, usual = (energy.value(each[name], "energy_uj") or 0 for each in (own, base))
-        return used / usual
-
     row, plain = _first(own), _first(base)
-    gains = {
-        title: Gain(
-            geometric_mean(own[n].cycles / base[n].cycles for n in names),
-            None if plugins(row) else geometric_mean(map(energy_ratio, names)),
-            fmean(100 * own[n].memory_stalls[0] / own[n].cycles for n in names),
-        )
-        for title, names in groups.items()
-    }
+
+    def gain(names: Sequence[str]) -> Gain:
+        def mean_ratio(key: str) -> Seeded:
+            return over_workloads([ratio_of(own[n], base[n], key) for n in names], geometric_mean)
+
+        time, used = mean_ratio("cycles"), None if plugins(row) else mean_ratio("energy_uj")
+        stalls = fmean(100 * own[n].memory_stalls[0] / own[n].cycles for n in names)
+        spreads = {"time": time.spread, "energy": used.spread if used else None}
+        return Gain(time.mean, used.mean if used else None, stalls, spreads)
+
+    gains = {title: gain(names) for title, names in groups.items()}
     if not kind:
         return Cure(kind, "Baseline", 0, gains)
     kind = " and ".join(plugins(row)).removeprefix("the plug-in ") or kind

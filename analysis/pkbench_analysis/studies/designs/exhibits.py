@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from pkbench_analysis.render.escaping import plot_label, plot_labels
 from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.render.style import (
@@ -22,7 +23,7 @@ from pkbench_analysis.render.style import (
 )
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.result import Result
-from pkbench_analysis.studies.designs.cures import SLACK_PERCENT, Cure, Study, study
+from pkbench_analysis.studies.designs.cures import SLACK_PERCENT, Cure, Gain, Study, study
 
 _MEASURES = {"time": "Time", "energy": "Memory energy"}
 _NOT_KNOWN = "Not known"
@@ -84,13 +85,17 @@ def _plot(found: Study) -> Plot:
         figure,
         ["workloads", "cure", "design", "added_mm2", "time", "energy", "icache_stall_percent"],
         [
-            [group, cure.kind, cure.title, cure.added_mm2, *vars(cure.gains[group]).values()]
+            [group, cure.kind, cure.title, cure.added_mm2, *_numbers(cure.gains[group])]
             for group in groups
             for cure in (found.baseline, *found.cures)
         ],
         ("A dotted line is the area of a larger I-cache.", *found.notes),
         found.left_out,
     )
+
+
+def _numbers(gain: Gain) -> list[float | None]:
+    return [gain.time, gain.energy, gain.stall_percent]
 
 
 def _look(found: Study, kind: str, *, joined: bool = True) -> dict[str, Any]:
@@ -111,15 +116,20 @@ def _draw_priced(axes: Axes, found: Study, group: str, measure: str) -> None:
             areas = [0, *(cure.added_mm2 or 0 for cure in own)]
             heights = _heights([found.baseline, *own], group, measure)
             axes.plot(areas, heights, clip_on=False, markevery=slice(1, None), **_look(found, kind))
+            spreads = [(c.added_mm2 or 0, c.gains[group].spreads[measure]) for c in own]
+            draw_whiskers(axes, spreads, colour=_look(found, kind)["color"])
     axes.grid(axis="y")
 
 
 def _draw_unpriced(axes: Axes, found: Study, group: str, measure: str) -> None:
     kinds = list(dict.fromkeys(cure.kind for cure in found.unpriced))
     for place, kind in enumerate(kinds):
-        heights = _heights([c for c in found.unpriced if c.kind == kind], group, measure)
+        own = [cure for cure in found.unpriced if cure.kind == kind]
+        heights = _heights(own, group, measure)
         look = _look(found, kind, joined=False)
         axes.plot([place] * len(heights), heights, clip_on=False, **look)
+        spreads = [(place, cure.gains[group].spreads[measure]) for cure in own]
+        draw_whiskers(axes, spreads, colour=look["color"])
     axes.set_xlim(-0.7, len(kinds) - 0.3)
     axes.set_xticks([(len(kinds) - 1) / 2], [_NOT_KNOWN.replace(" ", "\n")])
     axes.tick_params(axis="x", length=0)

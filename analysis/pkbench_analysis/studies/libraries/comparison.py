@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
+from pkbench_analysis.rows.seeds import averaged_again
 from pkbench_analysis.rows.slices import Slice, one_slice
 from pkbench_analysis.rows.wording import listing, natural_key, size_text
 from pkbench_analysis.studies.libraries.method import OVERALL, Case, Ranking, reversals
@@ -174,6 +175,7 @@ def compare(rows: Sequence[Result], l1_bytes: int | None = None) -> Comparison:
         usable=lambda found: bool(_comparable_run_counts(found.rows)),
         needs="two libraries on one operation, in the kernel region: `pkbench sweep libraries`",
     )
+    source = replace(source, rows=averaged_again(source.rows, all_alike=True))
     contested = _comparable_run_counts(source.rows)
     if l1_bytes is None:
         usual = Caches(_USUAL_BYTES, _USUAL_BYTES)

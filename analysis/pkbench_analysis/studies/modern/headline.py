@@ -13,9 +13,11 @@ from pkbench_analysis.render import style
 from pkbench_analysis.render.escaping import plot_label
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.layouts.pages import own_group
+from pkbench_analysis.render.layouts.whiskers import draw_whiskers
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.plot import Plot
 from pkbench_analysis.rows.result import Result, Value
+from pkbench_analysis.rows.seeds import WHISKERS, has_spread, spread_of
 from pkbench_analysis.rows.wording import listing, size_text
 from pkbench_analysis.studies.modern import operations
 from pkbench_analysis.studies.modern.needs import (
@@ -59,6 +61,7 @@ def figure(rows: Sequence[Result]) -> Iterator[Plot | Finding]:
             f"{bits}-bit security, in these libraries: {_libraries(needs)}.",
             *method(needs),
             *conditions,
+            *[WHISKERS] * any(has_spread(need.small) for need in needs),
         ),
         found.left_out,
     )
@@ -165,9 +168,12 @@ def _draw_losses(axes: Axes, places: Sequence[float], needs: Sequence[Need]) -> 
     axes.barh(places, by_icache, _BAR, label="I stalls", **style.bar_style(_I_STYLE))
     axes.barh(places, by_dcache, _BAR, by_icache, label="D stalls", **style.bar_style(_D_STYLE))
     totals = [need.small.slowdown_percent for need in needs]
-    for place, total in zip(places, totals, strict=True):
-        _label_bar(axes, f"{total:.0f}%", total, place)
-    axes.set_xlim(0, 1.25 * max(*totals, 1))
+    spreads = [spread_of(need.small, "slowdown_percent") for need in needs]
+    draw_whiskers(axes, zip(places, spreads, strict=True), upright=False)
+    ends = [own.most if own else total for own, total in zip(spreads, totals, strict=True)]
+    for place, total, end in zip(places, totals, ends, strict=True):
+        _label_bar(axes, f"{total:.0f}%", end, place)
+    axes.set_xlim(0, 1.25 * max(*ends, 1))
     axes.set_title(f"(c) Loss with {size_text(SMALL_BYTES)} caches")
     axes.set_xlabel("Extra time over ideal memory (%)")
     _legend(axes)
