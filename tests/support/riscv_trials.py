@@ -4,6 +4,7 @@ gp points into the log. At the end the program writes out its memory, the log an
 """
 
 import random
+import re
 
 from support.riscv import EXIT
 
@@ -13,6 +14,7 @@ packh xperm4 xperm8 sha512sig0h sha512sig0l sha512sig1h sha512sig1l sha512sum0r 
 _TWO = """clz ctz cpop sext.b sext.h zext.h orc.b rev8 brev8 zip unzip sha256sig0 sha256sig1
 sha256sum0 sha256sum1"""
 _AMOS = " ".join(f"amo{n}.w" for n in "swap add xor and or min max minu maxu".split())  # noqa: SIM905
+_SLOW = re.compile("div|rem|clmul|aes|memory")
 _EDGES = (0, 1, 2, 7, 31, 32, 0x80, 0xFF00, 0x8000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF, 0x03020100)
 _MEMORY_BYTES = 4400
 _WRITABLE = [n for n in range(32) if n != 3]
@@ -121,7 +123,11 @@ def program_text(seed: int, count: int) -> tuple[str, list[str]]:
     writer = _Writer(seed)
     trials = [*writer.trials(count), *(("", x) for x in range(32))]
     lines = ["la gp, log", *(f"li x{x}, {writer.value()}" for x in _WRITABLE)]
-    lines += [f"{text}\nsw x{logged}, 0(gp)\naddi gp, gp, 4" for text, logged in trials]
+    # Host code leaves the rest of a block to the interpreter once it meets what it cannot do, so
+    # blocks are kept short.
+    for number, (text, logged) in enumerate(trials):
+        lines += [text, f"sw x{logged}, 0(gp)\naddi gp, gp, 4"]
+        lines += ["j .+4"] * (number % 8 == 0 or bool(_SLOW.search(text)))
     lines += [
         f"li a0, 1\nla a1, log\nli a2, {4 * len(trials) + _MEMORY_BYTES}\nli a7, 64\necall",
         f"li a0, 0{EXIT}.data\n.balign 4\nlog: .skip {4 * len(trials)}\nmemory:",
