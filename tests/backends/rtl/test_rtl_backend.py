@@ -105,6 +105,14 @@ def test_a_call_is_a_nop_and_then_a_fresh_start(assemble, core):
     assert called[5:7] == ([5, 1] if core == "vexriscv" else called[:2])
 
 
+@pytest.mark.parametrize("core", CORES)
+def test_a_program_that_sets_mtvec_gets_its_own_traps(assemble, core):
+    handler = ".balign 256; handler: sw t0, 0(s0); 1: j 1b"
+    outcome = rtl.run(job(assemble(f"la t0, handler; csrw mtvec, t0; ecall; {handler}"), core))
+    assert outcome.counters[0].stores == 1
+    assert any("came to rest" in note for note in outcome.notes)
+
+
 @pytest.mark.parametrize("waits", [0, 1, 5])
 def test_wait_states_delay_each_answer_and_the_next_grant(assemble, waits):
     each = job(assemble("lw t1, 0(s0); sw t1, 4(s0)"), "cv32e40p", {"memory.wait_states": waits})

@@ -36,9 +36,9 @@ class Counts(Protocol):
     @property
     def dcache_misses(self) -> int: ...
     @property
-    def stall_icache(self) -> int: ...
+    def stall_icache(self) -> int | None: ...
     @property
-    def stall_dcache(self) -> int: ...
+    def stall_dcache(self) -> int | None: ...
     @property
     def stall_tlb(self) -> int | None: ...
 
@@ -49,6 +49,8 @@ def cycles_without_tlb(counts: Counts) -> int:
 
 
 def stall_percent(counts: Counts) -> float:
+    if counts.stall_icache is None or counts.stall_dcache is None:
+        raise Unsupported("needs stalls by cause")
     return 100 * (counts.stall_icache + counts.stall_dcache) / cycles_without_tlb(counts)
 
 

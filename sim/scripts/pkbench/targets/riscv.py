@@ -98,7 +98,7 @@ _RTL = {
 
 
 # The machines that the RTL can be, in the harness of sim/rtl/.
-_Held = dict[str, tuple[Value, ...] | None]
+_Held = dict[str, tuple[Value | None, ...] | None]
 _L1S = ("l1", "icache", "dcache")
 _BEHIND_THE_HARNESS: _Held = {
     **dict.fromkeys(

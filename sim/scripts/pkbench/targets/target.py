@@ -109,7 +109,7 @@ class Target(ABC):
     reference: str | None = None
     # For a core whose reference is rather a range of machines: the values that each key may have
     # there, or None for any. A key that is not listed, like the value None, must be left neutral.
-    reference_values: Mapping[str, Mapping[str, tuple[Value, ...] | None]] = {}
+    reference_values: Mapping[str, Mapping[str, tuple[Value | None, ...] | None]] = {}
 
     toolchain: Toolchain
     # The one for `pkbench cc --glibc`.

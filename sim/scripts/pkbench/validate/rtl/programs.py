@@ -86,7 +86,7 @@ class _Writer:
         if self.is_short():
             rd, rs = dice.choice(self.short) - 8, dice.choice(self.short) - 8
             small, shift = dice.randint(1, 63), dice.randint(1, 31)
-            forms = (
+            forms: tuple[int, ...] = (
                 rv.short_immediate(dice.choice((0x0001, 0x4001, 0x6001)), self.any(), small),
                 rv.short_immediate(0x0002, self.any(), shift),
                 rv.short_immediate(dice.choice((0x8001, 0x8401, 0x8801)), rd, shift),

@@ -83,8 +83,8 @@ def partings(found: Sequence[Parting]) -> Table:
 
 
 def every_point(points: Sequence[Point]) -> Table:
-    names = ("machine", "workload", "cycles", "rtl_cycles", "settings", "region", "set")
-    names += ("instructions", "rtl_instructions", "failure")
+    names = ["machine", "workload", "cycles", "rtl_cycles", "settings", "region", "set"]
+    names += ["instructions", "rtl_instructions", "failure"]
     rows: list[list[Value]] = []
     for each in points:
         core, name, settings = _named(each)
