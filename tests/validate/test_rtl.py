@@ -39,7 +39,7 @@ def test_a_wrong_model_fails_at_the_first_instruction_that_it_gets_wrong(monkeyp
 
 
 def test_python_gives_the_verdict():
-    assert api.validate(rtl=True, machine="ibex", workloads="random.500").passed
+    assert api.validate(rtl=True, machine="ibex", workloads=["random.500", "rj.enc.short"]).passed
 
 
 @pytest.mark.parametrize("core", cores.names())

@@ -101,7 +101,8 @@ def _every(core: str, patterns: Sequence[str], all_runs: bool) -> Iterator[Trial
         text = InputFile(
             "input.asc", make="text.small", params={"bytes": calibration["input_bytes"]}
         )
-        short = replace(each, files=(text,)).for_core(core)
+        # Its check expects the whole input. The outputs of the engine and the RTL must still agree.
+        short = replace(each, files=(text,), check=None).for_core(core)
         yield Trial(core, f"{each.info.name}.short", False, turn, short)
 
     workloads = catalog.select(held_out["workloads"])
