@@ -8,7 +8,7 @@ reference-agreement:
 	$(PKBENCH) validate --against results/reference/gem5.csv --out results/reference/gem5 || test $$? = 1
 	rm results/reference/gem5/*.tex results/reference/gem5/*.svg
 
-reference-rtl: ## compare the RISC-V cores with their RTL again, in about 20 CPU-minutes
+reference-rtl: ## compare the RISC-V cores with their RTL again; slow
 	@$(SETUP) rtl libraries
 	$(PKBENCH) validate --rtl --out results/reference/rtl || test $$? = 1
 	rm results/reference/rtl/*.tex
