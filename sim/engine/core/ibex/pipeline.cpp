@@ -7,14 +7,13 @@ constexpr Cycle kFetchToExecute = 2; // the request, and its answer
 
 u32 after(const Operation& op) { return op.address + op.size; }
 
-// After a write that could enable an interrupt or change what is protected, the controller holds
-// the instruction for a cycle and then flushes decode.
+// After a write that could enable an interrupt, the controller holds the instruction for a cycle
+// and then flushes decode.
 bool flushes_decode(const Operation& op) {
     constexpr u32 kStatus = 0x300;
     constexpr u32 kInterruptEnable = 0x304;
-    const bool is_protection = op.special >= 0x3a0 && op.special < 0x3c0;
     return op.writes_special && !op.clears_special &&
-           (op.special == kStatus || op.special == kInterruptEnable || is_protection);
+           (op.special == kStatus || op.special == kInterruptEnable);
 }
 
 } // namespace

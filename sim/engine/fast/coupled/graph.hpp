@@ -64,13 +64,16 @@ public:
     [[gnu::always_inline]] Edge* follow(Edge* last, u32 answer, u32 due, u32 visit) {
         // This is never 0, which marks an empty place, and fits 32 bits unless the answer is huge.
         const u64 input = (u64{answer} << 8 | due) + 1;
+        Edge* const edge = last->inputs[0] == input   ? last->successors[0]
+                           : last->inputs[1] == input ? last->successors[1]
+                           : last->inputs[2] == input ? last->successors[2]
+                                                      : search(*last, input, visit);
+        // The host often guesses wrongly which comes next, and then need not wait for its memory.
 #pragma GCC unroll 3
-        for (std::size_t place = 0; place < last->inputs.size(); ++place) {
-            if (last->inputs[place] == input) {
-                return last->successors[place];
-            }
+        for (const Edge* successor : edge->successors) {
+            __builtin_prefetch(successor);
         }
-        return search(*last, input, visit);
+        return edge;
     }
     [[gnu::always_inline]] void add(Sum& sum, const Edge& edge) const {
 #pragma GCC unroll 3

@@ -25,6 +25,7 @@ from pkbench_analysis.render.table import Table
 PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "qemu": engine.beside_qemu,
     "gem5": engine.beside_gem5,
+    "risc-v": rtl.beside_qemu,
     "rtl": rtl.beside_verilator,
     "sweep": commands.whole_sweep,
     "mechanisms": mechanisms.against_plain,
