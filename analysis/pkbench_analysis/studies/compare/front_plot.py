@@ -33,7 +33,7 @@ from pkbench_analysis.render.style import (
     text_points,
     width_inches,
 )
-from pkbench_analysis.rows.seeds import WHISKERS
+from pkbench_analysis.rows.seeds import WHISKERS, Spread
 from pkbench_analysis.rows.wording import count_unit, in_sentence
 from pkbench_analysis.studies.compare.legend import legend_above, wrapped_labels
 from pkbench_analysis.studies.compare.lineup import Design
@@ -41,6 +41,7 @@ from pkbench_analysis.studies.compare.pareto import Tradeoff
 
 _HEIGHT_INCHES = 2.3
 _MOST_NAMED = 20
+_MARKER_SHARE = 0.04
 _GAP_POINTS = 4.3
 # Up to this many designs behind the front have a marker and a name of their own.
 _MOST_OTHERS_NAMED = len(MARKERS) - 1
@@ -87,6 +88,11 @@ class _Scale:
     def _along(self, value: float) -> float:
         return math.log10(value) if self._is_log else value
 
+    def shows(self, spread: Spread | None) -> bool:
+        """Whether a whisker would reach past its point's marker."""
+        least, _, most = (self.share(end / self.divisor) for end in spread) if spread else (0, 0, 0)
+        return most - least > _MARKER_SHARE
+
     def share(self, value: float) -> float:
         """How far along the axis a value that has been divided stands, from 0 to 1."""
         return (self._along(value) - self._ends[0]) / (self._ends[1] - self._ends[0])
@@ -111,7 +117,10 @@ def front_plot(
         (draw(found.front, **line_style(0), drawstyle="steps-post", zorder=3), "Pareto front")
     ]
     shares = {design: (across.share(x), up.share(y)) for design, (x, y) in places.items()}
-    numbered, named = _number_offsets(found, shares), dict(enumerate(found.front, 1))
+    whiskered = {
+        d: (across.shows(x.spread), up.shows(y.spread)) for d, (x, y, *_) in found.points.items()
+    }
+    numbered, named = _number_offsets(found, shares, whiskered), dict(enumerate(found.front, 1))
     for number, offset in numbered.items():
         _write(axes, number, places[named[number]], offset)
     if len(named) > _MOST_NAMED:
@@ -157,11 +166,14 @@ def front_plot(
 
 
 def _number_offsets(
-    found: Tradeoff, shares: Mapping[Design, tuple[float, float]]
+    found: Tradeoff,
+    shares: Mapping[Design, tuple[float, float]],
+    whiskered: Mapping[Design, Sequence[bool]],
 ) -> dict[int, tuple[float, float]]:
     """How many points from its design each number stands, if it has room even in a small panel.
 
-    It goes beside the design, or else above or below it, or else between the two.
+    It goes beside the design, or else above or below it, or else between the two, and if it can it
+    avoids the directions in which the design is `whiskered`.
     """
     width = 72 * (width_inches(COLUMN_WIDTH) - 0.75)
     height = 72 * (0.45 * own if (own := current().height) else 0.8 * _HEIGHT_INCHES)
@@ -170,13 +182,15 @@ def _number_offsets(
     across, up = (1 if aim.is_maximised else -1 for aim in found.aims[:2])
     taken = [Bbox.from_bounds(x - 2, y - 2, 4, 4) for x, y in places]
     offsets = {}
-    for number, (x, y) in enumerate(places, 1):
+    for number, (design, (x, y)) in enumerate(zip(found.front, places, strict=True), 1):
         wide, high = (
             72 * text_inches(str(number), SMALLEST_POINTS),
             text_points(SMALLEST_POINTS),
         )
         aside, above = across * (wide / 2 + _GAP_POINTS), up * (high / 2 + _GAP_POINTS)
-        for dx, dy in ((aside, 0.0), (0.0, above), (0.9 * aside, 0.9 * above)):
+        sides = [(aside, 0.0), (0.0, above)]
+        clear = [side for side, long in zip(sides, whiskered[design], strict=True) if not long]
+        for dx, dy in (*clear, (0.9 * aside, 0.9 * above), *sides):
             box = Bbox.from_bounds(x + dx - wide / 2, y + dy - high / 2, wide, high).padded(0.4)
             if not box.count_overlaps(taken) and not steps.intersects_bbox(box, filled=False):
                 offsets[number] = (dx, dy)
