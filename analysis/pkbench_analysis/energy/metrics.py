@@ -1,6 +1,7 @@
 """Energy and area as values of a row, and the assumptions that must be shown with them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from pkbench_analysis.energy import unknown
@@ -28,13 +29,29 @@ _systems: WeakKeyDictionary[Technology, dict[str, System | Unpriced]] = WeakKeyD
 
 def value(row: Row, metric: str) -> float | None:
     """None if the row lacks a count, or if the cost of some part of its machine is not known."""
+    return _value(row, metric, partial(value, row))
+
+
+def values(row: Row, metrics: Iterable[str]) -> list[float | None]:
+    """Several metrics of one row. A part that their totals share is worked out once."""
+    known: dict[str, float | None] = {}
+
+    def once(metric: str) -> float | None:
+        if metric not in known:
+            known[metric] = _value(row, metric, once)
+        return known[metric]
+
+    return list(map(once, metrics))
+
+
+def _value(row: Row, metric: str, other: Callable[[str], float | None]) -> float | None:
     if _needs_flash(row, metric):
         return None
     if metric == "edp":
-        energy = value(row, "energy_uj")
+        energy = other("energy_uj")
         return None if energy is None else energy * row.value("cycles") / current().clock_mhz / 1e3
     if metric == "energy_uj":
-        known = [each for key in ENERGY_PARTS if (each := value(row, key)) is not None]
+        known = [each for key in ENERGY_PARTS if (each := other(key)) is not None]
         return sum(known) if len(known) == len(ENERGY_PARTS) else None
     if metric == "offchip_energy_uj":
         return _offchip_uj(row)

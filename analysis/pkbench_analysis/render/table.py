@@ -43,6 +43,9 @@ class Column:
             return MISSING
         if isinstance(value, str):
             return current().label(value) or value
+        if isinstance(value, float) and self.style in (",", "d", ",d"):
+            # A count's mean over seeds is seldom whole.
+            value = round(value)
         return format(value, self.style or "")
 
 

@@ -257,6 +257,9 @@ def columns_of(rows: Sequence[Result], keys: Sequence[str]) -> list[Sequence[Val
     # Two more names make the getter give a tuple, however few the keys.
     picked = map(attrgetter(*plain, "run_id", "run_id"), rows)
     columns = dict(zip(plain, zip(*picked, strict=True), strict=False))
+    if priced := [key for key in keys if key in energy.TITLES]:
+        costs = zip(*(energy.values(row, priced) for row in rows), strict=True)
+        columns |= dict(zip(priced, costs, strict=False))
     return [columns.get(key) or [row.value(key) for row in rows] for key in keys]
 
 

@@ -208,7 +208,7 @@ def test_compare_figures_and_advise_take_the_metric_and_state_the_assumptions(ta
 def test_a_comparison_keeps_the_table_that_it_was_made_with(table):
     found = compare([row(), row(l1=2048)], [Condition("l1", ("1024",))], "area")
     with technology.applied(None):
-        assert found.value(found.baseline, "dh.1024") == 2
+        assert found.value(found.lineup.baseline, "dh.1024") == 2
         assert "Round numbers" in " ".join(found.notes())
 
 

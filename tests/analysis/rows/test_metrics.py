@@ -6,6 +6,7 @@ from support.results import result, write_database
 from pkbench import api
 from pkbench.api.frames import frame_of
 from pkbench.looks import load_design
+from pkbench_analysis.render.table import Column
 from pkbench_analysis.rows.metrics import resolve_metric
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.slices import one_slice
@@ -128,6 +129,14 @@ def test_figures_draw_the_mean_and_the_spread_but_none_for_a_seed_that_changes_n
     assert (row["cycles_least"], row["cycles_most"]) == (cycles[0], cycles[2])
     table = next(seed_spread(rows))
     assert table.rows[0][2:6] == pytest.approx([cycles[0], sum(cycles) / 3, *cycles[1:]])
+
+
+def test_a_table_of_counts_rounds_their_mean():
+    (row,) = one_slice(seeded("a", 1000, 1001, 1001)).rows
+    texts = [
+        Column("n", "N", style).text(row.value("icache_misses")) for style in ("d", ",", ".2f")
+    ]
+    assert texts == ["1001", "1,001", "1000.67"]
 
 
 def test_all_points_of_a_line_are_means_of_the_same_seeds():
