@@ -1,7 +1,7 @@
 """Running the makers over the selected rows, and writing what they make into a folder."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from itertools import chain
@@ -16,7 +16,8 @@ from pkbench_analysis.render.page_files import write_page
 from pkbench_analysis.render.plot import Drawing, Plot, caption
 from pkbench_analysis.render.style import COLUMN_WIDTH, applied
 from pkbench_analysis.render.table import Table, save_table
-from pkbench_analysis.rows.result import Result
+from pkbench_analysis.rows.caveats import CHANGED
+from pkbench_analysis.rows.result import PLAIN, Result, sampled
 from pkbench_analysis.studies.entry import Exhibit, Maker
 
 FORMATS = ("pdf", "svg", "png", "csv", "tex", "md")
@@ -34,11 +35,26 @@ Made = Drawing | Table | Finding | Skipped
 
 
 def make(rows: Sequence[Result], makers: Mapping[str, Maker]) -> Iterator[Exhibit | Skipped]:
+    has_variants = any(row.variant != PLAIN for row in sampled(rows))
     for name, maker in makers.items():
         try:
-            yield from _in_own_looks(maker, rows)
+            made = _in_own_looks(maker, rows)
+            yield from _owning_to_variants(made) if has_variants else made
         except Unsupported as reason:
             yield Skipped(name, str(reason))
+
+
+def _owning_to_variants(made: Iterator[Exhibit]) -> Iterator[Exhibit]:
+    """A finding is read apart from its figures, so it too must say if they are of variants."""
+    findings = []
+    notes: dict[str, None] = {}
+    for each in made:
+        if isinstance(each, Finding):
+            findings.append(each)
+        else:
+            notes |= dict.fromkeys(note for note in each.notes if note.endswith(CHANGED))
+            yield each
+    yield from (replace(each, detail=" ".join([each.detail, *notes]).strip()) for each in findings)
 
 
 def _in_own_looks(maker: Maker, rows: Sequence[Result]) -> Iterator[Exhibit]:

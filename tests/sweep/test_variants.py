@@ -6,9 +6,14 @@ import shutil
 
 import pytest
 from support.command import pkbench, query
+from support.results import result
 
 from pkbench import elf
 from pkbench.paths import BENCHMARKS
+from pkbench_analysis import exhibits
+from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.table import Table
+from pkbench_analysis.rows.slices import one_slice
 
 POINT = ("--l1", "1KB", "--latency", "24", "--db", "r.db", "-j", "1")
 PIN = """
@@ -175,6 +180,17 @@ def test_compilers_are_variants(project):
 
 @pytest.mark.parametrize("machine", ["xscale", "cortex-m4", "ibex"])
 def test_clang_builds_for_every_target(project, machine):
-    flags = ("--machine", machine, "--compiler", "clang", "--out", "built")
-    assert (done := pkbench("build", "ml-kem-512.keygen", *flags)).status == 0, done.err
+    flags = ("ml-kem-512.keygen", "--machine", machine, "--compiler", "clang")
+    assert (done := pkbench("sweep", "-w", *flags, "--db", "r.db")).status == 0, done.err
+    pkbench("build", *flags, "--out", "built")
     assert b"clang version" in (project / "built/program.elf").read_bytes()
+
+
+def test_a_finding_says_so_if_its_figures_are_of_a_variant():
+    def study(rows):
+        yield Finding("It is quick.")
+        yield Table("t", "T", [], [], one_slice(rows).notes)
+
+    for variant, said in (("plain", ""), ("hw", "Rows of the variant hw are of changed programs.")):
+        *_, finding = exhibits.make([result(variant=variant)], {"study": study})
+        assert finding.detail == said

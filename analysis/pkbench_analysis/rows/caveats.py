@@ -20,6 +20,8 @@ PGP = "The pgp stand-in runs about as many instructions as its original, but mis
 HASHING = "Whole signing and verifying programs include hashing their input file."
 # What ends the name of an original that has taken its stand-in's place.
 ORIGINAL = " (original)"
+# What ends the note on rows of variants.
+CHANGED = "are of changed programs."
 CORES = "Each core runs a binary that was built for it."
 _HASHING_KERNELS = ("dssign", "dsverify", "ec-sign", "ec-verify")
 # More would leave a figure no room.
@@ -39,7 +41,7 @@ def row_caveats(row: Result) -> tuple[str, ...]:
 
 def _variants(rows: Iterable[Result]) -> list[str]:
     names = sorted({row.variant for row in rows} - {PLAIN}, key=natural_key)
-    return [f"Rows of the variant {listing(names, 6, 'or')} are of changed programs."] * bool(names)
+    return [f"Rows of the variant {listing(names, 6, 'or')} {CHANGED}"] * bool(names)
 
 
 def _allowances(rows: Iterable[Result]) -> list[str]:

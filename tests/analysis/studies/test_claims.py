@@ -14,6 +14,11 @@ from pkbench_analysis.studies.paper.claims.evidence import from_paper
 from pkbench_analysis.studies.paper.claims.verdicts import paper_claims
 
 
+def test_a_variant_is_no_evidence():
+    with pytest.raises(Unsupported):
+        list(paper_claims([row._replace(variant="mine") for row in as_the_paper_says("paper")]))
+
+
 def kind(name):
     if name.startswith("ec-"):
         return name.partition(".")[2]

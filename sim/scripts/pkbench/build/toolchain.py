@@ -67,7 +67,7 @@ def identity(tools: Toolchain) -> str:
         # Whoever works on a GCC rebuilds this part of it, and not its driver.
         programs.append(run([tools.cc, "-print-prog-name=cc1"], _ROOT).strip())
     found = [Path(path) for path in map(shutil.which, programs) if path]
-    return f"{version} {_stamps([*found, libc])}"
+    return f"{version} {_stamps([*found, libc])}{''.join(tools.clang)}"
 
 
 def require(tool: str, tools: Toolchain) -> None:
@@ -107,7 +107,7 @@ def own_folders(tools: Toolchain) -> tuple[str, ...]:
     headers = [name for d in (tools.driver, tools.clang) if d for name in header_folders(d, "c")]
     questions = ("-print-file-name=libc.a", "-print-file-name=libgcc.a", "-print-prog-name=cc1")
     files = [run([*tools.driver, question], _ROOT) for question in questions]
-    folders = [*headers, *(Path(f).parent for f in files)]
+    folders = [*headers, *(str(Path(f).parent) for f in files)]
     return tuple(f"{os.path.realpath(name)}/" for name in folders if Path(name).is_absolute())
 
 

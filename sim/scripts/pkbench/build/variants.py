@@ -158,7 +158,7 @@ def _tree(pin: Pin) -> list[Path]:
 
 def _is_near(pin: Pin, path: Path) -> bool:
     """Whether it lies in a folder from which the pin compiles or includes."""
-    folders = [*(Path(pattern).parent for pattern in pin.file.sources), *pin.file.include]
+    folders = [*(str(Path(pattern).parent) for pattern in pin.file.sources), *pin.file.include]
     return any(fnmatchcase(str(path.parent), str(Path(folder))) for folder in folders)
 
 

@@ -115,7 +115,11 @@ class Places:
         folders += [str(self._home)] * (self._home != self._home.parent)
         if not any(os.fsencode(text) in content for text in (*folders, *user_names())):
             return content
-        known = sorted(map(re.escape, folders), key=len, reverse=True)
+        # Alone, a name such as /root may be a division.
+        known = [
+            re.escape(text) + "(?=/)" * (text.count("/") == 1)
+            for text in sorted(folders, key=len, reverse=True)
+        ]
         of_user = rf"/(?:[\w.+-]+/){{1,20}}?(?:[\w.+]+-)*{self._user}(?=/)"
         pattern = f"{_START}(?:{'|'.join([*known, of_user])}){_END}"
         return re.sub(os.fsencode(pattern), _mask, content)
@@ -146,7 +150,7 @@ def _stripped_archive(content: bytes, toolchains: Iterable[targets.Toolchain]) -
     with tempfile.TemporaryDirectory() as scratch:
         (file := Path(scratch, "library.a")).write_bytes(content)
         for objcopy in filter(shutil.which, dict.fromkeys(t.tool("objcopy") for t in toolchains)):
-            command = [objcopy, "-D", "--strip-debug", file, "stripped.a"]
+            command = [objcopy, "-D", "--strip-debug", file.name, "stripped.a"]
             if not toolchain.attempt(command, file.parent).returncode:
                 return file.with_name("stripped.a").read_bytes()
     return content

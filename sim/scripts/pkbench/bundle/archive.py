@@ -153,8 +153,8 @@ def _check_step(step: Step) -> None:
     for name, values in step.flags.items():
         is_flag = re.fullmatch("[a-z][a-z0-9-]*", name) and name not in OF_THE_HOST
         # A flag that needs a value and has none would take the next flag for it.
-        is_flag = is_flag and (values or name in SWITCHES)
-        if not is_flag or any("\0" in value for value in values):
+        is_whole = bool(values) or name in SWITCHES
+        if not (is_flag and is_whole) or any("\0" in value for value in values):
             raise ValueError(f"it has the flag {name!r}")
     for name in (step.folder, *step.files):
         if "\0" in name or {"", ".", ".."} & set(name.split("/")):
@@ -173,6 +173,6 @@ def _verify(archive: zipfile.ZipFile, index: Index) -> None:
         if stat.S_IFMT(archive.getinfo(name).external_attr >> 16) not in (0, stat.S_IFREG):
             raise ValueError(f"{name!r} is not a plain file")
         with archive.open(name) as member:
-            found = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+            found = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
         if expected.get(name, found) != found:
             raise ValueError(f"{name!r} is not the file that its index lists")

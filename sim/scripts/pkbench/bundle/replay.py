@@ -64,12 +64,12 @@ def reproduce(
         index = bundle.index
         runs = [_Run(step, out / tree) for step, tree in zip(index.steps, index.trees, strict=True)]
         code = [text for run in runs for text in trust.host_code(run.step, run.flags, run.folder)]
-        code = list(dict.fromkeys(map(one_line, code)))
+        code = list(dict.fromkeys(one_line(text.replace(f"{out}/", "")) for text in code))
         if code and not agrees(code):
             listed = "".join(f"\n  {text}" for text in code)
             raise PkbenchError(
                 f"nothing was run, since the bundle would run these on this host:{listed}\n"
-                "If you have read them and trust them, give --trust"
+                "It is a ZIP file; if you have read them there and trust them, give --trust"
             )
     if all(run.step.command == "sweep" for run in runs):
         runs.append(_Run(Step("figures", {"brief": []}, index.pkbench_version), out))

@@ -15,7 +15,8 @@ NEWLIB = Toolchain(
     version_macro="_NEWLIB_VERSION",
     packages="gcc-arm-none-eabi libnewlib-arm-none-eabi",
     cxx_packages="libstdc++-arm-none-eabi-newlib",
-    clang_flags=("--target=arm-none-eabi", "-fshort-enums"),
+    # GCC has short enums here, and there is one thread.
+    clang_flags=("--target=arm-none-eabi", "-fshort-enums", "-fno-threadsafe-statics"),
 )
 RUNTIME = Runtime(
     folder=BENCHMARKS / "runtime",
