@@ -88,7 +88,7 @@ main(sys.argv[2:])
 """
 
 
-@pytest.mark.parametrize("transaction", [1, 4], ids=["making the file", "storing a job"])
+@pytest.mark.parametrize("transaction", [1, 5], ids=["making the file", "storing a job"])
 def test_kill_9_inside_a_transaction_is_rolled_back(db, suite, tmp_path, transaction):
     flags = ("sweep", "--manifest", str(suite(a=1)))
     command = [sys.executable, "-c", DIE_IN_A_TRANSACTION, str(transaction), *flags, "--db", db]

@@ -192,5 +192,5 @@ def test_a_finding_says_so_if_its_figures_are_of_a_variant():
         yield Table("t", "T", [], [], one_slice(rows).notes)
 
     for variant, said in (("plain", ""), ("hw", "Rows of the variant hw are of changed programs.")):
-        *_, finding = exhibits.make([result(variant=variant)], {"study": study})
-        assert finding.detail == said
+        made = exhibits.make([result(variant=variant)], {"study": study})
+        assert [each.detail for each in made if isinstance(each, Finding)] == [said]

@@ -96,7 +96,7 @@ class Built:
     sizes: StaticSizes
     source_sha256: str | None = None
     variant: str = PLAIN
-    read: tuple[Path, ...] = ()
+    read: tuple[Path, ...] = field(default=(), compare=False)
 
     @property
     def elf_sha256(self) -> str:

@@ -41,7 +41,7 @@ def test_csv_keeps_text_as_text_and_null_as_empty(pkbench, database, tmp_path):
     assert float(rows["'=1+1"]["cpi"]) == result().cpi
     assert json.loads(rows['[red]a,"b"']["tags"]) == {"k": "v"}
     assert (rows["pgp.enc"]["stall_tlb"], rows["pgp.enc"]["writebacks"]) == ("", "0")
-    assert all(w in rows["pgp.enc"]["notes"] for w in ("inference", "stand-in", "old stand-in"))
+    assert all(w in rows["pgp.enc"]["notes"] for w in ("inference", "stand-in", "misses less"))
 
 
 def test_export_takes_columns_and_machine_keys(pkbench, database):
