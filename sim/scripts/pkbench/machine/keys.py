@@ -67,7 +67,8 @@ def _with_targets_keys(section: str, base: type[Section]) -> type[Section]:
 
 # A type checker sees the keys above. `Machine.value` gives those that the targets add.
 if TYPE_CHECKING:
-    Core, TargetsSections = _CommonCore, Section
+    Core = _CommonCore
+    TargetsSections = Section
 else:
     Core = _with_targets_keys("core", _CommonCore)
     _ADDED = {
