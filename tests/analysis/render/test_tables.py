@@ -94,7 +94,8 @@ def test_seed_spread_is_the_range_over_the_median():
     counts = {1: 900_000, 2: 1_000_000, 3: 1_150_000}
     rows = [result(seed=seed, instructions=count, stall_tlb=0) for seed, count in counts.items()]
     table, finding = seed_spread([*rows, result("one-seed")])
-    assert table.rows == [["dh.1024", 3, rows[1].cycles, pytest.approx(25), 25, 0, 0]]
+    (row,) = table.rows
+    assert row[:7] == ["dh.1024", 3, rows[1].cycles, pytest.approx(25), 25, 0, 0]
     assert finding.headline == "Over 3 seeds, the cycles of dh.1024 have a range of 25.0%."
 
 
@@ -104,7 +105,7 @@ def test_the_widest_spread_is_shown_and_seeds_that_change_nothing_have_none():
     deaf = [result("deaf", seed=n) for n in (1, 2)]
     table, finding = seed_spread([*rows, *deaf, result("once")])
     assert "the cycles of ml-dsa-44.sign" in finding.headline
-    assert table.rows[0] == ["deaf", 2, deaf[0].cycles, None, None, None, None]
+    assert table.rows[0] == ["deaf", 2, deaf[0].cycles, *[None] * 5, deaf[0].cycles, None]
     assert "The seed changes no count of deaf" in " ".join(table.notes)
     assert table.left_out == ("leaves out 1 workload swept under one seed: once",)
     assert len(list(seed_spread(deaf))) == 1

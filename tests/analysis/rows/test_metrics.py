@@ -128,7 +128,7 @@ def test_figures_draw_the_mean_and_the_spread_but_none_for_a_seed_that_changes_n
     assert row["cycles"] == pytest.approx(sum(cycles) / 3)
     assert (row["cycles_least"], row["cycles_most"]) == (cycles[0], cycles[2])
     table = next(seed_spread(rows))
-    assert table.rows[0][2:6] == pytest.approx([cycles[0], sum(cycles) / 3, *cycles[1:]])
+    assert table.rows[0][-3:] == pytest.approx([cycles[0], sum(cycles) / 3, cycles[2]])
 
 
 def test_a_table_of_counts_rounds_their_mean():

@@ -12,7 +12,7 @@ from pkbench_analysis.rows.views import SMALL_CACHES
 from pkbench_analysis.rows.wording import short_number
 
 _SPREAD = "Range over seeds"
-_SUMMARY = ("least", "mean", "median", "most")
+_SUMMARY = ("least", "mean", "most")
 _HOW = "A range is the highest less the lowest; percentages are of the median."
 
 
@@ -29,7 +29,7 @@ def _ranges(rows: Sequence[Result]) -> list[float]:
 def _cycles(rows: Sequence[Result], has_spread: bool) -> list[float | None]:
     cycles = [row.cycles for row in rows]
     least, most = (min(cycles), max(cycles)) if has_spread else (None, None)
-    return [least, fmean(cycles), median(cycles), most]
+    return [least, fmean(cycles), most]
 
 
 def _percent(spread: float) -> str:
@@ -59,14 +59,21 @@ def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
         [
             Column("workload", "Workload"),
             Column("seeds", "Seeds", "d"),
-            *(Column(f"{each}_cycles", each.capitalize(), ",.0f", "Cycles") for each in _SUMMARY),
+            Column("median_cycles", "Median cycles", ",.0f"),
             Column("cycles_range_percent", "Cycles (%)", ".2f", _SPREAD),
             Column("instructions_range_percent", "Instructions (%)", ".2f", _SPREAD),
             Column("icache_mpki_range", "I-misses per 1000", ".2f", _SPREAD),
             Column("dcache_mpki_range", "D-misses per 1000", ".2f", _SPREAD),
+            *(Column(f"{each}_cycles", each.capitalize(), ",.0f", "Cycles") for each in _SUMMARY),
         ],
         [
-            [name, len(own), *_cycles(own, name in ranges), *ranges.get(name, [None] * 4)]
+            [
+                name,
+                len(own),
+                median(row.cycles for row in own),
+                *ranges.get(name, [None] * 4),
+                *_cycles(own, name in ranges),
+            ]
             for name, own in found.by_workload.items()
         ],
         (*found.notes, _HOW),
