@@ -10,6 +10,7 @@ from pkbench_analysis.render.table import Column
 from pkbench_analysis.rows.metrics import resolve_metric
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.rows.slices import one_slice
+from pkbench_analysis.studies.paper.code_density import code_density
 from pkbench_analysis.studies.paper.execution_time import execution_time
 from pkbench_analysis.studies.paper.miss_bars import miss_bars
 from pkbench_analysis.studies.sweeps.curves import miss_curves
@@ -137,6 +138,12 @@ def test_a_table_of_counts_rounds_their_mean():
         Column("n", "N", style).text(row.value("icache_misses")) for style in ("d", ",", ".2f")
     ]
     assert texts == ["1001", "1,001", "1000.67"]
+
+
+def test_a_whisker_never_takes_a_lines_place_in_the_legend():
+    rows = [*seeded("a", 1000, 3000), *seeded("a", 500, 900, build="thumb", elf_sha256="thumb")]
+    (plot,) = code_density(rows)
+    assert [each.get_marker() for each in plot.figure.legends[0].legend_handles] == ["o", "s"]
 
 
 def test_all_points_of_a_line_are_means_of_the_same_seeds():

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from pkbench_analysis.render.escaping import plot_labels
@@ -94,7 +95,8 @@ def code_density(rows: Sequence[Result]) -> Iterator[Plot]:
         for axes in panels[: len(shown)][-across:]:
             axes.set_xlabel("I-cache size (bytes)")
         labels = [_BUILDS[build] for build in builds]
-        figure.legend(panels[0].lines, labels, loc="outside upper center", ncols=len(labels))
+        marks = [Line2D([], [], **line_style(n, hollow=bool(n))) for n in range(len(builds))]
+        figure.legend(marks, labels, loc="outside upper center", ncols=len(labels))
         yield Plot(
             f"code-density{page.suffix}",
             "Instruction cache misses of ARM and Thumb code",
