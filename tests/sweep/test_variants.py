@@ -194,3 +194,12 @@ def test_a_finding_says_so_if_its_figures_are_of_a_variant():
     for variant, said in (("plain", ""), ("hw", "Rows of the variant hw are of changed programs.")):
         made = exhibits.make([result(variant=variant)], {"study": study})
         assert [each.detail for each in made if isinstance(each, Finding)] == [said]
+
+
+def test_a_variant_that_changes_nothing_gives_the_shipped_binary(project):
+    shutil.copy(BENCHMARKS / "public-key/support/record.h", project)
+    idle = ("--variant", "idle", "--replace-source", "record.h", "--cflags", "-Wl,--gc-sections")
+    for flags in ((), idle):
+        pkbench("sweep", "-w", "ec-verify.p192", *POINT, *flags)
+    for name in ("elf_sha256", "app_source_lines"):
+        assert column(name)["idle"] == column(name)["plain"]

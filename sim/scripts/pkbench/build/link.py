@@ -56,8 +56,11 @@ def executable(given: Workload, flags: tuple[str, ...]) -> Executable:
     generated = _generated_headers(workload)
     own_flags = [*compile_flags(workload, flags, libraries), *variants.beside(replaced)]
     listing = _listing(workload)
+    # A variant must get no flag that its plain program lacks, or that would pass for its effect.
+    guarded = _runtime_kind(given) != "sealed" or bool(given.cflags)
     objects = [
-        compile_source(p, tools, own_flags, workload.folder, listing) for p in workload.sources
+        compile_source(p, tools, own_flags, workload.folder, listing, guarded=guarded)
+        for p in workload.sources
     ]
     elf, sizes, linked = _linked(workload, flags, objects, libraries)
 

@@ -28,11 +28,18 @@ class Object:
 
 
 def compile_source(
-    source: Path, tools: Toolchain, flags: Sequence[str], cwd: Path, listing: str | None
+    source: Path,
+    tools: Toolchain,
+    flags: Sequence[str],
+    cwd: Path,
+    listing: str | None,
+    *,
+    guarded: bool = True,
 ) -> Object:
     """`listing` may stand for the names of all the files that the source could include.
 
-    Without one, the compiler is asked each time what it would read.
+    Without one, the compiler is asked each time what it would read, and a source that is
+    `guarded` gets the flags that keep work inside its marked region.
     """
     flags = arguments.for_driver(flags, tools, source)
     dry_run = None if listing else inquiry.dry_run(source, tools, flags, cwd)
@@ -51,7 +58,7 @@ def compile_source(
         for _ in range(_ATTEMPTS):
             (started := folder / "started").touch()
             now = dry_run and inquiry.dry_run(source, tools, flags, cwd)
-            made, searched = _compile(source, tools, flags, cwd, folder, now)
+            made, searched = _compile(source, tools, flags, cwd, folder, now, guarded)
             # The assembler searches folders too, and only running it shows what it would find.
             record = _record(made, None if searched else now.digest if now else listing)
             # A file saved during the compilation would get its new hash recorded beside old code.
@@ -65,7 +72,7 @@ def compile_source(
                 return
         raise RunError(f"{source} or one of its headers keeps changing while it is compiled")
 
-    key = cache.key_of(toolchain.identity(tools), source, flags, cwd)
+    key = cache.key_of(toolchain.identity(tools), source, flags, cwd, guarded)
     cache.entry("objects", key, make, is_current)
     return found[-1]
 
@@ -86,12 +93,13 @@ def _compile(
     cwd: Path,
     folder: Path,
     dry_run: inquiry.DryRun | None,
+    guarded: bool,
 ) -> tuple[Object, bool]:
     """Also says whether the assembler read a file, by `.include` or `.incbin`."""
     output, rule, assembler_rule = (folder / name for name in ("object.o", "object.d", "as.d"))
     driver = tools.driver_for(source)
     is_clang = driver == tools.clang
-    guards = markers.flags_for(dry_run.preprocessed, clang=is_clang) if dry_run else ()
+    guards = markers.flags_for(dry_run.preprocessed, clang=is_clang) if dry_run and guarded else ()
     command = [*driver, *guards, *flags, "-pipe", "-MD", "-MT", "object", "-MF", str(rule)]
     command += ["-c", str(source), "-o", str(output)]
     listing_reads = ["-Xassembler", f"--MD={assembler_rule}"]

@@ -59,4 +59,5 @@ def link_flag(workload: Workload) -> str:
 def as_measured(source: Path) -> bytes:
     """The text that a program's size and version go by, which for a shipped one has no marks."""
     text = source.read_bytes()
-    return _MARKS.sub(b"", text) if source.is_relative_to(BENCHMARKS) else text
+    # A variant compiles copies, which keep their whole paths under a folder of the cache.
+    return _MARKS.sub(b"", text) if f"{BENCHMARKS}/" in str(source) else text
