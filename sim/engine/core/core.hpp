@@ -18,6 +18,10 @@ struct Step {
     bool taken = false;
     u32 cycles = 1;                   // what its CoreModel says of it and its operands
     std::span<const Datum> transfers; // more than its registers, if it is unaligned
+    // Of a load: bit 0 if the instruction before it stored any of its bytes, and bit 1 if the one
+    // before that did.
+    u32 overlapped_stores = 0;
+    const Code* code = nullptr; // for a core that decodes ahead
 };
 
 // The cycles beyond one that an instruction took, by cause.
@@ -77,6 +81,8 @@ public:
     [[nodiscard]] virtual bool overlaps_misses() const { return false; }
     // If not, each Step is as it usually is: aligned, not skipped, and of its usual cycles.
     [[nodiscard]] virtual bool heeds_values() const { return true; }
+    // If not, `Step::overlapped_stores` is 0.
+    [[nodiscard]] virtual bool heeds_overlapped_stores() const { return false; }
 
     // How long it executes an operation for. `n` and `m` are as in OperandValues, and where they
     // matter the usual time should be the commonest. leakage.hpp has what the leak check asks.

@@ -22,8 +22,8 @@ u32 address_of_transfer(const CoreModel& model, const Operation& op, u32 address
 
 const EventFinder::Found* EventFinder::find(const Batch& batch) {
     found_.clear();
-    for (const auto finder :
-         {&EventFinder::find_skips, &EventFinder::find_cycles, &EventFinder::find_transfers}) {
+    for (const auto finder : {&EventFinder::find_skips, &EventFinder::find_cycles,
+                              &EventFinder::find_transfers, &EventFinder::find_overlaps}) {
         if (model_.heeds_values()) {
             more_.clear();
             (this->*finder)(batch);
@@ -64,6 +64,15 @@ void EventFinder::find_cycles(const Batch& batch) {
             const auto index = static_cast<u8>(values.index());
             more_.push_back({{cycles, Event::Kind::Cycles, index}, values.visit(), 0});
         }
+    }
+}
+
+void EventFinder::find_overlaps(const Batch& batch) {
+    if (model_.heeds_overlapped_stores()) {
+        overlaps_.advance(batch, [&](Access load, u32 stores) {
+            const auto index = static_cast<u8>(load.index());
+            more_.push_back({{stores, Event::Kind::Overlaps, index}, load.visit(), 0});
+        });
     }
 }
 

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "core/core.hpp"
+#include "machine/store_overlaps.hpp"
 #include "memory/flash.hpp"
 
 namespace pkbench::timing {
@@ -16,6 +17,7 @@ struct Event {
     enum class Kind : u8 {
         Skipped,   // `value` has a bit for each instruction from `index` on
         Cycles,    // in execute
+        Overlaps,  // `value` is Step::overlapped_stores
         Transfers, // their number, to RAM
         Table,     // their number, to flash at a computed address
         Literal,   // the address of a load from flash that is relative to the pc
@@ -64,10 +66,12 @@ private:
     void find_skips(const Batch& batch);
     void find_cycles(const Batch& batch);
     void find_transfers(const Batch& batch);
+    void find_overlaps(const Batch& batch);
     void merge();
 
     const CoreModel& model_;
     u32 flash_end_;
+    StoreOverlaps overlaps_;
     std::vector<Found> found_;
     std::vector<Found> more_;
     std::vector<Found> merged_;

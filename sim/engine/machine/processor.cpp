@@ -81,6 +81,7 @@ void Processor::begin_block(const Exit& exit, std::span<const Event> events, Fla
 
 Costs<i32> Processor::run_instruction(u32 index, Ending& ending) {
     ledger_.instruction = index;
+    steps_[index].code = &ending.code;
     charge(core_->run(steps_[index], *parts_.back()));
     if (index + 1 == steps_.size()) {
         charge(core_->end_block(ending, *parts_.back()));
@@ -130,6 +131,7 @@ u64 Processor::apply(std::span<const Event> events, FlashNumbers flash) {
             }
             break;
         case Event::Kind::Cycles: step.cycles = value; break;
+        case Event::Kind::Overlaps: step.overlapped_stores = value; break;
         case Event::Kind::Transfers: step.transfers = std::span(kInRam).first(value); break;
         case Event::Kind::Table:
             step.transfers = data.first(value);

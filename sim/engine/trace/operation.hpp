@@ -83,6 +83,7 @@ struct Operation {
 
     Register shifted = kNoRegister; // it is read through the shifter, by an immediate amount
     bool plain_alu = false;         // it does not saturate, move status or rotate through the carry
+    bool shifts = false;            // its result is that of a shift, and nothing else
     bool accumulates = false;       // a multiply adds to its product
     bool is_signed = false;         // of a multiply or a division
 

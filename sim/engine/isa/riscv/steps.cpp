@@ -60,6 +60,7 @@ Operation describe(const Instruction& in, u32 address, Extensions has) {
     op.stack_pointer = kSp;
     op.link = kRa;
     op.plain_alu = op.kind == Class::Alu;
+    op.shifts = op.plain_alu && is(Kind::Compute) && in.funct3() % 4 == 1;
     op.is_signed =
         is(Kind::Divide) ? in.funct3() % 2 == 0 : is(Kind::MultiplyHigh) && in.funct3() != 3;
     op.loads = is(Kind::Load, Kind::Atomic) ? 1 : 0;
