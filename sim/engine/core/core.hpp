@@ -79,6 +79,9 @@ public:
     // its ports in the order of their grants, the fetch first within a cycle. Any other core is
     // answered as if each access hit, and a miss stops all of it.
     [[nodiscard]] virtual bool overlaps_misses() const { return false; }
+    // Whether such a core asks for nothing until its last miss or write is over, and so never finds
+    // the bus busy with one.
+    [[nodiscard]] virtual bool takes_turns() const { return false; }
     // If not, each Step is as it usually is: aligned, not skipped, and of its usual cycles.
     [[nodiscard]] virtual bool heeds_values() const { return true; }
     // If not, `Step::overlapped_stores` is 0.

@@ -32,14 +32,15 @@ Stalls Pipeline::run(const Step& step, Cycle cycles, Ports& ports) {
     const Cycle decoded = execute_takes(std::max(arrives, ready));
     const Stalls stalls = split(decoded, execute_takes(std::max(now(), ready)), op);
 
-    is_redirected_ = 0;
+    is_redirected_ = false;
     if (is_jump(op)) {
         // A jump does not wait for EX to take it.
         redirect(ports, std::max(arrives, jump_ready(op)));
+    } else {
+        prefetch_.run_until(ports, decoded);
     }
     decoded_ = decoded;
-    prefetch_.run_until(ports, decoded);
-    has_called_ = op.kind == Class::Trap ? 1 : 0;
+    has_called_ = op.kind == Class::Trap;
     if (op.transfers()) {
         transfer(step, ports);
     } else {
@@ -65,8 +66,11 @@ Stalls Pipeline::run(const Step& step, Cycle cycles, Ports& ports) {
 // Returns the cycle in which the instruction passes from IF to ID. The aligner keeps the upper half
 // of the last word, but passes nothing on until the word after that has come too.
 Cycle Pipeline::fetch(const Operation& op, Ports& ports) {
+    if (std::exchange(is_passed_, false)) {
+        return decoded_;
+    }
     const bool is_odd = op.address % 4 != 0;
-    if (is_redirected_ != 0) {
+    if (is_redirected_) {
         prefetch_.aim_at(op.address);
     }
     const auto passes = [&](Cycle from) {
@@ -74,7 +78,7 @@ Cycle Pipeline::fetch(const Operation& op, Ports& ports) {
         return offered == decoded_ ? offered : execute_takes(std::max(offered, fetch_held_));
     };
     Cycle cycle = passes(decoded_);
-    if (is_odd && is_redirected_ != 0) {
+    if (is_odd && is_redirected_) {
         prefetch_.pop(cycle);
         if (op.size == 4) {
             cycle = passes(cycle + 1);
@@ -113,7 +117,7 @@ Stalls Pipeline::split(Cycle decoded, Cycle unstarved, const Operation& op) cons
     stalls.data =
         std::clamp(data_done_ - std::max(data_due_, now()), 0, std::max(unstarved - computed, 0));
     stalls.core = unstarved - now() - stalls.data;
-    if (is_redirected_ != 0) {
+    if (is_redirected_) {
         // A wide target that straddles two words needs both, however fast the memory is.
         const Cycle words = op.size == 4 && op.address % 4 != 0 ? 2 : 1;
         const Cycle refilled = std::max(redirected_ + 1, fetch_held_) + words;
@@ -125,6 +129,7 @@ Stalls Pipeline::split(Cycle decoded, Cycle unstarved, const Operation& op) cons
 
 // A transfer leaves EX when it is granted, and waits for its answer in WB.
 void Pipeline::transfer(const Step& step, Ports& ports) {
+    pass_on_next(step, ports);
     Cycle at = decoded_ + 1;
     for (const Datum& datum : step.transfers) {
         at = std::max(at, data_done_);
@@ -139,9 +144,21 @@ void Pipeline::transfer(const Step& step, Ports& ports) {
     }
 }
 
+// The next instruction may enter ID as a transfer leaves it. That frees a place in the buffer,
+// whose request must reach the ports before the transfer's. A jump would fetch from elsewhere
+// instead.
+void Pipeline::pass_on_next(const Step& step, Ports& ports) {
+    if (prefetch_.has_arrived(decoded_)) {
+        if (const auto next = step.code->operation_at(step.op->next); next && !is_jump(*next)) {
+            fetch(*next, ports);
+            is_passed_ = true;
+        }
+    }
+}
+
 // If the next instruction has reached ID, it is cancelled there, but ID goes on decoding it.
 void Pipeline::take_branch(const Step& step, Ports& ports) {
-    if (load_.written > decoded_ && prefetch_.head(ports) <= decoded_) {
+    if (load_.written > decoded_ && prefetch_.has_arrived(decoded_)) {
         const std::optional<Operation> next = step.code->operation_at(step.op->next);
         fetch_held_ = next && is_jump(*next) ? jump_ready(*next) : 0;
     }
@@ -150,16 +167,16 @@ void Pipeline::take_branch(const Step& step, Ports& ports) {
 
 void Pipeline::redirect(Ports& ports, Cycle cycle) {
     prefetch_.flush(ports, cycle);
-    is_redirected_ = 1;
+    is_redirected_ = true;
     redirected_ = cycle;
 }
 
 Cycle Pipeline::move_origin() {
-    if (has_called_ != 0) {
+    if (has_called_) {
         return std::exchange(*this, {}).decoded_ + kSystemCallCycles;
     }
     // A jump's target is not known, and so not yet requested, while the jump waits in ID.
-    const Cycle origin = is_redirected_ != 0 ? std::min(redirected_ - 1, decoded_) : decoded_;
+    const Cycle origin = is_redirected_ ? std::min(redirected_ - 1, decoded_) : decoded_;
     prefetch_.move_origin(origin);
     for (Cycle* each : {&redirected_, &decoded_, &executed_, &fetch_held_, &flushed_, &data_done_,
                         &data_due_, &load_.written, &other_.written}) {

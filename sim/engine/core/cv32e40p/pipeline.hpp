@@ -27,12 +27,15 @@ private:
     [[nodiscard]] Cycle jump_ready(const Operation& op) const;
     [[nodiscard]] Stalls split(Cycle decoded, Cycle unstarved, const Operation& op) const;
     void transfer(const Step& step, Ports& ports);
+    void pass_on_next(const Step& step, Ports& ports);
     void take_branch(const Step& step, Ports& ports);
     void redirect(Ports& ports, Cycle cycle);
 
     Prefetch prefetch_;
-    u16 has_called_ = 0; // the last instruction was a system call
-    u16 is_redirected_ = 1;
+    bool has_called_ = false; // the last instruction was a system call
+    bool is_passed_ = false;  // the next one entered ID as the last one left
+    bool is_redirected_ = true;
+    u8 unused_ = 0;
     Cycle redirected_ = 1; // when fetching was pointed at the next instruction, if it was
 
     // Of the last instruction: its last cycles in ID and in EX.

@@ -18,6 +18,11 @@ public:
         return times_[0];
     }
 
+    // Whether it is there by this cycle, up to which the buffer has been run.
+    [[nodiscard]] bool has_arrived(Cycle cycle) const {
+        return requested_ != 0 && times_[0] <= cycle;
+    }
+
     // The oldest word is used up in this cycle, so its place is free in the next.
     void pop(Cycle cycle) {
         times_ = {times_[1], cycle + 1};

@@ -28,6 +28,7 @@ struct Model final : CoreModel, leaks::Leakage {
         return std::make_unique<VexRiscv>(machine);
     }
     [[nodiscard]] bool overlaps_misses() const override { return true; }
+    [[nodiscard]] bool takes_turns() const override { return true; }
     [[nodiscard]] bool heeds_overlapped_stores() const override { return true; }
 
     [[nodiscard]] bool depends_on_operands(const Operation& /*op*/) const override { return false; }

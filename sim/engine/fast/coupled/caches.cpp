@@ -1,14 +1,28 @@
 #include "fast/coupled/caches.hpp"
 
+#include "core/core.hpp"
+#include "fast/caches/read_allocate.hpp"
 #include "fast/caches/systems.hpp"
 
 namespace pkbench::timing {
+namespace {
 
-std::optional<u32> DataMisses::add(const CacheConfig& cache) {
+// With one way, every built-in policy is FIFO.
+bool has_plain_fifo(const Settings& machine, Side side) {
+    const Level1Config l1(machine, side);
+    const auto& [style, geometry] = l1.cache;
+    return l1.prefetcher.name == "none" && l1.victim_lines == 0 && style.index.library.empty() &&
+           CacheGroup::offers(style.replacement.name) &&
+           (style.replacement.name == "fifo" || geometry.ways == 1);
+}
+
+} // namespace
+
+std::optional<u32> DataMisses::add(const CacheConfig& cache, bool write_through) {
     std::vector<GroupShape::Cache>& caches = shape_.caches;
     const GroupShape::Cache wanted{cache.geometry};
     const auto number = static_cast<u32>(std::ranges::find(caches, wanted) - caches.begin());
-    if (cache.style != style_ || number == kGroupCaches) {
+    if (cache.style != style_ || write_through != write_through_ || number == kGroupCaches) {
         return std::nullopt;
     }
     if (number == caches.size()) {
@@ -19,7 +33,15 @@ std::optional<u32> DataMisses::add(const CacheConfig& cache) {
 
 void DataMisses::advance(const Batch& batch, bool has_misaligned, bool measured) {
     if (!caches_) {
-        caches_ = CacheGroup::make(style_, shape_, window_bytes_);
+        caches_ = write_through_ ? std::make_unique<ReadAllocateGroup>(style_.line_bytes, shape_,
+                                                                       window_bytes_)
+                                 : CacheGroup::make(style_, shape_, window_bytes_);
+    }
+    if (write_through_ && measured) {
+        for (const Access access : batch.data) {
+            bytes_written_through_ +=
+                access.is_store() ? batch.operation_of(access).transfer_bytes : 0;
+        }
     }
     const std::span<const Miss> misses = caches_->run(batch.data, measured);
     std::array<Entry*, kGroupCaches> ends{};
@@ -46,10 +68,20 @@ void DataMisses::advance(const Batch& batch, bool has_misaligned, bool measured)
 }
 
 bool BareCaches::takes(const Settings& machine) {
-    const Level1Config icache(machine, Side::Fetch);
-    return GroupedSystems::takes(machine, false) && !machine.has("l2.sets") &&
-           icache.victim_lines + machine.number("dcache.victim_lines") == 0 &&
-           (icache.cache.style.replacement.name == "fifo" || icache.cache.geometry.ways == 1);
+    return has_plain_fifo(machine, Side::Fetch) && !machine.has("l2.sets") &&
+           machine.number("dcache.victim_lines") == 0 &&
+           (GroupedSystems::takes(machine, false) || store_cycles(machine));
+}
+
+std::optional<u32> BareCaches::store_cycles(const Settings& machine) {
+    const Level1Config dcache(machine, Side::Data);
+    const BusConfig bus(machine);
+    const bool is_steady = CoreModel::named(machine.word("core.model")).takes_turns() &&
+                           dcache.write_through && dcache.read_allocate &&
+                           has_plain_fifo(machine, Side::Data) &&
+                           machine.numbers("scratchpad.ranges").empty() &&
+                           bus.write_buffer_entries == 0 && bus.bus_bytes >= 4;
+    return is_steady ? std::optional(bus.latency) : std::nullopt;
 }
 
 BareCaches::BareCaches(const Settings& machine, const DataMisses& dcaches, u32 dcache,
@@ -71,8 +103,9 @@ void BareCaches::report(Counts& counts) const {
     counts["dcache_misses"] = data_misses;
     counts["writebacks"] = writebacks;
     counts["memory_read_bytes"] =
-        (fetch_misses_ * bus_.bytes_of(Side::Fetch)) + (data_misses * bus_.bytes_of(Side::Data));
-    counts["memory_write_bytes"] = writebacks * bus_.bytes_of(Side::Data);
+        (fetch_misses_ * bus_.bytes_of(Side::Fetch)) + (data_fills_ * bus_.bytes_of(Side::Data));
+    counts["memory_write_bytes"] =
+        (writebacks * bus_.bytes_of(Side::Data)) + dcaches_.bytes_written_through();
 }
 
 } // namespace pkbench::timing

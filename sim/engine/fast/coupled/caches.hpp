@@ -31,30 +31,37 @@ public:
         u32 wrote_back; // 0 or 1
     };
 
-    DataMisses(CacheStyle style, u64 window_bytes)
-        : style_(std::move(style)), window_bytes_(window_bytes) {}
+    // If they write through, only loads fill them, and only the misses of loads are listed.
+    DataMisses(CacheStyle style, bool write_through, u64 window_bytes)
+        : style_(std::move(style)), write_through_(write_through), window_bytes_(window_bytes) {}
 
     // Returns the cache's number, unless it is of another style or the group is full.
-    std::optional<u32> add(const CacheConfig& cache);
+    std::optional<u32> add(const CacheConfig& cache, bool write_through);
     // Unless the batch has a misaligned access, each access is its instruction's first.
     void advance(const Batch& batch, bool has_misaligned, bool measured);
 
     // The list ends with kAfterBatch.
     [[nodiscard]] const Entry* of(u32 cache) const { return lists_[cache].data(); }
     [[nodiscard]] const CacheGroup& caches() const { return *caches_; }
+    [[nodiscard]] u64 bytes_written_through() const { return bytes_written_through_; }
 
 private:
     CacheStyle style_;
+    bool write_through_;
     u64 window_bytes_;
+    u64 bytes_written_through_ = 0;
     GroupShape shape_{.caches = {}, .writes = true};
     std::unique_ptr<CacheGroup> caches_;
     std::array<std::vector<Entry>, kGroupCaches> lists_;
 };
 
-// For a machine with nothing but a FIFO I-cache, a write-back D-cache and the bus.
+// For a machine with nothing but a FIFO I-cache, a D-cache and the bus. The D-cache writes back,
+// unless each store takes the same time, which is then left to the DelayGraph.
 class BareCaches {
 public:
     static bool takes(const Settings& machine);
+    // That time, if the machine writes through and every store does take it.
+    static std::optional<u32> store_cycles(const Settings& machine);
     BareCaches(const Settings& machine, const DataMisses& dcaches, u32 dcache, u64 window_bytes);
 
     void begin_batch(const Batch& /*batch*/, bool measured) {
@@ -75,6 +82,7 @@ public:
     }
     u32 of_data(u32 /*transfer*/, Cycle at) {
         const u32 delay = fill(at, data_penalty_);
+        data_fills_ += weight_;
         bus_free_ += i64{next_data_++->wrote_back} * data_penalty_;
         return delay;
     }
@@ -104,6 +112,7 @@ private:
     std::vector<u32> oldest_;
     u64 weight_ = 0;
     u64 fetch_misses_ = 0;
+    u64 data_fills_ = 0;
 
     const DataMisses& dcaches_;
     u32 dcache_;

@@ -17,9 +17,9 @@ std::string bytes_of(const T& value) {
 
 } // namespace
 
-DelayGraph::DelayGraph(const Settings& machine, u64 window_bytes)
+DelayGraph::DelayGraph(const Settings& machine, u32 store_cycles, u64 window_bytes)
     : processor_(machine, machine.number("icache.line_bytes"), window_bytes, this),
-      first_state_(processor_.state()) {
+      first_state_(processor_.state()), store_cycles_(store_cycles) {
     start_afresh({});
 }
 
@@ -94,6 +94,7 @@ DelayGraph::Edge* DelayGraph::learn(Node from, u32 answer, u32 next_due, u32 vis
                            std::back_inserter(events), &EventFinder::Found::event);
     Ending ending{exit, *batch_->code, nullptr, {}, {}};
     processor_.set_state(states_[point.state]);
+    block_ = batch_->exit_of(visit).block;
     processor_.begin_block(exit, events, {});
     Costs<i32> total{};
     for (;;) {
@@ -123,6 +124,13 @@ DelayGraph::Edge* DelayGraph::learn(Node from, u32 answer, u32 next_due, u32 vis
         other_costs_.push_back(std::bit_cast<Sum::Others>(total));
     }
     return keep(edge);
+}
+
+u32 DelayGraph::of_data(u32 transfer, Cycle at) {
+    const u32 instruction = transfer / 2;
+    const bool writes =
+        transfer == transfer_number(instruction, true) && (*block_)[instruction].stores != 0;
+    return ask(Question::Data, transfer, at) + (writes ? store_cycles_ : 0);
 }
 
 // The first open question ends the edge. What the instruction does after it is thrown away.

@@ -45,7 +45,8 @@ public:
         void add_to(Costs<i64>& costs) const;
     };
 
-    DelayGraph(const Settings& machine, u64 window_bytes);
+    // `store_cycles` is the delay of a store about which the caches are not asked.
+    DelayGraph(const Settings& machine, u32 store_cycles, u64 window_bytes);
 
     [[nodiscard]] const Processor& processor() const { return processor_; }
     // An edge to the node at which no instruction has run. It lasts until the graph starts afresh.
@@ -115,12 +116,14 @@ private:
     [[nodiscard]] Point point_of(Node node) const;
 
     u32 of_fetch(u32 line, Cycle at) override { return ask(Question::Fetch, line, at); }
-    u32 of_data(u32 transfer, Cycle at) override { return ask(Question::Data, transfer, at); }
+    u32 of_data(u32 transfer, Cycle at) override;
     void move_origin(Cycle origin) override { learning_.edge.moves += origin; }
     u32 ask(Question question, u32 subject, Cycle at);
 
     Processor processor_;
     std::string first_state_;
+    u32 store_cycles_;
+    const Block* block_ = nullptr; // that is being learnt
     const Batch* batch_ = nullptr;
     std::span<const EventFinder::Found> events_;
 

@@ -29,18 +29,21 @@ public:
 
     // All come before the first batch.
     Machine add(const Settings& machine) {
-        const std::string key = DelayGraph(machine, window_bytes_).processor().key();
-        Walks& walks = walks_.get(key, machine, window_bytes_);
-        if (!BareCaches::takes(machine)) {
+        const bool is_bare = BareCaches::takes(machine);
+        const std::optional<u32> store = is_bare ? BareCaches::store_cycles(machine) : std::nullopt;
+        const std::string key = DelayGraph(machine, 0, window_bytes_).processor().key();
+        Walks& walks =
+            walks_.get({key, store.value_or(0)}, machine, store.value_or(0), window_bytes_);
+        if (!is_bare) {
             const Level1& dcache = dcaches_.add_level1(machine, nullptr, Side::Data);
             return {&walks, &walks.add<FilteredCaches>(machine, dcache, window_bytes_)};
         }
         const CacheConfig dcache = CacheConfig::of(machine, "dcache");
         for (std::size_t index = 0;; ++index) {
             if (index == groups_.size()) {
-                groups_.emplace_back(dcache.style, window_bytes_);
+                groups_.emplace_back(dcache.style, store.has_value(), window_bytes_);
             }
-            if (const std::optional<u32> number = groups_[index].add(dcache)) {
+            if (const std::optional<u32> number = groups_[index].add(dcache, store.has_value())) {
                 return {&walks,
                         &walks.add<BareCaches>(machine, groups_[index], *number, window_bytes_)};
             }
@@ -81,7 +84,7 @@ private:
     static constexpr std::size_t kGraphBytes = 96 << 20;
 
     u64 window_bytes_;
-    Shared<std::string, Walks> walks_;
+    Shared<std::pair<std::string, u32>, Walks> walks_;
     FilteredSystems dcaches_;
     std::deque<DataMisses> groups_;
 };

@@ -12,8 +12,8 @@ using Question = DelayGraph::Question;
 
 } // namespace
 
-Walks::Walks(const Settings& machine, u64 window_bytes)
-    : finder_(machine), graph_(machine, window_bytes),
+Walks::Walks(const Settings& machine, u32 store_cycles, u64 window_bytes)
+    : finder_(machine), graph_(machine, store_cycles, window_bytes),
       is_listed_(window_bytes / machine.number("icache.line_bytes")) {}
 
 PKBENCH_FOR_EACH_CPU bool Walks::begin_batch(const Batch& batch, bool measured) {

@@ -25,7 +25,7 @@ public:
             : caches(type, arguments...) {}
     };
 
-    Walks(const Settings& machine, u64 window_bytes);
+    Walks(const Settings& machine, u32 store_cycles, u64 window_bytes);
 
     // The arguments are those of the caches' constructor. All come before the first batch.
     template <class Caches, class... Arguments>
