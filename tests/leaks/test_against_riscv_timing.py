@@ -57,7 +57,7 @@ def program_of(bodies, core):
     return guest.from_c(HARNESS % {"count": len(bodies)} + f"__asm__({text});", core=core)
 
 
-@pytest.mark.parametrize("core", ["ibex", "ibex-maxperf"])
+@pytest.mark.parametrize("core", ["ibex", "ibex-maxperf", "cv32e40p", "vexriscv"])
 def test_code_with_no_finding_takes_the_same_cycles_with_any_secret(core):
     rng = random.Random(core)
     forms = [form.strip() for form in FORMS.replace("\n", ";").split(";") if form.strip()]

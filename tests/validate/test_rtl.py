@@ -10,7 +10,7 @@ from pkbench import api
 from pkbench.backends.rtl import cores
 from pkbench.validate.rtl import comparing, points, tables
 
-MODELLED = ["ibex", "ibex-maxperf"]
+MODELLED = ["ibex", "ibex-maxperf", "cv32e40p", "vexriscv"]
 
 
 @pytest.mark.parametrize("core", MODELLED)
