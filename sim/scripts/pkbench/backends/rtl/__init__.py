@@ -58,6 +58,12 @@ def run(job: Job) -> Outcome:
     return Outcome(first.output, counters, {}, first.notes, first.regions)
 
 
+def run_on(pin: str, job: Job) -> Outcome:
+    """Runs the job's one machine on a core that has more than its RTL, such as `ibex-bitmanip`."""
+    (machine,) = job.machines
+    return _outcome(job, machine, pin)
+
+
 def trace(job: Job, machine: Machine, kinds: Collection[str]) -> bytearray:
     """The whole run's events of these kinds, as an array of `harness.EVENT`."""
     return _execute(fast.image_of(job), job, machine, None, kinds)[0].trace
@@ -86,6 +92,7 @@ def _execute(
     machine: Machine,
     markers: tuple[int, int] | None,
     traces: Collection[str] = (),
+    pin: str | None = None,
 ) -> tuple[harness.Run, _Process]:
     if any(_SEMIHOSTING_CALL in s.data for s in image.segments if s.permissions & elf.EXECUTE):
         raise RunError("the RTL has no debugger to serve semihosting; use --backend fast")
@@ -93,7 +100,7 @@ def _execute(
     try:
         process = _Process(image, job)
         done = harness.run(
-            machine.core.model,
+            pin or machine.core.model,
             support.memory_of(machine),
             process,
             max_instructions=job.limits.instructions,
@@ -107,10 +114,10 @@ def _execute(
     return done, process
 
 
-def _outcome(job: Job, machine: Machine) -> Outcome:
+def _outcome(job: Job, machine: Machine, pin: str | None = None) -> Outcome:
     image = fast.image_of(job)
     markers = fast.marker_functions(image) if job.region == "kernel" else None
-    done, process = _execute(image, job, machine, markers)
+    done, process = _execute(image, job, machine, markers, pin=pin)
     left = process.hosted.take_output()
     output = fast.output_of(left)
     if job.region == "whole":

@@ -28,6 +28,10 @@ class Core(PinFile):
 
     download: Download
     wrapper: str
+    attached: tuple[str, ...] = ()
+    """Our files that bind a module of ours into the core."""
+    is_machine: bool = True
+    """Whether a shipped machine has its name. Otherwise only a test of an extension runs on it."""
     bus: Literal["request-grant", "wishbone"] = "request-grant"
     inhibits_counters: bool = False
     """Whether mcycle stands still until mcountinhibit is cleared."""
@@ -36,14 +40,16 @@ class Core(PinFile):
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in (_RTL / "cores").glob("*.toml"))
+    pinned = sorted(path.stem for path in (_RTL / "cores").glob("*.toml"))
+    return [name for name in pinned if described(name).is_machine]
 
 
 @functools.cache
 def described(name: str) -> Core:
     def fields(name: str) -> dict[str, Any]:
         own = tomllib.loads((_RTL / "cores" / f"{name}.toml").read_text())
-        return (fields(own.pop("like")) if "like" in own else {}) | own
+        base = fields(own.pop("like")) if "like" in own else {}
+        return base | own | {"download": base.get("download", {}) | own.get("download", {})}
 
     return Core.model_validate(fields(name))
 
@@ -61,7 +67,7 @@ def verilator_version() -> str:
 def model_library(name: str) -> Path:
     """The verilated core. It takes about half a minute to build, the first time."""
     core, tree = described(name), source_tree(name).folder
-    ours = [_RTL / "top.sv", _RTL / "cores" / core.wrapper]
+    ours = [_RTL / "top.sv", *(_RTL / "cores" / each for each in (core.wrapper, *core.attached))]
 
     def make(folder: Path) -> None:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
