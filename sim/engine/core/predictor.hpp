@@ -56,7 +56,7 @@ public:
     [[nodiscard]] bool has_plugin() const { return plugin_ != nullptr; }
     HostedPart& hosted() { return hosted_; }
 
-    // What resolve() would return, with nothing learnt.
+    // Gives the same prediction as resolve(), but does not train the predictor.
     [[nodiscard]] PackedPrediction predict(Visit visit) const {
         const Site& site = sites_[visit.exit];
         const bool asks = plugin_ != nullptr && site.counter != &always_taken_;
@@ -69,7 +69,7 @@ public:
     [[nodiscard]] bool still_guesses(const Guess& guess) const {
         return target_of(guess.branch, guess.conditional) == guess.target;
     }
-    // Follows predict(), once the wrong path has made its guesses. `now` is as for resolve().
+    // Trains the predictor after predict(), on the branch and on its wrong path's guesses.
     void learn(Visit visit, u64 now, std::span<const Guess> guesses);
 
     // Predicts the visit's branch, then learns where it went. `now` must rise, from 1.

@@ -33,7 +33,7 @@ auto specialise(T value, Choose choose) {
 }
 
 // Skips `immediate` ops if the condition fails, and counts rd loads, rn stores and rm multiplies.
-// One that `marks` also sets the bit `tag` in the visit's mask of skipped instructions.
+// With `marks`, the guard also sets bit `tag` in the visit's mask of skipped instructions.
 Handler guard_handler(u32 condition, bool marks);
 // Records rm and rs.
 void note_operands(PKBENCH_HANDLER_PARAMETERS);

@@ -1,4 +1,4 @@
-// What an instruction set makes of its instructions: for timing an Operation, and for execution a
+// An instruction set decodes each instruction into an Operation for timing, and for execution a
 // few steps of the kinds below. The interpreter, host code and the leak check know only these.
 #pragma once
 

@@ -21,7 +21,7 @@ class CoupledCaches : public Delays {
 public:
     CoupledCaches(const Settings& machine, const Level1& dcache, u64 window_bytes);
 
-    // Follows the D-cache's batch.
+    // The D-cache must have run this batch first.
     void begin_batch(const Batch& batch, bool measured);
     void begin_visit(u32 visit) { visit_ = visit; }
     u32 of_fetch(u32 line, Cycle at) override;

@@ -26,11 +26,11 @@ public:
         u32 row_shift;  // a row is what the array reads at once
         u32 line_shift; // of the cache
 
-        // What lies on the code's bus, or on the data's. On a shared bus the two are equal.
+        // Describes the cache on the code bus or on the data bus. A shared bus has one for both.
         Config(const Settings& machine, Serves side);
         auto operator<=>(const Config&) const = default;
     };
-    // What `load` can find. The last three compare a read of a table with the one before it.
+    // The flags that `load` returns. The last three compare a table's read with the one before.
     static constexpr u8 kMissed = 1, kSameRow = 2, kSameLine = 4, kNextLine = 8;
 
     explicit FlashContents(const Config& config);

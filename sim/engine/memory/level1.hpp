@@ -35,7 +35,7 @@ public:
 
     [[nodiscard]] const Stream& stream() const { return stream_; }
     [[nodiscard]] std::size_t slots() const { return cache_.size(); }
-    // Of the last batch, in order.
+    // The last batch's requests to the next level, in order.
     [[nodiscard]] std::span<const Request> requests() const { return requests_; }
     // Adds to the counts that the two L1s share.
     void report(Counts& counts) const;

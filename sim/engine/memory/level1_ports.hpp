@@ -33,7 +33,7 @@ public:
     }
     [[nodiscard]] u32 bus_of_fetch(u32 /*address*/) const override { return 0; }
 
-    // As in TimedBlock, but with the core's own times.
+    // These become TimedBlock's fields, once their times are counted from the block's start.
     std::vector<Access> touches;
     std::vector<TimedBlock::Source> sources;
     std::vector<Cycle> data_times;

@@ -6,7 +6,7 @@
 
 namespace pkbench::timing {
 
-// A request, with its time and with what the L2 made of it.
+// A request, with its time and its outcome in the L2.
 struct Transfer {
     Request request;
     u32 cycle;            // from the start of the batch, if every access hit
@@ -22,7 +22,7 @@ public:
     NextLevel(const Timeline* timeline, const Level1& icache, const Level1& dcache,
               const std::optional<CacheConfig>& l2, u64 window_bytes);
 
-    // Follows the L1s' batch.
+    // Both L1s must have run the batch first.
     void advance(bool measured);
 
     // With no timeline, it is given the requests one by one instead, between these two.
@@ -31,7 +31,7 @@ public:
     void end_batch();
 
     [[nodiscard]] std::size_t l2_slots() const { return l2_ ? l2_->size() : 0; }
-    // Of the last batch.
+    // The last batch's transfers, in order of time.
     [[nodiscard]] std::span<const Transfer> transfers() const {
         return {transfers_.data(), count_};
     }

@@ -55,7 +55,7 @@ public:
     // Instructions fetched, or registers loaded and stored.
     [[nodiscard]] u64 scratchpad_accesses() const { return scratchpad_accesses_; }
 
-    // Of the last batch.
+    // These describe the last batch.
     [[nodiscard]] const Batch& batch() const { return *batch_; }
     [[nodiscard]] std::span<const Reference> references() const {
         return {references_.data(), count_};

@@ -38,7 +38,7 @@ public:
     // A D-cache needs no timeline.
     const Level1& add_level1(const Settings& machine, const Timeline* timeline, Side side);
 
-    // Follows the timelines.
+    // The timelines must have laid out this batch first.
     void advance(const Batch& batch, bool measured);
 
 protected:

@@ -10,7 +10,7 @@
 
 namespace pkbench::timing {
 
-// What a miss costs is no part of it, since that is only a multiplier.
+// The miss penalty is left out, so that machines which differ only in it share one TLB.
 struct TlbConfig {
     u32 entries;
     u32 page_bytes;

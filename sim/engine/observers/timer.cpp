@@ -120,7 +120,7 @@ void Timer::observe(const Batch& whole, bool measured) {
     }
 }
 
-// With the buses inside, the host mispredicts each transfer's kind once and not once for each.
+// The buses are the inner loop, so the host mispredicts a transfer's kind once for all of them.
 void Timer::Plain::advance() {
     for (const Transfer& transfer : hierarchy.next.transfers()) {
         for (const auto& timed : buses) {

@@ -14,7 +14,7 @@ namespace pkbench::timing {
 class Timer final : public Observer {
 public:
     Timer(std::span<const Settings* const> machines, u64 window_bytes);
-    // What timing a machine needs, for a guest that touches at most `guest_bytes`.
+    // The host memory that timing a machine needs, if the guest touches at most `guest_bytes`.
     static HostMemory claim(const Settings& machine, u64 guest_bytes);
 
     void observe(const Batch& batch, bool measured) override;
@@ -24,7 +24,7 @@ public:
 
     // What has been measured so far, in the order in which the machines were given.
     [[nodiscard]] std::vector<Counts> counts() const;
-    // The same machine's cycles, if there is only one. This is cheap enough to ask after any batch.
+    // The cycles so far, for a timer of one machine. This is cheap enough to ask after any batch.
     [[nodiscard]] u64 cycles() const;
 
 private:
@@ -49,7 +49,7 @@ private:
         Plain(const Timeline& line, const Hierarchy& stages) : timeline(line), hierarchy(stages) {}
         void advance();
     };
-    // What a machine lacks is null.
+    // The stages that time one machine. A stage that it does not use is null.
     struct Machine {
         const Automaton* automaton = nullptr;              // if so, it has nothing else
         std::optional<CoupledMachines::Machine> coupled{}; // likewise

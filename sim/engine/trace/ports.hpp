@@ -40,7 +40,7 @@ struct Fetch {
     u32 lead = 0; // the cycles by which it could be late, and delay no instruction
 };
 
-// One transfer of data, told only as exactly as its time needs. A core passes it on unread.
+// One transfer of data, with only the facts that decide its time. A core passes it on unread.
 struct Datum {
     enum class Source : u8 {
         Ram,

@@ -50,12 +50,12 @@ struct RunAhead {
 
 class Timeline : public Observer {
 public:
-    // Of the measured batches.
+    // The core's and its ports' counts over the measured batches.
     [[nodiscard]] virtual Counts counts() const = 0;
     [[nodiscard]] virtual std::span<const std::string> cost_names() const = 0;
     [[nodiscard]] bool runs_far_ahead() const { return runs_far_ahead_; }
 
-    // Of the last batch. Cycles are counted from its start.
+    // These describe the last batch. Cycles are counted from its start.
     [[nodiscard]] std::span<const Access> fetches() const {
         return {fetches_.data(), fetch_count_};
     }

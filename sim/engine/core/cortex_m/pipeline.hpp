@@ -21,7 +21,7 @@ public:
     [[nodiscard]] Cycle now() const { return execute_free_; }
 
 private:
-    // What an instruction leaves for the next one to heed.
+    // The next instruction's timing depends on these facts about the one before it.
     struct Previous {
         u32 late = 0;             // written too late to form the next one's address
         u32 loaded = 0;           // by a transfer, which may still be under way

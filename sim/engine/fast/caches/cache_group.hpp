@@ -54,7 +54,7 @@ public:
         return misses(cache) - total(measured_.by_victim_hit, cache);
     }
     [[nodiscard]] u64 writebacks(u32 cache) const { return total(measured_.by_wrote_back, cache); }
-    // In the last call, measured or not.
+    // Whether each of the group's caches missed at least once in the last batch, measured or not.
     [[nodiscard]] bool every_cache_missed() const { return every_cache_missed_; }
 
 protected:

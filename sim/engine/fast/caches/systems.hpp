@@ -16,13 +16,13 @@ public:
     explicit GroupedSystems(u64 window_bytes) : window_bytes_(window_bytes) {}
 
     static bool takes(const Settings& machine, bool runs_far_ahead);
-    // As MemorySystems::claim.
+    // Adds the host memory that the machine's caches need. MemorySystems::claim has the arguments.
     static void claim(const Settings& machine, const std::string& core, u64 guest_bytes,
                       HostMemory& memory);
     // Returns the number by which report() knows the machine. All come before the first batch.
     std::size_t add(const Settings& machine, const Timeline& timeline);
 
-    // Follows the timelines.
+    // The timelines must have laid out this batch first.
     void advance(const Batch& batch, bool measured);
     void drain();
 

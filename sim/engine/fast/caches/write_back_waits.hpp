@@ -36,7 +36,7 @@ private:
         PerCache until_fetch_miss;
         PerCache until_data_miss; // -1 for a cache that wrote nothing back
     };
-    // One so recent that a miss in a later batch may still wait for it.
+    // A write-back so recent that a miss in a later batch may still wait for it.
     struct Recent {
         Writeback writeback;
         u32 age;

@@ -25,7 +25,7 @@ enum Slot : u8 { kResultSlot = kRegisters, kCarrySlot, kOverflowSlot, kSlots };
 using SlotSet = u64;
 static_assert(kSlots <= 64);
 
-// Of `a` against `b`. Each odd one is the opposite of the one before it.
+// A comparison of `a` with `b`. Each odd-numbered one is the opposite of the one before it.
 enum class Condition : u8 {
     Equal,
     Unequal,

@@ -25,14 +25,14 @@ public:
 
     void advance(const Batch& batch, const EventFinder::Found* found, bool measured);
     void forget_code();
-    // Of the measured batches.
+    // Each machine's counts over the measured batches.
     [[nodiscard]] std::vector<Counts> counts() const;
     [[nodiscard]] u64 first_machine_cycles() const { return cycles_; }
 
 private:
-    // Scattered, so that it serves as its own hash. 0 is no node.
+    // A node's number is scattered, so that it serves as its own hash. 0 means no node.
     using Node = u32;
-    // Of each machine's state, in `processor_states_`. A string, since that can be hashed.
+    // The number of each machine's state in `processor_states_`. A string can be hashed.
     using Numbers = std::u32string;
     struct alignas(32) Edge {
         u64 event = 0;

@@ -11,7 +11,7 @@ class MemoisedTimeline final : public PlainTimeline {
 public:
     MemoisedTimeline(const Settings& machine, std::unique_ptr<Processor> processor,
                      bool is_profiled);
-    // What it needs for a program of ordinary size.
+    // Adds the host memory that it needs for a program of ordinary size.
     static void claim(const Processor& processor, HostMemory& memory);
 
     void observe(const Batch& batch, bool measured) override;
@@ -32,7 +32,7 @@ private:
         TimedBlock timed{};
         std::span<const Guess> guesses{}; // which its wrong path depends on
     };
-    // What a visit needs of one, in two lines of the host's cache.
+    // The part of a known timing that each visit reads. It fits two lines of the host's cache.
     struct alignas(128) Entry {
         u64 key = 0;
         u32 state = 0;
@@ -65,10 +65,10 @@ private:
     std::deque<Known> known_;
     u32 refills_ = 0;             // since look_ahead()
     std::vector<Known*> of_exit_; // the head of each list
-    // Those that a full list has no room for.
+    // The timings that did not fit in their exit's list.
     std::unordered_map<std::pair<u64, u32>, Known*, KeyHash> crowded_;
 
-    // Of the visit that is being looked up.
+    // These describe the visit that is being looked up.
     const Batch* batch_ = nullptr;
     PackedPrediction prediction_ = 0;
     std::span<const Event> visit_events_;

@@ -25,7 +25,7 @@ public:
         constants = std::move(layout_.constants);
     }
 
-    // Those that ran in the measured region.
+    // How many instructions ran in the measured region.
     [[nodiscard]] u64 instructions() const { return instructions_; }
     // The secret bits of memory, which a test may set before the run and read after it.
     [[nodiscard]] std::span<u8> memory_masks(u32 address, u64 size) {

@@ -31,7 +31,7 @@ public:
     void finish();
 
     [[nodiscard]] u64 instructions() const { return instructions_; }
-    // Of the last batch.
+    // `visit` is a visit of the last batch, and `index` an instruction of its block.
     [[nodiscard]] Owner owner(u32 visit, u32 index) const {
         const Visited& each = visited_[visit];
         return {each.sites[index], each.context, each.first + index};

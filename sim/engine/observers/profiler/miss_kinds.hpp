@@ -16,7 +16,7 @@ public:
           reference_(timing::CacheGroup::make(lru(1U << stream.line_shift()),
                                               {.caches = {{{1, cache_lines}}}}, window_bytes)) {}
 
-    // Follows the stream. Returns how many references missed in the LRU cache.
+    // Runs the stream's last batch, and returns how many references missed in the LRU cache.
     std::size_t advance() {
         accesses_.clear();
         for (const timing::Reference each : stream_.references()) {

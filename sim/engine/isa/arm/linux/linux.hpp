@@ -1,4 +1,4 @@
-// What is ARM's in a Linux process: the EABI's system calls, the user helpers and signals' frames.
+// The ARM-specific parts of Linux: the EABI's system calls, the user helpers and signal frames.
 #pragma once
 
 #include "isa/arm/registers.hpp"
