@@ -104,8 +104,8 @@ def assumptions(rows: Iterable[Row], metrics: Collection[str]) -> list[str]:
     rows, table = list(rows), current()
     systems = [_system(row) for row in rows if has_caches(row)]
     notes = [
-        f"Costs: {table.description.rstrip('.')}. They cover caches, victim caches and scratchpad, "
-        "but not the core or the TLBs."
+        f"Costs: {table.description.rstrip('.')}. They cover caches, victim caches, scratchpad "
+        "and loop buffer, but not the core or the TLBs."
     ]
     if priced != [AREA]:
         notes.append(

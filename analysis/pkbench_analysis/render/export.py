@@ -64,8 +64,13 @@ def noted_pages(
     for page in pages:
         kinds = list(map(_NOTED_BY, page))
         distinct = dict(zip(kinds, page, strict=True))
-        texts = {kind: " ".join([*caveats(row), *assumed]) for kind, row in distinct.items()}
+        texts = {kind: _joined([*caveats(row), *assumed]) for kind, row in distinct.items()}
         yield [*columns_of(page, keys), [texts[kind] for kind in kinds]]
+
+
+def _joined(notes: Sequence[str]) -> str:
+    """A run's own notes have no full stop, and would run into the next."""
+    return " ".join([*(f"{note.removesuffix('.')}." for note in notes[:-1]), *notes[-1:]])
 
 
 def to_csv(pages: Iterable[Page], keys: Sequence[str]) -> Iterator[bytes]:

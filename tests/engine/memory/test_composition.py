@@ -141,3 +141,11 @@ def test_only_a_row_of_unreferenced_parts_says_so(tmp_path):
     }
     assert sorted(said.values()) == [False, True, True]
     assert all(says == bool({"l1", "loop_buffer"} & set(parts)) for parts, says in said.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("cc2650", ""), ("stm32f407-168mhz", "flash's prefetch and data cache")]
+)
+def test_a_flash_that_no_measured_chip_has_says_so(name, said):
+    caveats = " ".join(load_machine(machine_path(name)).caveats)
+    assert said in caveats and bool(said) == bool(caveats)

@@ -25,7 +25,7 @@ def conditions(built: Built, region: Region, profile: Profile) -> list[str]:
         _described(machine),
         *[f"The scratchpad holds {held}."] * bool(machine.scratchpad.bytes),
         *profile.notes,
-        *(f"{each.capitalize()}." for each in machine.caveats),
+        *(f"{each[0].upper()}{each[1:]}." for each in machine.caveats),
         *[caveats.PAPER_BUILD] * (built.build == "paper"),
         *[caveats.STAND_IN] * stand_in,
         *[caveats.PGP] * (stand_in and info.family == "pgp"),

@@ -1,9 +1,9 @@
 """The Cortex-M3 and Cortex-M4, which run Thumb-2 code from flash."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from pkbench.declaration import About, Key, Switch
+from pkbench.declaration import About, Key, Switch, Value
 from pkbench.targets import arm
 from pkbench.targets.cortex_m import firmware
 from pkbench.targets.image import Executable, Image
@@ -59,6 +59,17 @@ class CortexM(arm.Arm):
     qemu = ("qemu-arm", "-cpu", "max")
     cycle_counter = "DWT_CYCCNT"
     flash_addresses = range(firmware.SRAM)
+
+    def assumptions(self, values: Mapping[str, Value]) -> tuple[str, ...]:
+        """None of the measured chips has these parts of the STM32F407's flash, or a plug-in."""
+        has = {
+            "prefetch": values["flash.prefetch"] == "on",
+            "data cache": values["flash.data_cache_bytes"] != 0,
+            "replacement policy": values["flash.cache_bytes"] != 0
+            and values["flash.cache_replacement"] not in ("lru", "fifo", "random"),
+        }
+        parts = " and ".join(part for part, is_there in has.items() if is_there)
+        return (f"no reference has been measured for the flash's {parts}",) if parts else ()
 
     def flags(self, core: str, given: Sequence[str] = ()) -> tuple[str, ...]:
         """The runtime must pass floats as the program does, so the user's choice replaces ours.
