@@ -1,63 +1,75 @@
-// The controls of the Explore view.
+// The controls of the Explore view. Each changes the address, from which all is then drawn.
 "use strict";
 (() => {
-  const FIRST_WORKLOADS = 5;
   const data = JSON.parse(document.getElementById("explore-data").textContent);
   const part = (name) => document.getElementById(`explore-${name}`);
-  const [metrics, axes, list, plot] = ["metric", "axis", "workloads", "chart"].map(part);
-  // The reader's choices of conditions, by title, with the latest last.
-  const choices = new Map();
-  let workloadsChosen = false;
+  const [metrics, axes, baselines, list, plot] = ["metric", "axis", "baseline", "workloads", "chart"].map(part);
+  const narrow = matchMedia("(max-width: 40rem)");
+  const touched = matchMedia("(pointer: coarse)");
   let chart;
   let cursor;
 
-  function showConditions(axis) {
-    const box = part("conditions");
-    box.replaceChildren(box.firstElementChild);
-    box.hidden = !axis.conditions.length;
-    for (const { title, choices: texts } of axis.conditions) {
-      const select = document.createElement("select");
-      select.append(...texts.map((text) => new Option(text, text)));
-      select.addEventListener("change", () => {
-        choices.delete(title);
-        choices.set(title, select.value);
-        draw();
-      });
-      box.appendChild(document.createElement("label")).append(`${title} `, select);
+  // A zoom is of one chart, so any other change ends it.
+  function change(changes) {
+    address.change({ zoom: null, ...changes }, "explore");
+    draw();
+  }
+
+  function fillGroups(select, options) {
+    for (const [group, option] of options) {
+      if (select.lastElementChild?.label !== group) {
+        select.appendChild(document.createElement("optgroup")).label = group;
+      }
+      select.lastElementChild.append(option);
     }
   }
 
-  function choose(numbers) {
-    for (const option of list.options) option.selected = numbers.includes(Number(option.value));
+  function showConditions({ axis, slice }) {
+    const box = part("conditions");
+    if (chart?.axis !== axis) {
+      box.replaceChildren(box.firstElementChild);
+      box.hidden = !axis.conditions.length;
+      for (const { key, title, choices } of axis.conditions) {
+        const select = document.createElement("select");
+        select.autocomplete = "off";
+        select.append(...choices.map((text) => new Option(text, text)));
+        select.addEventListener("change", () => change({ [`at.${key}`]: select.value }));
+        box.appendChild(document.createElement("label")).append(`${title} `, select);
+      }
+    }
+    box.querySelectorAll("select").forEach((select, place) => {
+      select.value = slice.at[place];
+    });
   }
 
-  function warnings() {
-    const zero = chart.series.some(({ points }) => points.some((point) => point.y === 0));
-    const hidden = zero && part("log").checked ? "A logarithmic axis does not show the zeros." : "";
-    return [missingText(chart), hidden].filter(Boolean).join(" ");
+  function showControls(view) {
+    [metrics.value, axes.value] = [view.metric.key, view.axis.key];
+    showConditions(view);
+    baselines.replaceChildren(...(view.metric.inverseOf && view.baseline ? [] : [new Option("none", "")]));
+    fillGroups(baselines, view.baselines.map((each) => [each.title, new Option(`${each.title}: ${each.text}`, each.name)]));
+    baselines.value = view.baseline?.name ?? "";
+    part("log").checked = view.logarithmic;
+    part("pattern").value = address.get("workloads") ?? "";
+    for (const option of list.options) option.selected = view.chosen.includes(Number(option.value));
+    for (const kind of ["svg", "png", "csv"]) part(kind).disabled = !view.chosen.length;
+    part("unzoom").hidden = !view.zoom;
   }
 
   function draw() {
-    const axis = data.axes[axes.selectedIndex];
-    const slice = nearestSlice(axis, choices);
-    part("conditions").querySelectorAll("select").forEach((select, place) => {
-      select.value = slice.at[place];
-    });
-    if (!workloadsChosen) {
-      const rows = [...rowsOfSlice(data, slice)].sort((a, b) => b[1].size - a[1].size || a[0] - b[0]);
-      choose(rows.slice(0, FIRST_WORKLOADS).map(([workload]) => workload));
-    }
-    const chosen = [...list.selectedOptions].map((option) => Number(option.value));
-    chart = chartOf(data, axis, slice, data.metrics[metrics.selectedIndex], chosen);
+    const view = viewOf(data, address);
+    showControls(view);
+    chart = chartOf(data, view);
     if (cursor) Plotly.Fx.unhover(plot);
     cursor = null;
-    const figure = plotlyFigure(chart, data.colours, part("log").checked);
-    Plotly.react(plot, figure.data, figure.layout, { displayModeBar: false, responsive: true });
-    plot.setAttribute("aria-label", `${chart.metric.title} against ${axis.title}`);
+    // Plotly takes a drag for a zoom, which on a phone would leave no way to scroll past the chart.
+    const screen = { narrow: narrow.matches, zooms: !narrow.matches && !touched.matches };
+    const figure = plotlyFigure(chart, data.colours, screen);
+    plot.style.height = `${figure.layout.height}px`;
+    Plotly.react(plot, figure.data, figure.layout, { displayModeBar: false, responsive: true, doubleClick: "autosize" });
+    plot.setAttribute("aria-label", `${chart.title} against ${view.axis.title}`);
     part("value").textContent = "";
-    part("missing").textContent = chosen.length ? warnings() : "No workload is chosen.";
+    part("missing").textContent = [...view.problems, view.chosen.length ? chart.warnings : "No workload is chosen."].join(" ");
     part("notes").textContent = chart.notes;
-    for (const kind of ["svg", "png", "csv"]) part(kind).disabled = !chosen.length;
     showTable();
   }
 
@@ -71,7 +83,7 @@
     table.replaceChildren();
     const head = table.createTHead().insertRow();
     const steps = (chart.series[0]?.points ?? []).map((point) => point.text);
-    for (const text of ["Workload", ...(chart.byWorkload ? [chart.metric.title] : steps)]) add(head, "th", text);
+    for (const text of ["Workload", ...(chart.byWorkload ? [chart.title] : steps)]) add(head, "th", text);
     const body = table.createTBody();
     for (const { workload, points } of chart.series) {
       const row = body.insertRow();
@@ -80,17 +92,18 @@
     }
   }
 
-  function read(series, step) {
+  function read(series, step, hidden = []) {
     const { workload, points } = chart.series[series];
     cursor = [series, step];
-    part("value").textContent = `${chart.metric.title} of ${pointText(chart, workload, points[step])}`;
+    const others = hidden.length ? `. Under it: ${hidden.join("; ")}` : "";
+    part("value").textContent = `${chart.title} of ${pointText(chart, workload, points[step])}${others}`;
     return points[step];
   }
 
   function move(event) {
     const moves = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
     const by = { ...moves, Home: [0, -1e9], End: [0, 1e9] }[event.key];
-    if (!by || !chart.series.length) return;
+    if (!by || event.altKey || !chart.series.length) return;
     event.preventDefault();
     const [down, across] = chart.byWorkload ? [by[0] + by[1], 0] : by;
     const within = (place, count) => Math.max(0, Math.min(place, count - 1));
@@ -100,12 +113,22 @@
     if (read(series, step).y !== null) Plotly.Fx.hover(plot, [{ curveNumber: series, pointNumber: step }]);
   }
 
+  function keepZoom(changes) {
+    const keys = Object.keys(changes);
+    if (keys.some((key) => key.endsWith(".autorange"))) change({});
+    else if (keys.some((key) => key.includes(".range"))) {
+      const ends = [...plot.layout.xaxis.range, ...plot.layout.yaxis.range];
+      change({ zoom: ends.map((end) => Number(end.toPrecision(7))).join("_") });
+    }
+  }
+
   function fileName() {
-    return `${chart.metric.key}-${chart.axis.key}`.replace(/[^A-Za-z0-9]+/g, "-");
+    return `${chart.key}-${chart.axis.key}`.replace(/[^A-Za-z0-9]+/g, "-");
   }
 
   function saveImage(format) {
-    const figure = plotlyFigure(chart, data.colours, part("log").checked, `${chart.notes} ${warnings()}`);
+    const zoomed = chart.zoom ? "The axes are zoomed, so some points may be out of view." : "";
+    const figure = plotlyFigure(chart, data.colours, { caption: `${chart.notes} ${chart.warnings} ${zoomed}` });
     const size = { width: 900, height: figure.layout.height, scale: format === "png" ? 3 : 1 };
     Plotly.downloadImage(figure, { format, filename: fileName(), ...size });
   }
@@ -117,34 +140,25 @@
     link.click();
   }
 
-  metrics.append(...data.metrics.map((metric) => new Option(metric.title, metric.key)));
+  fillGroups(metrics, data.metrics.map((metric) => [metric.group, new Option(metric.title, metric.key)]));
   axes.append(...data.axes.map((axis) => new Option(axis.title, axis.key)));
-  data.workloads.forEach((workload, number) => {
-    if (list.lastChild?.label !== workload.group) {
-      list.appendChild(document.createElement("optgroup")).label = workload.group;
-    }
-    list.lastChild.append(new Option(workload.label, number));
-  });
-  metrics.addEventListener("change", draw);
-  part("log").addEventListener("change", draw);
-  axes.addEventListener("change", () => {
-    showConditions(data.axes[axes.selectedIndex]);
-    draw();
-  });
+  fillGroups(list, data.workloads.map((workload, number) => [workload.group, new Option(workload.label, number)]));
+  metrics.addEventListener("change", () => change({ metric: metrics.value }));
+  axes.addEventListener("change", () => change({ against: axes.value }));
+  baselines.addEventListener("change", () => change({ baseline: baselines.value || null }));
+  part("log").addEventListener("change", (event) => change({ log: event.target.checked ? "1" : null }));
   list.addEventListener("change", () => {
-    workloadsChosen = true;
-    draw();
+    const names = [...list.selectedOptions].map((option) => data.workloads[option.value].name);
+    change({ workloads: null, picked: JSON.stringify(names) });
   });
-  part("pattern").addEventListener("input", (event) => {
-    workloadsChosen = Boolean(event.target.value.trim());
-    choose(matchingWorkloads(data, event.target.value));
-    draw();
-  });
+  part("pattern").addEventListener("input", (event) => change({ workloads: event.target.value || null, picked: null }));
+  part("unzoom").addEventListener("click", () => change({}));
   plot.addEventListener("keydown", move);
   part("svg").addEventListener("click", () => saveImage("svg"));
   part("png").addEventListener("click", () => saveImage("png"));
   part("csv").addEventListener("click", saveRows);
-  showConditions(data.axes[0]);
-  draw();
-  plot.on("plotly_hover", ({ points }) => read(points[0].curveNumber, points[0].pointNumber));
+  narrow.addEventListener("change", draw);
+  address.follow(draw);
+  plot.on("plotly_hover", ({ points: [point] }) => read(point.curveNumber, point.pointNumber, point.customdata));
+  plot.on("plotly_relayout", keepZoom);
 })();

@@ -4,25 +4,20 @@ The page never groups rows itself. It is given each key's slices, as the guard a
 them, and draws one slice at a time.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from pkbench_analysis.energy import metrics as energy
-from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.render.browse import MEASUREMENTS
-from pkbench_analysis.render.layouts.axes import is_geometric, metric_title
+from pkbench_analysis.energy.unknown import changes_unpriced_area
+from pkbench_analysis.render.layouts.axes import is_geometric
 from pkbench_analysis.render.layouts.pages import arranged, group_title, own_colour
 from pkbench_analysis.render.look import current
 from pkbench_analysis.render.style import COLOURS
-from pkbench_analysis.rows.declarations import DECLARATIONS, MACHINE_KEYS
+from pkbench_analysis.report.explore_designs import designs
+from pkbench_analysis.report.explore_metrics import metrics
+from pkbench_analysis.rows.caveats import stale_warnings
+from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.parts import applies
-from pkbench_analysis.rows.result import (
-    DERIVED,
-    Result,
-    Value,
-    columns_of,
-    plugin_counter_keys,
-)
+from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import (
     RUN_KEYS,
     Slice,
@@ -31,21 +26,23 @@ from pkbench_analysis.rows.slices import (
     value_order,
     workload_order,
 )
+from pkbench_analysis.rows.versions import Tool, tools_of
 from pkbench_analysis.rows.wording import key_title, value_text
 from pkbench_analysis.studies.sweeps import swept
 
 # Past this, every metric of every row would make the page too large to open.
 _MOST_ROWS_FOR_ALL_METRICS = 50_000
 _FIRST = ("machine_name", *RUN_KEYS)
+# A value's place in order, and the value in words.
+_Choice = tuple[tuple[float, str], str]
 
 
 def explore_data(rows: Sequence[Result]) -> dict[str, Any]:
     workloads = arranged(sorted({row.workload: row for row in rows}.values(), key=workload_order))
     places = {row.workload: place for place, row in enumerate(workloads)}
-    numbers = {row.run_id: number for number, row in enumerate(rows)}
     all_metrics = len(rows) <= _MOST_ROWS_FOR_ALL_METRICS
-    notes: dict[str, int] = {}
-    axes = [_axis(rows, key, numbers, notes) for key in swept.keys(rows)]
+    axes = _Axes(rows)
+    offered = [*map(axes.of_key, swept.keys(rows)), axes.of_designs(), axes.of_key("workload")]
     return {
         "workloads": [
             {
@@ -58,65 +55,91 @@ def explore_data(rows: Sequence[Result]) -> dict[str, Any]:
             for row in workloads
         ],
         "workloadOf": [places[row.workload] for row in rows],
-        "metrics": list(_metrics(rows, all_metrics)),
+        "metrics": list(metrics(rows, every=all_metrics)),
         "allMetrics": all_metrics,
-        "axes": [*filter(None, axes), _axis(rows, "workload", numbers, notes)],
-        "notes": list(notes),
+        "axes": list(filter(None, offered)),
+        "notes": list(axes.notes),
         "colours": COLOURS,
     }
 
 
-def _metrics(rows: Sequence[Result], every: bool) -> Iterator[dict[str, Any]]:
-    counters = [key for key in DECLARATIONS if key not in MACHINE_KEYS and key in Result._fields]
-    others = [*DERIVED, *counters, *plugin_counter_keys(rows)] if every else []
-    keys = list(dict.fromkeys(["cpi", *MEASUREMENTS, *others]))
-    columns = dict(zip(keys, columns_of(rows, keys), strict=True))
-    for key in energy.TITLES if every else ():
-        columns[key] = [energy.value(row, key) for row in rows]
-    for key, values in columns.items():
-        if key != "l1" and any(isinstance(value, int | float) for value in values):
-            title = energy.TITLES.get(key) or metric_title(key, "")
-            notes = energy.assumptions(rows, [key])
-            yield {"key": key, "title": title, "values": values, "notes": notes}
+class _Axes:
+    """Slices have few distinct notes and versions between them, so each is stored once."""
 
+    def __init__(self, rows: Sequence[Result]) -> None:
+        self._rows = rows
+        self._numbers = {row.run_id: number for number, row in enumerate(rows)}
+        self._tools: dict[Tool, int] = {}
+        self._has_versions = bool(stale_warnings(rows))
+        self.notes: dict[str, int] = {}
 
-def _axis(
-    rows: Sequence[Result], key: str, numbers: dict[int, int], notes: dict[str, int]
-) -> dict[str, Any] | None:
-    """None if no workload has two values of the key with all else equal."""
-    try:
+    def of_key(self, key: str) -> dict[str, Any] | None:
+        """None if no workload has two values of the key with all else equal."""
+        rows = self._rows
+        offered = partition(rows) if key == "workload" else swept.slices(rows, key)
+        if not offered:
+            return None
         first = one_slice(rows) if key == "workload" else swept.best_slice(rows, key)
-    except Unsupported:
-        return None
-    offered = partition(rows) if key == "workload" else swept.slices(rows, key)
-    offered.sort(key=lambda found: found.fixed != first.fixed)
-    values = sorted({row.value(key) for each in offered for row in each.rows}, key=value_order)
-    steps = {value: step for step, value in enumerate(values)}
-    conditions = _conditions(offered)
-    return {
-        "key": key,
-        "title": key_title(key),
-        "values": values,
-        "texts": [value_text(key, value) for value in values],
-        "geometric": is_geometric(key, values),
-        "conditions": [
-            {"title": title, "choices": list(dict.fromkeys(text for _, text in sorted(own)))}
-            for title, own in conditions.items()
-        ],
-        "slices": [
-            {
-                "at": [own[number][1] for own in conditions.values()],
-                "rows": [numbers[row.run_id] for row in found.rows],
-                "steps": [steps[row.value(key)] for row in found.rows],
-                "notes": notes.setdefault(" ".join(found.notes), len(notes)),
-            }
-            for number, found in enumerate(offered)
-        ],
-    }
+        values = sorted({row.value(key) for each in offered for row in each.rows}, key=value_order)
+        return self._axis(key, key_title(key), offered, first, values, lambda row: row.value(key))
+
+    def of_designs(self) -> dict[str, Any] | None:
+        if not (found := designs(self._rows)):
+            return None
+        axis = self._axis("design", "Design", found.slices, found.usual, found.names, found.name_of)
+        return axis | {"unpriced": any(map(changes_unpriced_area, found.keys))}
+
+    def _axis(
+        self,
+        key: str,
+        title: str,
+        offered: Sequence[Slice],
+        first: Slice,
+        values: Sequence[Value],
+        value_of: Callable[[Result], Value],
+    ) -> dict[str, Any]:
+        offered = sorted(offered, key=lambda found: found.fixed != first.fixed)
+        steps = {value: step for step, value in enumerate(values)}
+        conditions = _conditions(offered)
+        return {
+            "key": key,
+            "title": title,
+            "values": values,
+            "texts": [value_text(key, value) for value in values],
+            "geometric": is_geometric(key, values),
+            "unpriced": changes_unpriced_area(key),
+            "conditions": [
+                {
+                    "key": keys[0],
+                    "title": ", ".join(map(_title, keys[:1] if keys[0] == _FIRST[0] else keys)),
+                    "choices": list(dict.fromkeys(text for _, text in sorted(set(own)))),
+                    "unpriced": any(map(changes_unpriced_area, keys)),
+                }
+                for keys, own in conditions.items()
+            ],
+            "slices": [
+                {
+                    "at": [own[number][1] for own in conditions.values()],
+                    "rows": [self._numbers[row.run_id] for row in found.rows],
+                    "steps": [steps[value_of(row)] for row in found.rows],
+                    "notes": self.notes.setdefault(" ".join(found.notes), len(self.notes)),
+                    "versions": self._versions(found),
+                }
+                for number, found in enumerate(offered)
+            ],
+        }
+
+    def _versions(self, found: Slice) -> dict[int, str]:
+        """The page divides one slice by another only if they agree on each tool's version."""
+        return {
+            self._tools.setdefault(tool, len(self._tools)): version
+            for row in (found.rows if self._has_versions else ())
+            for tool, version in tools_of(row).items()
+        }
 
 
-def _conditions(offered: Sequence[Slice]) -> dict[str, list[tuple[tuple[float, str], str]]]:
-    """What tells the slices apart: by title, each slice's place in order and its value in words.
+def _conditions(offered: Sequence[Slice]) -> dict[tuple[str, ...], list[_Choice]]:
+    """What tells the slices apart: by keys, each slice's choice.
 
     Keys that always change together are one condition, and a machine's name stands for its keys.
     """
@@ -128,14 +151,15 @@ def _conditions(offered: Sequence[Slice]) -> dict[str, list[tuple[tuple[float, s
         if len(seen) > 1:
             together.setdefault(pattern, []).append(key)
     return {
-        ", ".join(map(_title, own)): [
+        tuple(each): [
             (
                 value_order(found.fixed.get(own[0]) or 0),
                 ", ".join(_text(key, found.fixed) for key in own),
             )
             for found in offered
         ]
-        for own in (each[:1] if each[0] == _FIRST[0] else each for each in together.values())
+        for each in together.values()
+        for own in [each[:1] if each[0] == _FIRST[0] else each]
     }
 
 

@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
+from statistics import fmean
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.browse import conditions
@@ -35,6 +37,7 @@ _VALIDATED_MACHINES = {
     "memory": "an L2, prefetchers or other cache mechanisms",
     "core": "a longer wrong path",
 }
+_SIMULATORS = {"fast": "its built-in cycle-level engine", "rtl": "a simulation of the cores' RTL"}
 _SCOPE = "That is agreement with gem5, not with silicon, and it leaves out TLB stalls."
 
 
@@ -58,9 +61,7 @@ def _programs(rows: Sequence[Result], database: Path) -> Iterator[str]:
     sweeps, runs = {row.sweep_id for row in rows}, sampled(rows)
     versions = sorted({str(sweep[3]) for sweep in read_sweeps(database) if sweep[0] in sweeps})
     simulators = [
-        f"its built-in cycle-level engine (version {version})"
-        if name == "fast"
-        else f"{name} {version}"
+        f"{_SIMULATORS[name]} (version {version})" if name in _SIMULATORS else f"{name} {version}"
         for name, version in sorted({(row.backend, row.backend_version) for row in runs})
     ]
     workloads = counted(len({row.workload for row in runs}), "workload")
@@ -108,7 +109,7 @@ def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[s
     if any(reference_of(row.machine) == "silicon" for row in engine):
         yield from _against_silicon(installed)
     if any(reference_of(row.machine) == "rtl" for row in engine):
-        yield _against_rtl(installed)
+        yield _against_own_rtl(rows) or _against_rtl(installed)
     if unchecked := {target_of(r.machine).title for r in engine if not reference_of(r.machine)}:
         yield (
             f"Some {listing(sorted(unchecked))} machines have a combination of parts that has been "
@@ -116,6 +117,17 @@ def _accuracy(rows: Sequence[Result], installed: Installed | None) -> Iterator[s
         )
     if installed and any(row.backend_version != installed.engine_version for row in engine):
         yield "Some results come from another version of the engine than the validated one."
+
+
+def _against_own_rtl(rows: Sequence[Result]) -> str:
+    """Empty unless some point ran on both the engine and the RTL."""
+    point = attrgetter("workload", "build", "variant", "region", "seed", "elf_sha256", "machine_id")
+    rtl = {point(row): row.cycles for row in rows if row.backend == "rtl"}
+    engine = (row for row in rows if row.backend == "fast" and point(row) in rtl)
+    if not (errors := [100 * abs(row.cycles / rtl[point(row)] - 1) for row in engine]):
+        return ""
+    sizes = _errors([("Cycles (%)", len(errors), fmean(errors), max(errors))])
+    return f"On the {counted(len(errors), 'point')} that we also ran on the cores' RTL, {sizes}"
 
 
 def _against_rtl(installed: Installed | None) -> str:

@@ -1,7 +1,7 @@
 """Filling the report's template."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,23 +9,25 @@ import jinja2
 
 from pkbench_analysis.exhibits import Made, Skipped
 from pkbench_analysis.render import escaping
-from pkbench_analysis.render.browse import MEASUREMENTS, in_order, results_table
-from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Drawing
-from pkbench_analysis.render.table import Table
 from pkbench_analysis.report.explore import explore_data
+from pkbench_analysis.report.grounds import contents
 from pkbench_analysis.report.methods import Installed, methods
 from pkbench_analysis.report.provenance import provenance
+from pkbench_analysis.report.results import results_data
 from pkbench_analysis.rows.database import failures_text
 from pkbench_analysis.rows.result import Result
 
 
 def report_html(
-    rows: Sequence[Result], database: Path, made: Sequence[Made], installed: Installed | None = None
+    rows: Sequence[Result],
+    database: Path,
+    made: Mapping[str, Sequence[Made]],
+    installed: Installed | None = None,
 ) -> str:
-    """One page that loads nothing else. `made` is of these rows, and drawn in FORMATS."""
-    tables = [each for each in made if isinstance(each, Table)]
-    results = results_table(in_order(rows))
+    """One page that loads nothing else. `made` is by maker, of these rows and in FORMATS."""
+    parts = contents(rows, made)
+    results, listed = results_data(rows, parts)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -40,21 +42,10 @@ def report_html(
         database=database.name,
         workloads=len({row.workload for row in rows}),
         failures=failures_text(database),
-        findings=[each for each in made if isinstance(each, Finding)],
-        claims=[table for table in tables if table.name == "claims"],
-        plots=[each for each in made if isinstance(each, Drawing)],
-        tables=[table for table in tables if table.name != "claims"],
-        skipped=[each for each in made if isinstance(each, Skipped)],
+        contents=parts,
+        skipped=[each for own in made.values() for each in own if isinstance(each, Skipped)],
         results=results,
-        results_data={
-            "styles": [column.style for column in results.columns],
-            "conditions": len(results.columns) - len(MEASUREMENTS),
-            "suites": {row.workload: row.suite for row in rows},
-            "rows": [
-                [round(value, 4) if isinstance(value, float) else value for value in line]
-                for line in results.rows
-            ],
-        },
+        results_data=listed,
         explore=explore_data(rows),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
         methods=methods(rows, database, installed),

@@ -5,24 +5,26 @@
   const MOST_CHOICES = 100;
   const data = JSON.parse(document.getElementById("results-data").textContent);
   const suites = new Map(Object.entries(data.suites));
-  const table = document.getElementById("results-table");
-  const [filter, count, more] = ["filter", "count", "more"].map((id) => document.getElementById(id));
-  const headings = [...table.tHead.rows[0].cells];
+  const grounds = new Map(Object.entries(data.grounds));
+  const [table, filter, count, more, clear, faults] = ["results-table", "filter", "count", "more", "clear", "faults"].map(
+    (id) => document.getElementById(id),
+  );
   const collator = new Intl.Collator("en", { numeric: true });
-  const formats = data.styles.map((style) => {
-    const digits = style === ",.2f" ? 2 : 0;
-    return new Intl.NumberFormat("en", {
-      useGrouping: style !== "d",
+  const columns = data.columns.map((column, place) => {
+    const digits = column.style === ",.2f" ? 2 : 0;
+    const format = new Intl.NumberFormat("en", {
+      useGrouping: column.style !== "d",
       minimumFractionDigits: digits,
       maximumFractionDigits: digits,
     });
+    const values = column.isCondition ? [...new Set(data.rows.map((row) => row[place]))].sort(compare) : [];
+    return { ...column, place, format, values, heading: table.tHead.rows[0].cells[place] };
   });
-  const chosen = new Map();
   let limit = STEP;
 
   function text(value, column) {
     if (value === null) return "–";
-    return typeof value === "number" ? formats[column].format(value) : value;
+    return typeof value === "number" ? column.format.format(value) : value;
   }
 
   function compare(a, b) {
@@ -30,67 +32,119 @@
     return numbers ? a - b : collator.compare(String(a), String(b));
   }
 
-  // A word matches part of a name, or the whole of a number.
-  function matches(row, word) {
-    const inCell = (value) =>
-      typeof value === "string" ? value.toLowerCase().includes(word) : value === Number(word);
-    return row.some(inCell) || inCell(suites.get(row[0]));
+  // A word matches a name, a suite, a size, or the whole of a number.
+  function wordTest(word) {
+    const fits = nameTest(word);
+    const names = [...columns.flatMap((column) => column.values), ...suites.values()];
+    const matching = new Set(names.filter((name) => typeof name === "string" && fits(name)));
+    const [size, number] = [typedSize(word), Number(word)];
+    const inCell = (value, place) =>
+      matching.has(value) || value === number || (value === size && size !== null && columns[place].isSize);
+    return (row) => row.some(inCell) || matching.has(suites.get(row[0]));
+  }
+
+  // No row is of two workloads, so the words that name some are alternatives, as they are in -w.
+  function typedTests(problems) {
+    const names = [...suites].flat().map((name) => name.toLowerCase());
+    const words = typedWords(filter.value).map((word) => ({ word, test: wordTest(word) }));
+    const unknown = words.filter(({ test }) => !data.rows.some(test)).map(({ word }) => word);
+    if (unknown.length) problems.push(`No row matches ${quoted(unknown)}.`);
+    const named = words.filter(({ word }) => (isPattern(word) ? names.some(nameTest(word)) : names.includes(word)));
+    const tests = words.filter((each) => !named.includes(each)).map(({ test }) => test);
+    return named.length ? [...tests, (row) => named.some(({ test }) => test(row))] : tests;
+  }
+
+  function chosenTests(problems) {
+    for (const { select } of columns) if (select) select.selectedIndex = 0;
+    return address.under("row.").flatMap(([key, wanted]) => {
+      const column = columns.find((each) => each.key === key && each.select);
+      const index = column?.values.findIndex((value) => String(value) === wanted) ?? -1;
+      if (index < 0) {
+        problems.push(`The address asks for ${quoted([`${key} = ${wanted}`])}, which no row has, so that is ignored.`);
+        return [];
+      }
+      column.select.selectedIndex = index + 1;
+      return [(row) => row[column.place] === column.values[index]];
+    });
+  }
+
+  function sort(rows) {
+    for (const { key, place, heading } of columns) {
+      const sign = { [key]: 1, [`-${key}`]: -1, __proto__: null }[address.get("sort")];
+      if (!sign) heading.removeAttribute("aria-sort");
+      else {
+        heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+        rows.sort((a, b) => sign * compare(a[place], b[place]));
+      }
+    }
   }
 
   function draw() {
-    const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-    const choices = [...chosen];
-    const rows = data.rows.filter(
-      (row) =>
-        choices.every(([column, value]) => row[column] === value) &&
-        words.every((word) => matches(row, word)),
-    );
+    const problems = [];
+    const behind = grounds.get(address.get("rows"));
+    if (address.get("rows") && !behind) problems.push(`This report has no rows of ${quoted([address.get("rows")])}.`);
+    filter.value = address.get("filter") ?? "";
+    const tests = [...chosenTests(problems), ...typedTests(problems)];
+    const offered = behind ? behind.rows.map((number) => data.rows[number]) : data.rows;
+    const rows = offered.filter((row) => tests.every((test) => test(row)));
+    sort(rows);
     const body = document.createElement("tbody");
     for (const row of rows.slice(0, limit)) {
       const line = body.insertRow();
-      row.forEach((value, column) => {
+      for (const column of columns) {
         const cell = line.insertCell();
-        cell.textContent = text(value, column);
-        cell.className = headings[column].className;
-      });
+        cell.textContent = text(row[column.place], column);
+        cell.className = column.heading.className;
+      }
     }
     table.tBodies[0].replaceWith(body);
-    count.textContent = `${body.rows.length} shown of ${rows.length} matching`;
+    table.classList.toggle("of-grounds", Boolean(behind));
+    count.textContent = `${body.rows.length} shown of ${rows.length} matching${behind ? `, among the rows of ${behind.title}` : ""}`;
+    faults.textContent = problems.join(" ");
     more.hidden = rows.length <= limit;
+    clear.hidden = !(behind || tests.length || problems.length);
   }
 
-  function addSorting(heading, column) {
-    heading.addEventListener("click", () => {
-      const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-      headings.forEach((other) => other.removeAttribute("aria-sort"));
-      heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-      data.rows.sort((a, b) => sign * compare(a[column], b[column]));
-      draw();
-    });
+  function change(changes, method) {
+    address.change(changes, "results", method);
+    limit = STEP;
+    draw();
   }
 
-  function addChoices(heading, column) {
+  function cleared() {
+    const names = ["rows", "filter", ...address.under("row.").map(([key]) => `row.${key}`)];
+    return Object.fromEntries(names.map((name) => [name, null]));
+  }
+
+  for (const column of columns) {
+    const { key, heading, values } = column;
+    heading.classList.toggle("further", column.isFurther);
+    heading.addEventListener("click", () => change({ sort: address.get("sort") === key ? `-${key}` : key }));
     const cell = document.getElementById("column-filters").appendChild(document.createElement("th"));
     cell.className = heading.className;
-    const values = [...new Set(data.rows.map((row) => row[column]))];
-    if (column >= data.conditions || values.length > MOST_CHOICES) return;
-    values.sort(compare);
-    const select = cell.appendChild(document.createElement("select"));
+    if (!values.length || values.length > MOST_CHOICES) continue;
+    const select = (column.select = cell.appendChild(document.createElement("select")));
+    select.autocomplete = "off";
     select.setAttribute("aria-label", `Filter by ${heading.textContent}`);
     select.append(new Option("all"), ...values.map((value) => new Option(text(value, column))));
-    select.addEventListener("change", () => {
-      if (select.selectedIndex) chosen.set(column, values[select.selectedIndex - 1]);
-      else chosen.delete(column);
-      draw();
+    select.addEventListener("change", () =>
+      change({ [`row.${key}`]: select.selectedIndex ? String(values[select.selectedIndex - 1]) : null }),
+    );
+  }
+  for (const link of document.querySelectorAll("a[data-rows]")) {
+    link.addEventListener("click", (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      // Following the link would load the whole page again, and lose the Explore view.
+      event.preventDefault();
+      change({ ...cleared(), rows: link.dataset.rows }, "pushState");
+      document.getElementById("results").scrollIntoView();
     });
   }
-
-  headings.forEach(addSorting);
-  headings.forEach(addChoices);
-  filter.addEventListener("input", draw);
+  filter.addEventListener("input", () => change({ filter: filter.value || null }));
+  clear.addEventListener("click", () => change(cleared()));
   more.addEventListener("click", () => {
     limit *= 4;
     draw();
   });
-  draw();
+  address.follow(draw);
 })();

@@ -19,6 +19,8 @@ _TITLES = {key: each.title for key, each in DECLARATIONS.items()} | {
     "icache_mpki": "I-misses per 1000 instructions",
     "dcache_mpki": "D-misses per 1000 instructions",
     "memory_stall_percent": "Memory stalls (% of cycles)",
+    "memory_stall_cycles": "Memory stalls (cycles)",
+    "ideal_cycles": "Time with ideal memory (cycles)",
     "slowdown_percent": "Extra time over ideal memory (%)",
 }
 

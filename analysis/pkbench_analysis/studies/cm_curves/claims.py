@@ -157,7 +157,7 @@ def exhibits(measured: Measured) -> Iterator[Finding | Table]:
         f"Of {counted(len(lines), 'finding')} in the ECC-lib paper on generating curves, "
         f"{verdicts.count('holds')} held here.",
         " ".join((*missed, *measured.source.notes)),
-    )
+    ).resting_on(measured.source.rows, "cm-curves-claims", "cm-curves-steps", "cm-curves-times")
     yield Table(
         "cm-curves-claims",
         "Do the ECC-lib paper's findings hold?",

@@ -79,4 +79,5 @@ def _finding(costs: Costs, ranked: Sequence[Operation]) -> Finding:
         f"Flash adds from {_loss(costs, least):.0f}% more cycles, for {least.label}, to "
         f"{_loss(costs, most):.0f}%, for {most.label}."
     )
-    return Finding(f"{subject} {verdict}.", " ".join([detail, *costs.notes]))
+    finding = Finding(f"{subject} {verdict}.", " ".join([detail, *costs.notes]))
+    return finding.resting_on(costs.source.rows)

@@ -68,6 +68,7 @@ class Study:
     cures: Sequence[Cure]
     notes: Sequence[str]
     left_out: Sequence[str]
+    rows: Sequence[Result]
 
     @property
     def groups(self) -> list[str]:
@@ -163,7 +164,7 @@ def _study(found: Slice) -> Study:
             [own for _, own in machines if not own.keys() >= usual], base, "lacking some workload"
         ),
     ]
-    return Study(_cure("", base, base, groups), cures, notes, left_out)
+    return Study(_cure("", base, base, groups), cures, notes, left_out, shown)
 
 
 def _leaves_out(

@@ -186,4 +186,4 @@ def _finding(found: Study, group: str) -> Finding:
             f"{other.gains[group].time:.2f} of the time ({other.title})."
         )
     headline = f"{group}: the fastest cure for instruction stalls is the {'; the '.join(winners)}."
-    return Finding(headline, " ".join(details))
+    return Finding(headline, " ".join(details)).resting_on(found.rows)

@@ -12,10 +12,13 @@ from pkbench_analysis.studies.libraries.tables import METHOD, TIES
 
 
 def findings(comparison: Comparison) -> Iterator[Finding]:
-    yield from _fastest(comparison)
+    rows = comparison.source.rows
+    for each in _fastest(comparison):
+        yield each.resting_on(rows, "library-ranks", "library-cycles")
     if comparison.swept:
-        yield _small_caches(comparison)
-    yield from _against_the_paper(comparison)
+        yield _small_caches(comparison).resting_on(rows, "library-ranks-by-cache", "library-order")
+    for each in _against_the_paper(comparison):
+        yield each.resting_on(rows, "library-ranks-beside-paper")
 
 
 def _in_order(ranks: Ranks) -> str:

@@ -94,7 +94,7 @@ def findings(needs: Sequence[Need], conditions: str) -> Iterator[Finding]:
         f"{MARGIN_PERCENT}% of ideal memory: {'; '.join(sizes)}.",
         f"With {size_text(SMALL_BYTES)} caches, the extra time over ideal memory is: "
         f"{'; '.join(losses)}. {conditions}",
-    )
+    ).resting_on(row for need in needs for row in need.rows)
 
 
 def _pair_text(design: Design | None) -> str:

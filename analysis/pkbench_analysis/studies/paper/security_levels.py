@@ -136,4 +136,4 @@ def _finding(found: Slice, size: int) -> Iterator[Finding]:
             f"At 80 bits the ratios to DH-1024 are {figures_text(low_p / low, 2)} for P-192 and "
             f"{figures_text(low_b / low, 2)} for B-163. Caches are {size_text(size)} each. "
             + " ".join(found.notes),
-        )
+        ).resting_on(r for r in found.rows if r.workload in names and r.icache_bytes == size)

@@ -192,4 +192,5 @@ def cache_needs(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     )
     if designs(found.rows):
         together = answer(advise(found.rows, MARGIN_PERCENT))
-        yield Finding(together.headline, " ".join([together.detail, *found.notes]))
+        detail = " ".join([together.detail, *found.notes])
+        yield Finding(together.headline, detail).resting_on(found.rows)

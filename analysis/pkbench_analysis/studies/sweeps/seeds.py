@@ -89,4 +89,4 @@ def seed_spread(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     if len(spreads) > 1:
         middle = _percent(median(spreads.values()))
         headline += f", the widest of {len(spreads)} workloads; their median range is {middle}%"
-    yield Finding(f"{headline}.", " ".join((_HOW, *found.notes)))
+    yield Finding(f"{headline}.", " ".join((_HOW, *found.notes))).resting_on(found.rows)

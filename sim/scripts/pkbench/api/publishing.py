@@ -71,7 +71,7 @@ def write_figures(asked: FigureOptions) -> Written:
             exhibits.save_proof(saved, folder)
         remove_stale(folder, written, made=files)
         if page:
-            _write_page(page, rows, asked.database, made)
+            _write_page(page, rows, asked.database, by_maker)
     idle = []
     if asked.look and draws_all:
         from pkbench.looks.unmatched import unmatched
@@ -98,8 +98,8 @@ def write_report(asked: DrawOptions) -> Path:
     known = makers_with(paths(asked.study))
     with asked.applied():
         rows = rows_of(asked)
-        made = exhibits.draw(rows, _makers(asked, known, rows, (), everything=True), REPORT_FORMATS)
-        _write_page(page, rows, asked.database, made)
+        makers = _makers(asked, known, rows, (), everything=True)
+        _write_page(page, rows, asked.database, exhibits.draw_each(rows, makers, REPORT_FORMATS))
     return page
 
 
@@ -150,7 +150,7 @@ def _makers(
 
 
 def _write_page(
-    page: Path, rows: Sequence[Result], db: Path, made: Sequence[exhibits.Made]
+    page: Path, rows: Sequence[Result], db: Path, made: Mapping[str, Sequence[exhibits.Made]]
 ) -> None:
     # Figures alone need neither the engine nor the templates, which are slow to import.
     from pkbench.backends import fast

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.table import Column, Table
+from pkbench_analysis.rows.caveats import PGP
 from pkbench_analysis.rows.result import Result
 from pkbench_analysis.studies.paper.claims.evidence import (
     BUILDS,
@@ -26,6 +27,10 @@ _STATIC = {
     "data_bytes": ("Data (KB)", 1024),
 }
 _PAIRING = "The paper's bf, rj and pgp are set beside our encryptions."
+_PGP = (
+    "The published pgp runs far more instructions than MiBench's pgp does when we build it, and "
+    "our stand-in follows the latter."
+)
 _UNLIKE = (
     "The compiler and C library differ from the paper's. "
     "It calls its text and data sizes dynamic; ours are read from the binary."
@@ -64,7 +69,7 @@ def counts_beside_paper(rows: Sequence[Result]) -> Iterator[Table]:
             [name, *(_count(s, name, key, 10**6) for key in _DYNAMIC for s in sources.values())]
             for name in published.counts
         ],
-        notes,
+        (*notes, *[_PGP] * (PGP in notes)),
         found.left_out,
     )
     build = next(build for build in BUILDS if evidence[build].counts)

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 
@@ -23,13 +23,23 @@ class NotMeasured(Exception):
 
 @dataclass(frozen=True)
 class Evidence:
-    """`counts` are by workload, and `points` by workload, size of each cache, and latency."""
+    """`counts` are by workload, and `points` by workload, size of each cache, and latency.
+
+    `counted` has the rows that the counts are from. `read` gathers the rows that were asked for.
+    """
 
     counts: Mapping[str, Mapping[str, Value]]
     points: Mapping[tuple[str, int, int], Result]
+    counted: Mapping[str, Result] = field(default_factory=dict)
+    read: list[Result] = field(default_factory=list)
+
+    @property
+    def rows(self) -> list[Result]:
+        return [*self.points.values(), *self.counted.values()]
 
     def count(self, workloads: str, *columns: str) -> float:
         """The sum of these columns over `a` or `a+b`."""
+        self.read.extend(filter(None, map(self.counted.get, workloads.split("+"))))
         return _total(
             self.counts.get(name, {}).get(column)
             for name in workloads.split("+")
@@ -39,6 +49,7 @@ class Evidence:
     def at(self, workloads: str, *columns: str, size: int = 1024, latency: int = 24) -> float:
         """The same sum, on one machine."""
         rows = [self.points.get((name, size, latency)) for name in workloads.split("+")]
+        self.read.extend(filter(None, rows))
         return _total(row.value(column) if row else None for row in rows for column in columns)
 
 
@@ -54,8 +65,10 @@ def _total(values: Iterable[Value]) -> float:
 def _from_rows(rows: Sequence[Result]) -> Evidence:
     """The rows must differ in workload, cache sizes and latency alone."""
     points = {(place_of(row), row.l1, row.mem_latency): row for row in rows if row.l1}
-    counts = {name: row._asdict() for name, row in {place_of(r): r for r in rows}.items()}
-    return Evidence(counts, points)
+    # Any machine gives the same counts, so they are read from that of the other claims if it ran.
+    usual_last = sorted(rows, key=lambda row: (row.l1, row.mem_latency) == (1024, 24))
+    counted = {place_of(row): row for row in usual_last}
+    return Evidence({name: row._asdict() for name, row in counted.items()}, points, counted)
 
 
 def by_build(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import correlation, fmean, median
 from typing import NamedTuple
 
+from pkbench_analysis.rows.wording import listing
 from pkbench_analysis.studies.paper.claims.evidence import Evidence, NotMeasured
 
 # The paper compares ec-elg, which encrypts and decrypts, with the sum of elge and elgd.
@@ -17,13 +18,22 @@ _COUNTERPARTS = {
 _RSA = ("rsae.1024", "rsad.1024")
 _CLASSIC = ("dh.1024", "dssign.1024", "dsverify.1024", *_RSA, "elge.1024", "elgd.1024")
 # It reports the first and the last key size of each field.
-_ECC = tuple(f"{k}.{curve}" for k in _COUNTERPARTS for curve in ("b163", "b571", "p192", "p521"))
+_CURVES = ("b163", "b571", "p192", "p521")
+_ECC = tuple(f"{k}.{curve}" for k in _COUNTERPARTS for curve in _CURVES)
 _PUBLIC_KEY = (*_CLASSIC, *_ECC)
 _CIPHERS = ("bf.enc", "bf.dec", "rj.enc", "rj.dec")
 _ELGAMAL = ("ec-elg.b163", "ec-elg.p192")
 _MISSES = ("icache_misses", "dcache_misses")
 _PAPER_SIZES = tuple(256 << step for step in range(8))
 _NEED_MARGIN = 0.05
+CASES_TEXT = (
+    f"The 4 pairs are {listing([f'{ecc} with {other}' for ecc, other in _COUNTERPARTS.items()])}, "
+    "on b163 for binary fields, p192 for prime fields and p521 for long keys. "
+    "The 8 pairs are those on b163 and p192, but where the two fields are compared: there each "
+    "kernel on b163 is paired with itself on p192, and on b571 with p521. "
+    f"The {len(_PUBLIC_KEY)} public-key workloads are {listing(_CLASSIC, len(_CLASSIC))}, "
+    f"and those four ECC kernels on {listing(_CURVES)}."
+)
 
 
 class Measure(NamedTuple):

@@ -1,10 +1,11 @@
 """Judging the claims under the `paper` and `O2` builds."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from pkbench_analysis.errors import Unsupported
-from pkbench_analysis.render.finding import Finding
+from pkbench_analysis.render.finding import Finding, run_ids_of
 from pkbench_analysis.render.table import Column, Table
 from pkbench_analysis.rows.caveats import run_notes
 from pkbench_analysis.rows.last_swept import blaming
@@ -29,6 +30,14 @@ _HOW = (
     "Value is the worst case, and Cases counts those that hold. "
     "The paper's numbers are worked out from its Tables 7 and 8."
 )
+
+
+@dataclass(frozen=True)
+class ClaimsTable(Table):
+    """By build, `verdicts` has one for each of CLAIMS, and `run_ids` the rows that were offered."""
+
+    verdicts: Mapping[str, Sequence[Verdict | None]] = field(default_factory=dict)
+    run_ids: Mapping[str, frozenset[int]] = field(default_factory=dict)
 
 
 def _number_text(claim: Claim, verdict: Verdict | None) -> Value:
@@ -87,8 +96,11 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     conditions = " ".join([describe(found.fixed, found.rows), *programs, *warnings])
     yield from _tallies(ours, conditions)
     yield from _worked_example(evidence, conditions)
-    notes = (_HOW, *found.notes, *programs)
-    yield Table("claims", "Does the paper hold?", columns, table, notes, found.left_out)
+    notes = (_HOW, measures.CASES_TEXT, *found.notes, *programs)
+    run_ids = {build: run_ids_of(own.rows) for build, own in evidence.items()}
+    yield ClaimsTable(
+        "claims", "Does the paper hold?", columns, table, notes, found.left_out, ours, run_ids
+    )
 
 
 def _tallies(ours: Mapping[str, Sequence[Verdict | None]], conditions: str) -> Iterator[Finding]:
@@ -107,24 +119,35 @@ def _tallies(ours: Mapping[str, Sequence[Verdict | None]], conditions: str) -> I
                 f"{where}, {len(judged) - len(failures)} of the paper's {len(CLAIMS)} claims hold"
                 + (f", and {untested} lack the rows to be tested." if untested else "."),
                 f"Failing: {listing(failures, len(CLAIMS)) or 'none'}. {conditions}",
+                _run_ids(judged.values()),
+                ("claims",),
             )
     if both := sorted(set.intersection(*failing.values())):
         quoted = [f'{number}, "{CLAIMS[number - 1].statement}"' for number in both]
         yield Finding(
-            f"Neither build bears out {counted(len(both), 'claim')}.", f"{'; '.join(quoted)}."
+            f"Neither build bears out {counted(len(both), 'claim')}.",
+            f"{'; '.join(quoted)}.",
+            _run_ids(own[number - 1] for own in ours.values() for number in both),
+            ("claims",),
         )
+
+
+def _run_ids(verdicts: Iterable[Verdict | None]) -> frozenset[int]:
+    return frozenset(run for verdict in verdicts if verdict for run in verdict.run_ids)
 
 
 def _worked_example(evidence: Mapping[str, Evidence], conditions: str) -> Iterator[Finding]:
     """The one workload for which the paper gives numbers."""
-    sentences = []
+    sentences, rows = [], []
     for build, where in _IN_BUILD.items():
+        own = replace(evidence[build], read=[])
         try:
-            (stalls,) = measures.ecdh_stalls(evidence[build])
-            (icache,) = measures.ecdh_icache_need(evidence[build])
-            (dcache,) = measures.ecdh_dcache_need(evidence[build])
+            (stalls,) = measures.ecdh_stalls(own)
+            (icache,) = measures.ecdh_icache_need(own)
+            (dcache,) = measures.ecdh_dcache_need(own)
         except NotMeasured:
             continue
+        rows += own.read
         needs = [
             f"{n.value:g} KB" if n.value < math.inf else "over 32 KB" for n in (icache, dcache)
         ]
@@ -134,4 +157,5 @@ def _worked_example(evidence: Mapping[str, Evidence], conditions: str) -> Iterat
         )
     if sentences:
         paper = "The paper has over 75%, 16 KB and 2 KB. Memory takes 24 cycles."
-        yield Finding(sentences[0], " ".join([*sentences[1:], paper, conditions]))
+        finding = Finding(sentences[0], " ".join([*sentences[1:], paper, conditions]))
+        yield finding.resting_on(rows, "cpi-stack", "fig5-misses")
