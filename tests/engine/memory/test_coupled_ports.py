@@ -159,6 +159,20 @@ def test_a_machine_among_many_counts_as_it_does_alone_on_the_plain_model(core, s
     assert any(counts["writebacks"] for counts in together)
 
 
+def test_the_fast_path_carries_a_machine_over_changed_code_and_into_the_scratchpad():
+    change = "la a1, 1f; lw a2, 0(a1); lui a3, 0x100; add a2, a2, a3; sw a2, 0(a1); fence.i"
+    body = f"{change}; 1: addi a4, a4, 0; sw a4, 0(s1); call outside; {LONG}"
+    outside = f"{riscv.EXIT}; .pushsection .text, 1; outside: {LONG}; ret; .popsection"
+    program = riscv.assembled(LOOP.format(body=body, exit=outside), "-Wl,-N")
+    held = {"scratchpad.bytes": 1024, "scratchpad.holds": "turn", "icache.prefetch": "next-line"}
+    job = Job(program, (riscv.machine(**SMALL), riscv.machine(**SMALL | held)))
+    quick, plain = (
+        fast.execute(fast.image_of(job), job, plain=each)["counters"] for each in (False, True)
+    )
+    assert quick == plain
+    assert quick[1]["scratchpad_accesses"] > 0 < quick[1]["icache_accesses"]
+
+
 @pytest.mark.parametrize("core", MODELLED)
 def test_a_profile_adds_up_to_the_sweeps_counts(core):
     draw = random.Random(core)
