@@ -9,6 +9,7 @@ from support import riscv
 from support.machines import random_settings
 
 from pkbench.backends import fast
+from pkbench.backends.rtl import cores
 from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.job import Job
 from pkbench.machine import load_machine, machine_path
@@ -141,11 +142,8 @@ def program_for(core, seed):
     return random_program(seed, compressed=has_more, misaligned=has_more)
 
 
-MODELLED = ["ibex", "ibex-maxperf"]
-
-
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("core", MODELLED)
+@pytest.mark.parametrize("core", cores.names())
 def test_a_machine_among_many_counts_as_it_does_alone_on_the_plain_model(core, seed):
     draw = random.Random(f"{core} {seed}")
     plugins = load_plugins(map(plugin_path, ("return-address", "srrip"))) if seed == 3 else ()
@@ -173,7 +171,7 @@ def test_the_fast_path_carries_a_machine_over_changed_code_and_into_the_scratchp
     assert quick[1]["scratchpad_accesses"] > 0 < quick[1]["icache_accesses"]
 
 
-@pytest.mark.parametrize("core", MODELLED)
+@pytest.mark.parametrize("core", cores.names())
 def test_a_profile_adds_up_to_the_sweeps_counts(core):
     draw = random.Random(core)
     for seed in range(4):

@@ -68,7 +68,11 @@ void DataMisses::advance(const Batch& batch, bool has_misaligned, bool measured)
 }
 
 bool BareCaches::takes(const Settings& machine) {
-    return has_plain_fifo(machine, Side::Fetch) && !machine.has("l2.sets") &&
+    const Level1Config icache(machine, Side::Fetch);
+    const bool has_plain_lru = icache.cache.style.replacement.name == "lru" &&
+                               icache.cache.geometry.ways <= BareICache::kMaxLruWays &&
+                               icache.victim_lines == 0 && GroupedSystems::takes(machine, false);
+    return (has_plain_fifo(machine, Side::Fetch) || has_plain_lru) && !machine.has("l2.sets") &&
            machine.number("dcache.victim_lines") == 0 &&
            (GroupedSystems::takes(machine, false) || store_cycles(machine));
 }
@@ -87,10 +91,9 @@ std::optional<u32> BareCaches::store_cycles(const Settings& machine) {
 BareCaches::BareCaches(const Settings& machine, const DataMisses& dcaches, u32 dcache,
                        u64 window_bytes)
     : bus_(machine), fetch_penalty_(bus_.penalty_of(Side::Fetch)),
-      data_penalty_(bus_.penalty_of(Side::Data)), set_mask_(machine.number("icache.sets") - 1),
-      ways_(machine.number("icache.ways")), held_((window_bytes / bus_.bytes_of(Side::Fetch)) + 1),
-      lines_(std::size_t{set_mask_ + 1} * ways_, static_cast<u32>(held_.size() - 1)),
-      oldest_(set_mask_ + 1), dcaches_(dcaches), dcache_(dcache) {}
+      data_penalty_(bus_.penalty_of(Side::Data)),
+      icache_(CacheConfig::of(machine, "icache"), window_bytes), dcaches_(dcaches),
+      dcache_(dcache) {}
 
 void BareCaches::report(Counts& counts) const {
     for (const char* each : {"prefetches", "icache_prefetches", "useful_prefetches", "victim_hits",

@@ -1,8 +1,9 @@
 // The two quick forms of CoupledCaches. Each also tells whether a fetch would be a silent hit, one
-// that changes nothing and so need not be made.
+// that needs nothing from behind the I-cache. Only a cache that `sees_hits` must be told of those.
 #pragma once
 
 #include "fast/caches/cache_group.hpp"
+#include "fast/coupled/icache.hpp"
 #include "memory/coupled_caches.hpp"
 
 namespace pkbench::timing {
@@ -18,6 +19,8 @@ public:
     }
 
     [[nodiscard]] bool is_silent(u32 line) const { return silent_[line] != 0; }
+    [[nodiscard]] static bool sees_hits() { return false; }
+    void hit(u32 /*line*/) {}
 
 private:
     LazyArray<u16> silent_;
@@ -55,7 +58,7 @@ private:
     std::array<std::vector<Entry>, kGroupCaches> lists_;
 };
 
-// For a machine with nothing but a FIFO I-cache, a D-cache and the bus. The D-cache writes back,
+// For a machine with nothing but a BareICache, a D-cache and the bus. The D-cache writes back,
 // unless each store takes the same time, which is then left to the DelayGraph.
 class BareCaches {
 public:
@@ -69,14 +72,12 @@ public:
         weight_ = measured ? 1 : 0;
     }
     void begin_visit(u32 /*visit*/) {}
-    [[nodiscard]] bool is_silent(u32 line) const { return held_[line]; }
+    [[nodiscard]] bool is_silent(u32 line) const { return icache_.holds(line); }
+    [[nodiscard]] bool sees_hits() const { return icache_.sees_hits(); }
+    void hit(u32 line) { icache_.hit(line); }
     // The line must be absent.
     u32 of_fetch(u32 line, Cycle at) {
-        const u32 set = line & set_mask_;
-        const u32 way =
-            std::exchange(oldest_[set], oldest_[set] + 1 == ways_ ? 0 : oldest_[set] + 1);
-        held_[std::exchange(lines_[(set * ways_) + way], line)] = false;
-        held_[line] = true;
+        icache_.fill(line);
         fetch_misses_ += weight_;
         return fill(at, fetch_penalty_);
     }
@@ -105,11 +106,7 @@ private:
     u32 data_penalty_;
     i64 bus_free_ = kLongAgo;
 
-    u32 set_mask_;
-    u32 ways_;
-    LazyArray<bool> held_;   // by line; the last stands for the line of an empty way
-    std::vector<u32> lines_; // by set and way
-    std::vector<u32> oldest_;
+    BareICache icache_;
     u64 weight_ = 0;
     u64 fetch_misses_ = 0;
     u64 data_fills_ = 0;

@@ -85,6 +85,9 @@ PKBENCH_FOR_EACH_CPU void Walks::walk(Machine& machine, Caches& caches, u32 visi
                 visit = loud->visit;
             }
             const Ideal& to = ideal_[visit];
+            for (u32 index = from.lines; caches.sees_hits() && index < to.lines; ++index) {
+                caches.hit(lines_[index].number);
+            }
 #pragma GCC unroll 3
             for (std::size_t index = 0; index < sum.others.size(); ++index) {
                 sum.others[index] += to.costs[index] - from.costs[index];
@@ -109,6 +112,7 @@ PKBENCH_FOR_EACH_CPU void Walks::walk(Machine& machine, Caches& caches, u32 visi
             if (edge->question == Question::Data) {
                 step(caches.of_data(edge->subject, edge->at));
             } else if (caches.is_silent(edge->subject)) {
+                caches.hit(edge->subject);
                 step(0);
             } else {
                 all_are_silent = false;
