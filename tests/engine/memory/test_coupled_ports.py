@@ -154,7 +154,7 @@ def test_a_machine_among_many_counts_as_it_does_alone_on_the_plain_model(core, s
     for machine, counts in zip(machines, together, strict=True):
         (alone,) = fast.execute(image, replace(job, machines=(machine,)), plain=True)["counters"]
         assert counts == alone, machine.to_json()
-    assert any(counts["writebacks"] for counts in together)
+    assert any(counts["memory_write_bytes"] for counts in together)
 
 
 def test_the_fast_path_carries_a_machine_over_changed_code_and_into_the_scratchpad():
