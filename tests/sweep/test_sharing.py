@@ -1,6 +1,7 @@
 import pytest
 from support.command import measured, pkbench
 
+from pkbench import targets
 from pkbench.machine import grid, load_machine
 from pkbench.sweep import sharing
 
@@ -21,6 +22,13 @@ def machines_of(table):
 )
 def test_an_ordinary_grid_is_one_execution(table, guest):
     assert len(sharing.share_executions(machines_of(table), guest << 20)) == 1
+
+
+@pytest.mark.parametrize("core", targets.cores())
+def test_the_papers_grid_is_one_execution_on_every_core(core):
+    table = grid.read_table({"sizes": SIZES, "memory.latency": "24,96"})
+    machines = grid.cross(load_machine(None, {"core.model": core}), table)
+    assert [len(group) for group in sharing.share_executions(machines, 128 << 20)] == [16]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,9 @@ HostMemory Timer::claim(const Settings& machine, u64 guest_bytes) {
         const NotedSettings noted(machine);
         [[maybe_unused]] const BusConfig bus(noted);
         const Level1Config dcache(noted, Side::Data);
-        MemorySystems::claim(machine, core + noted.key(), guest_bytes, memory);
+        const auto claim =
+            BareCaches::takes(machine) ? GroupedSystems::claim : MemorySystems::claim;
+        claim(machine, core + noted.key(), guest_bytes, memory);
         return memory;
     }
     if (machine.has("tlb.entries")) {

@@ -24,7 +24,7 @@ public:
         return is_coupled(machine) && !wants_plain(machine) && flash_end(machine) == 0 &&
                !CoreModel::named(machine.word("core.model")).has_predictor();
     }
-    // Beside what MemorySystems::claim gives for the caches.
+    // The caches make their own claim.
     static void claim(HostMemory& memory) { memory["delay graphs"] = 2 * kGraphBytes; }
 
     // All come before the first batch.
@@ -80,8 +80,9 @@ public:
     }
 
 private:
-    // The graphs start afresh when together they outgrow this.
-    static constexpr std::size_t kGraphBytes = 96 << 20;
+    // The graphs start afresh when together they outgrow this. Their claim must leave room for the
+    // caches within a job's budget, or no two machines could share an execution.
+    static constexpr std::size_t kGraphBytes = 32 << 20;
 
     u64 window_bytes_;
     Shared<std::pair<std::string, u32>, Walks> walks_;
