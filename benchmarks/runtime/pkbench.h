@@ -35,6 +35,67 @@ void pkbench_public(const void* bytes, size_t count);
 void pkbench_seed(uint32_t seed);
 void pkbench_random_bytes(void* out, size_t count);
 
+/* The custom instruction of a plug-in, whose `number` is a constant from 0 to 7. Each of these is
+   one instruction. Those that end in 32 write only the low word of the result. */
+#define pkbench_instruction(number, a, b) PKBENCH_TWO_WORDS(number, 2, a, b, "=r", 0)
+#define pkbench_instruction32(number, a, b) PKBENCH_ONE_WORD(number, 0, a, b, 0)
+#define pkbench_ternary(number, a, b, c) PKBENCH_TWO_WORDS(number, 3, a, b, "+r", c)
+#define pkbench_ternary32(number, a, b, c) PKBENCH_ONE_WORD(number, 1, a, b, c)
+
+/* The rest is how they are made. A plug-in may have state, so none is moved or dropped. */
+#define PKBENCH_ONE_WORD(number, form, a, b, c)                                                    \
+    __extension__({                                                                                \
+        uint32_t pkbench_low_;                                                                     \
+        __asm__ __volatile__(PKBENCH_CUSTOM(form, PKBENCH_THIRD_##form)                            \
+                             : [d] "=r"(pkbench_low_)                                              \
+                             : [n] "r"((uint32_t)(a)), [m] "r"((uint32_t)(b)),                     \
+                               [k] "i"(PKBENCH_NUMBER(number))PKBENCH_READ_##form(c)               \
+                             : PKBENCH_SPOILT);                                                    \
+        pkbench_low_;                                                                              \
+    })
+#define PKBENCH_TWO_WORDS(number, form, a, b, use, c)                                              \
+    __extension__({                                                                                \
+        uint32_t pkbench_low_, pkbench_high_ = (uint32_t)(c);                                      \
+        __asm__ __volatile__(PKBENCH_CUSTOM(form, "%[s]")                                          \
+                             : [d] "=r"(pkbench_low_), [s] use(pkbench_high_)                      \
+                             : [n] "r"((uint32_t)(a)), [m] "r"((uint32_t)(b)),                     \
+                               [k] "i"(PKBENCH_NUMBER(number))                                     \
+                             : PKBENCH_SPOILT);                                                    \
+        (uint64_t) pkbench_high_ << 32 | pkbench_low_;                                             \
+    })
+/* A number that is out of range does not compile. */
+#define PKBENCH_NUMBER(number) (sizeof(char[(unsigned)(number) < 8 ? (number) + 1 : -1]) - 1)
+#define PKBENCH_READ_0(c)
+#define PKBENCH_READ_1(c) , [s] "r"((uint32_t)(c))
+#define PKBENCH_THIRD_1 "%[s]"
+
+#if defined(__riscv)
+#define PKBENCH_THIRD_0 "x0"
+#define PKBENCH_SPOILT
+#define PKBENCH_CUSTOM(form, third) ".insn r4 CUSTOM_0, %[k], " #form ", %[d], %[n], %[m], " third
+#else
+#define PKBENCH_THIRD_0 "r0"
+/* An assembler takes no core register in a CDP, so symbols turn the names into numbers. */
+#define PKBENCH_CDP(directive, form, third)                                                        \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12; .set .Lr\\n,\\n; .endr\n\t"                              \
+    ".set .Lsl,10; .set .Lfp,11; .set .Lip,12; .set .Llr,14\n\t" directive                         \
+    " 0xee000000 + (.L" third " << 20) + (.L%[n] << 16) + (.L%[d] << 12) + (%c[k] << 8) + (" #form \
+    " << 5) + .L%[m]"
+#if defined(__thumb2__)
+#define PKBENCH_SPOILT
+#define PKBENCH_CUSTOM(form, third) PKBENCH_CDP(".inst.w", form, third)
+#elif defined(__thumb__)
+/* The first Thumb has no coprocessor instructions, so this goes to ARM state and back. */
+#define PKBENCH_SPOILT "ip"
+#define PKBENCH_CUSTOM(form, third)                                                                \
+    ".balign 4; bx pc; nop; .arm\n\t" PKBENCH_CDP(".inst", form, third) "\n\t"                     \
+    "add ip, pc, #1; bx ip; .thumb"
+#else
+#define PKBENCH_SPOILT
+#define PKBENCH_CUSTOM(form, third) PKBENCH_CDP(".inst", form, third)
+#endif
+#endif
+
 #ifdef __cplusplus
 }
 #endif

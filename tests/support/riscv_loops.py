@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import cache
 
+from support import riscv
+
 from pkbench.backends import fast
 from pkbench.job import Job
-from support import riscv
 
 CAUSES = ("core", "branch", "icache", "dcache")
 # The loop's own instructions are kept apart from the body, so that neither stalls the other. The

@@ -11,6 +11,7 @@ from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 KEYS_WITH_NO_REFERENCE = (
     *("loop_buffer.bytes", "predictor.kind", "flash.cache_index"),
     *("l1.index", "icache.index", "dcache.index", "l2.index"),
+    *("core.instructions", "core.accelerators"),
 )
 _KEY_OF_COLUMN = {column: key for key, column in COLUMN_OF_KEY.items()}
 

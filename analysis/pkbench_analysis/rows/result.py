@@ -124,6 +124,7 @@ class Result(NamedTuple):
     old_plugin: int | None = None
     variant: str = PLAIN
     stall_unsplit: int | None = None
+    stall_accelerator: int | None = None
 
     @property
     def memory_stalls(self) -> tuple[int, int]:

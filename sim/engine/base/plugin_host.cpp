@@ -71,6 +71,14 @@ u64& HostedPart::counter(const char* name) {
     return (found != counters_.end() ? *found : counters_.emplace_back(Counter{name})).value;
 }
 
+bool HostedPart::may_have_state() const {
+    // The base classes ask for these, and keep none.
+    const std::size_t own_parameters = parameters_.size() - (functions_.empty() ? 2 : 3);
+    const std::size_t own_counters =
+        std::ranges::count_if(counters_, [](const Counter& each) { return each.name != "uses"; });
+    return member_bytes > (own_parameters * sizeof(unsigned)) + (own_counters * sizeof(u64*));
+}
+
 void HostedPart::end_batch(bool measured) {
     for (Counter& each : counters_) {
         each.measured += measured ? each.value - each.before_batch : 0;

@@ -43,6 +43,14 @@ public:
     [[nodiscard]] const std::string& kind() const { return kind_; }
     [[nodiscard]] const std::vector<Parameter>& parameters() const { return parameters_; }
 
+    // Of an accelerator.
+    [[nodiscard]] const std::vector<std::string>& functions() const { return functions_; }
+    [[nodiscard]] const std::vector<std::string>& ignored() const { return ignored_; }
+    // Whether an instruction or an accelerator has members that could carry a value from one use to
+    // the next. It errs towards yes.
+    [[nodiscard]] bool may_have_state() const;
+
+    u64& counter(const char* name) override;
     // Must follow each batch, so that counters leave out what was not measured.
     void end_batch(bool measured);
     void report(std::map<std::string, u64>& counts, const std::string& owner) const;
@@ -59,12 +67,15 @@ private:
     };
 
     unsigned parameter(const char* name, unsigned usual, unsigned low, unsigned high) override;
-    u64& counter(const char* name) override;
+    void replaces(const char* function) override { functions_.emplace_back(function); }
+    void ignores(const char* variable) override { ignored_.emplace_back(variable); }
     const host::Maker& open_private_copy(const std::string& path);
 
     PartConfig config_;
     std::string kind_;
     std::vector<Parameter> parameters_;
+    std::vector<std::string> functions_;
+    std::vector<std::string> ignored_;
     std::deque<Counter> counters_;
     std::unique_ptr<void, Unload> library_;
     std::unique_ptr<Part> part_; // destroyed before its library

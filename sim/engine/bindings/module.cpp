@@ -37,6 +37,16 @@ Request request_from(nb::handle image, nb::handle job, Addresses markers) {
     const std::map<std::string, Compile> choices{
         {"hot", Compile::Hot}, {"nothing", Compile::Nothing}, {"everything", Compile::Everything}};
     request.compile = choices.at(nb::cast<std::string>(job.attr("compiles")));
+    for (const nb::handle each : image.attr("extensions")) {
+        extensions::Wanted& wanted = request.extensions.emplace_back();
+        wanted.config.name = nb::cast<std::string>(each.attr("name"));
+        wanted.config.library = nb::cast<std::string>(each.attr("library"));
+        wanted.config.parameters = nb::cast<std::vector<u32>>(each.attr("parameters"));
+        wanted.functions = nb::cast<std::map<u32, std::string>>(each.attr("functions"));
+        wanted.ignored = nb::cast<decltype(wanted.ignored)>(each.attr("ignored"));
+        wanted.over_bus = nb::cast<bool>(each.attr("over_bus"));
+        wanted.is_checked = nb::cast<bool>(each.attr("is_checked"));
+    }
     return request;
 }
 
@@ -48,11 +58,10 @@ void poll_python() {
     }
 }
 
-nb::dict execute(Simulation& simulation) {
-    Result result;
+Result run_to_end(Simulation& simulation) {
     try {
         const nb::gil_scoped_release unlock;
-        result = simulation.run(poll_python);
+        return simulation.run(poll_python);
     } catch (const Fault& fault) {
         const nb::tuple arguments =
             nb::make_tuple(fault.what(), fault.pc, to_python(simulation.take_output()));
@@ -60,6 +69,9 @@ nb::dict execute(Simulation& simulation) {
                         arguments.ptr());
         throw nb::python_error();
     }
+}
+
+nb::dict fields_of(const Result& result) {
     nb::dict fields;
     fields["output"] = to_python(result.output);
     fields["peak_stack_bytes"] = result.peak_stack_bytes;
@@ -94,10 +106,17 @@ nb::dict run(nb::handle image, nb::handle job, Addresses markers, nb::handle set
         simulation.attach(writer);
     }
 
-    nb::dict fields = execute(simulation);
+    const Result result = run_to_end(simulation);
+    nb::dict fields = fields_of(result);
     // A Cortex-M's stall_core can be negative.
     std::vector<std::map<std::string, i64>> counters;
-    for (const Counts& counts : timer->counts()) {
+    for (Counts& counts : timer->counts()) {
+        counts.insert(result.of_plugins.begin(), result.of_plugins.end());
+        if (timing::has_level1(*machines.all()[counters.size()])) {
+            for (const auto& [name, count] : result.of_traffic) {
+                counts[name] += count;
+            }
+        }
         counters.emplace_back(counts.begin(), counts.end());
     }
     fields["counters"] = counters;
@@ -116,7 +135,7 @@ nb::dict find_leaks(nb::handle image, nb::handle job, Addresses markers, nb::han
     const auto core = nb::cast<std::string>(image.attr("core"));
     LeakCheck check(query, simulation, core.substr(0, core.find('+')));
     simulation.inspect(check.tracker, check.tracker);
-    nb::dict fields = execute(simulation);
+    nb::dict fields = fields_of(run_to_end(simulation));
     fields["counters"] = nb::list();
     fields["leaks"] = check.to_python();
     return fields;
@@ -128,7 +147,7 @@ nb::list map_misses(nb::handle image, nb::handle job, Addresses markers, nb::han
     Simulation simulation(request);
     timing::MissMap map(machines.all(), simulation.window_bytes());
     simulation.attach(map);
-    execute(simulation);
+    run_to_end(simulation);
     nb::list all;
     for (const auto& caches : map.machines()) {
         std::map<u32, u64> both(caches[0]->begin(), caches[0]->end());
@@ -146,7 +165,7 @@ nb::bytes log_cycles(nb::handle image, nb::handle job, nb::handle settings) {
     Simulation simulation(request);
     timing::CycleLog log(machines.all(), simulation.window_bytes());
     simulation.attach(log);
-    execute(simulation);
+    run_to_end(simulation);
     return nb::bytes(log.entries.data(), std::span(log.entries).size_bytes());
 }
 
@@ -154,16 +173,32 @@ HostMemory host_memory(nb::handle settings, u64 guest_bytes) {
     return timing::Timer::claim(DictSettings(settings), guest_bytes);
 }
 
-nb::tuple describe_plugin(const std::string& library) {
+nb::dict describe_plugin(const std::string& library, const std::vector<u32>& values, u32 sets,
+                         u32 ways, u32 line_bytes) {
     timing::PartConfig config;
     config.library = library;
+    config.parameters = values;
     timing::HostedPart part;
+    part.sets = sets;
+    part.ways = ways;
+    part.line_bytes = line_bytes;
     part.load(config);
     nb::list parameters;
     for (const auto& [name, usual, low, high] : part.parameters()) {
         parameters.append(nb::make_tuple(name, usual, low, high));
     }
-    return nb::make_tuple(part.kind(), parameters);
+    nb::dict fields;
+    fields["kind"] = part.kind();
+    fields["parameters"] = parameters;
+    fields["number"] = part.number;
+    fields["functions"] = part.functions();
+    fields["ignored"] = part.ignored();
+    for (const auto& [name, cost] : {std::pair("storage_bytes", part.storage_bytes),
+                                     {"area_mm2", part.area_mm2},
+                                     {"energy_pj", part.energy_pj}}) {
+        fields[name] = cost < 0 ? std::nullopt : std::optional(cost);
+    }
+    return fields;
 }
 
 // For a fault before the program starts, which has no output.
@@ -198,5 +233,7 @@ NB_MODULE(_engine, module) {
     module.def("log_cycles", log_cycles);
     add_hosted_process(module);
     module.def("host_memory", host_memory, "machine"_a, "guest_bytes"_a);
-    module.def("describe_plugin", describe_plugin);
+    module.def("describe_plugin", describe_plugin, "library"_a,
+               "values"_a = std::vector<pkbench::u32>(), "sets"_a = 1, "ways"_a = 1,
+               "line_bytes"_a = 32);
 }

@@ -31,6 +31,7 @@ struct Stalls {
     i32 core = 0; // -1 if it ran in another instruction's cycle
     i32 fetch = 0;
     i32 data = 0;
+    i32 accelerator = 0; // no core has these, since it stands still for them
 };
 
 // How a block was left, for a core with a predictor. The core fills in the last two.

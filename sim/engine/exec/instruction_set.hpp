@@ -9,7 +9,18 @@
 
 namespace pkbench {
 
-class InstructionSet : public Code {
+// What the interpreter gets its blocks from: an instruction set, or extensions in front of one.
+class Decoder : public Code {
+public:
+    // Adds the instruction at `pointer` to the block. Gives false if there is no code there.
+    virtual bool decode(u32 pointer, u32 mode, Decoded& block) const = 0;
+    [[nodiscard]] std::optional<Operation> operation_at(u32 pointer) const override {
+        Decoded block;
+        return decode(pointer, 0, block) ? std::optional(block.operations[0]) : std::nullopt;
+    }
+};
+
+class InstructionSet : public Decoder {
 public:
     struct Traits {
         // The calling convention. A function's arguments are in consecutive registers, and its
@@ -27,11 +38,18 @@ public:
     explicit InstructionSet(const Traits& given) : traits(given) {}
     const Traits traits;
 
-    // Adds the instruction at `pointer` to the block. Gives false if there is no code there.
-    virtual bool decode(u32 pointer, u32 mode, Decoded& block) const = 0;
-    [[nodiscard]] std::optional<Operation> operation_at(u32 pointer) const override {
-        Decoded block;
-        return decode(pointer, 0, block) ? std::optional(block.operations[0]) : std::nullopt;
+    // An instruction of the space that is kept for custom ones. It sets rd to the low word of a
+    // function of rn and rm. Of `operation`, all is filled in but its class.
+    struct Custom {
+        Operation operation;
+        Operands registers;
+        bool has_third = false; // rs is a third operand
+        u8 high = kZero;        // the register that takes the high word, if one does
+        u8 condition = kAlways;
+        u32 mode_after = 0;
+    };
+    [[nodiscard]] virtual std::optional<Custom> custom_at(u32 /*pointer*/, u32 /*mode*/) const {
+        return std::nullopt;
     }
     // What follows "jump to ADDRESS" in the fault, when `decode` has given false.
     [[nodiscard]] virtual std::string why_no_code(u32 /*pointer*/) const {

@@ -27,6 +27,7 @@ Interpreter::Interpreter(Memory& memory, InstructionSet& isa, const Cpu& cpu, Op
       ops_(kMaxOps + (kBatchVisits * kMaxBlockOps)), last_branch_(cpu.next & ~1U) {
     context_.cpu = cpu;
     context_.isa = &isa;
+    context_.decoder = options_.decoder != nullptr ? options_.decoder : &isa;
     context_.memory = &memory;
     context_.stack_limit = options_.stack_limit;
     context_.lowest_sp = cpu.r[isa.traits.stack_pointer];
@@ -60,7 +61,7 @@ Batch Interpreter::run() {
         instructions += exits_[visit.exit].instructions;
     }
     find_hot_blocks(visits);
-    return {context.isa,
+    return {context.decoder,
             exits_,
             visits,
             {trace_.data(), context.trace_end},
@@ -93,7 +94,7 @@ bool Interpreter::is_breakpoint(u32 address) const {
 
 Decoded Interpreter::decode_block(u32 pointer, u32 mode) const {
     Decoded block;
-    while (context_.isa->decode(pointer, mode, block)) {
+    while (context_.decoder->decode(pointer, mode, block)) {
         pointer = block.operations.back().next;
         mode = block.modes.back();
         if (block.has_exit() || block.operations.size() == kMaxBlockInstructions ||
@@ -177,10 +178,28 @@ void Interpreter::compile(const Origin& origin) {
     }
     if (!compiler_) {
         options_.compile = Compile::Nothing;
-    } else if (origin.ops != 0 &&
-               compiler_->compile({&ops_[origin.first_op], origin.ops}, origin.block->steps)) {
-        ++compiled_blocks_;
+        return;
     }
+    // Host code leaves a step that it has no form of to its handler. What follows such a step is
+    // compiled as a block of its own, which that handler goes on to.
+    const std::span<Op> ops(&ops_[origin.first_op], origin.ops);
+    const std::span<const Step> steps = origin.block->steps;
+    bool is_compiled = false;
+    for (std::size_t at = 0; at < ops.size(); ++at) {
+        const Semantics* before = at > 0 ? steps[at - 1].semantics : nullptr;
+        if (at == 0 || (before != nullptr && before->record == nullptr)) {
+            is_compiled |= compiler_->compile(ops.subspan(at), steps.subspan(at));
+        }
+    }
+    compiled_blocks_ += is_compiled ? 1 : 0;
+}
+
+u32 Interpreter::add_exit(const Operation& only) {
+    Decoded& block = blocks_.emplace_back();
+    block.begin(only);
+    exits_.push_back({&block.operations, 1, false});
+    origins_.push_back({&block, 0, 0, 0});
+    return static_cast<u32>(exits_.size() - 1);
 }
 
 // An exit from the middle of a block. To observers it is that of a block which ends at `op`.

@@ -20,6 +20,7 @@ public:
         std::function<bool(const Operation&)> needs_operands;
         Compile compile;
         MakeCompiler make_compiler;
+        Decoder* decoder = nullptr; // if it is not the instruction set itself
     };
 
     Interpreter(Memory& memory, InstructionSet& isa, const Cpu& cpu, Options options);
@@ -32,6 +33,11 @@ public:
 
     // Runs at least one block. The batch is valid until the next call.
     Batch run();
+
+    // Numbers the exit of a block that is no code, for a batch that the caller makes itself. It
+    // lasts until forget_code().
+    u32 add_exit(const Operation& only);
+    [[nodiscard]] std::span<const Exit> exits() const { return exits_; }
 
     Cpu& cpu() { return context_.cpu; }
     // The block whose trap ended the last batch, if one did. It is the caller's to carry out.

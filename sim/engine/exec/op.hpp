@@ -11,6 +11,7 @@ namespace pkbench {
 
 struct Op;
 struct Context;
+class Decoder;
 class Inspector;
 class InstructionSet;
 
@@ -56,6 +57,7 @@ struct Context {
     Skipped skipped;
     Memory* memory = nullptr;
     InstructionSet* isa = nullptr;
+    Decoder* decoder = nullptr;
     Inspector* inspector = nullptr;
     // Where the last checked access went.
     bool at_device = false;

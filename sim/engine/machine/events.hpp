@@ -103,13 +103,15 @@ public:
         for (const Exit& exit : batch.exits.subspan(fetched_.size())) {
             const u32 end =
                 exit.last().address + exit.last().size + model_.bytes_fetched_past(exit);
-            fetched_.emplace_back(exit.block->front().address, end - 1);
+            const bool is_code = exit.last().is_instruction();
+            fetched_.emplace_back(is_code ? exit.block->front().address : ~0U, end - 1);
         }
         for (u32 visit = 0; visit < batch.visits.size(); ++visit) {
             const u32 exit = batch.visits[visit].exit;
             Event* out = events_.data();
             for (const auto& [flash, number] : with_caches_) {
-                u64 absent = flash->fetch(exit, fetched_[exit].first, fetched_[exit].second);
+                const auto [first, last] = fetched_[exit];
+                u64 absent = first <= last ? flash->fetch(exit, first, last) : 0;
                 for (u8 index = 0; absent != 0; absent >>= 32, index += 32) {
                     *out++ = {static_cast<u32>(absent), Event::Kind::Absent, index, number};
                 }

@@ -10,7 +10,7 @@ public:
     // Counts `runs` of the block as if each condition held each time.
     void add(const Block& block, u64 runs) {
         for (const Operation& op : block) {
-            add(op, runs);
+            add(op, op.is_instruction() ? runs : 0);
         }
     }
 

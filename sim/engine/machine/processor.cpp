@@ -15,7 +15,9 @@ Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes, 
     : model_(CoreModel::named(machine.word("core.model"))) {
     const NotedSettings noted(machine);
     // In the order of the fields of Stalls.
-    ledger_.names = {"stall_branch", "stall_branch", "stall_core", "stall_icache", "stall_dcache"};
+    ledger_.names = {"stall_branch", "stall_branch", "stall_core",
+                     "stall_icache", "stall_dcache", "stall_accelerator"};
+    accelerators_.emplace(noted);
     core_ = model_.make(noted);
     if (model_.has_predictor()) {
         predictor_.emplace(noted);
@@ -56,7 +58,7 @@ TimedBlock Processor::run(Ending& ending, std::span<const Event> events, FlashNu
         costs_[index] = run_instruction(index, ending);
         std::ranges::transform(timed.total, costs_[index], timed.total.begin(), std::plus{});
     }
-    timed.cycles = static_cast<u32>(core_->now() - start_);
+    timed.cycles = static_cast<u32>(core_->now() - start_ + stood_still_);
     timed.flushes = ending.flushes;
     end_block(ending.exit);
     return timed;
@@ -81,6 +83,13 @@ void Processor::begin_block(const Exit& exit, std::span<const Event> events, Fla
 
 Costs<i32> Processor::run_instruction(u32 index, Ending& ending) {
     ledger_.instruction = index;
+    stood_still_ = 0;
+    if (!steps_[index].op->is_instruction()) {
+        const Stalls stalls = accelerators_->run(steps_[index], core_->now(), *parts_.back());
+        stood_still_ = stalls.data + stalls.accelerator;
+        charge(stalls);
+        return std::exchange(ledger_.costs, {});
+    }
     steps_[index].code = &ending.code;
     charge(core_->run(steps_[index], *parts_.back()));
     if (index + 1 == steps_.size()) {
@@ -93,7 +102,7 @@ Costs<i32> Processor::run_instruction(u32 index, Ending& ending) {
 }
 
 void Processor::move_origin() {
-    const Cycle origin = core_->move_origin();
+    const Cycle origin = steps_.back().op->is_instruction() ? core_->move_origin() : stood_still_;
     for (const auto& part : parts_) {
         part->move_origin(origin);
     }

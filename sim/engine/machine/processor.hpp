@@ -3,6 +3,7 @@
 
 #include <memory_resource>
 
+#include "machine/accelerator_times.hpp"
 #include "machine/events.hpp"
 #include "machine/mix.hpp"
 #include "memory/coupled_ports.hpp"
@@ -76,6 +77,7 @@ private:
     std::optional<PredictorConfig> predictor_;
     Ledger ledger_;
     i32* mispredicts_ = nullptr;
+    std::optional<AcceleratorTimes> accelerators_;
     std::unique_ptr<Core> core_;
     std::vector<std::unique_ptr<PortPart>> parts_; // the last is next to the core
     const Level1Ports* level1_ = nullptr;
@@ -84,6 +86,7 @@ private:
 
     // Of the last run.
     Cycle start_ = 0;
+    Cycle stood_still_ = 0; // for an accelerator, which the core's own clock does not count
     std::vector<Step> steps_;
     std::vector<std::array<Datum, kMaxTransfers>> data_;
     std::vector<Costs<i32>> costs_;

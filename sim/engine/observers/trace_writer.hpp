@@ -24,7 +24,9 @@ public:
                     return access != batch.data.end() && access->visit() == visit &&
                            access->index() == index;
                 };
-                record('2', op.address, op.size);
+                if (op.is_instruction()) {
+                    record('2', op.address, op.size);
+                }
                 if (is_ours()) {
                     transfers('0', op.loads, op, *access);
                     transfers('1', op.stores, op, *access);

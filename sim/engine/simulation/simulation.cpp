@@ -10,19 +10,78 @@ namespace pkbench {
 namespace {
 
 constexpr u32 kBatchesBetweenPolls = 64;
+// What a function is taken to use of a stack of the program's own, whose travel is not watched.
+constexpr u32 kOwnStackBytes = 64 << 10;
 
 } // namespace
 
-Simulation::Simulation(const Request& request) try
+Simulation::Simulation(const Request& request, bool checks) try
     : request_(request), process_(request.launch), watchdog_(process_, request.max_instructions),
       isa_(RegisteredInstructionSet::make(request.instruction_set, process_)),
+      units_(request.extensions, *isa_, !checks),
       interpreter_(process_.memory(), *isa_, isa_->start(),
-                   {process_.stack().start, Regions(request.markers).addresses(),
+                   {process_.stack().start, breakpoints(),
                     [this](const Operation& operation) { return needs_operands(operation); },
-                    request.compile, host_code::HostCode::make}),
+                    request.compile, host_code::HostCode::make,
+                    units_.empty() ? nullptr : &units_}),
+      traffic_(interpreter_, units_, [this](const Batch& batch) { show(batch); }),
       regions_(request.markers) {
+    if (!units_.empty()) {
+        attach(units_);
+    }
+    if (checks) {
+        attach(checker_.emplace(*isa_, units_, process_.memory()));
+        process_.system().space.witness = &*checker_;
+    }
 } catch (const os::Failure& failure) {
     throw Fault(failure.what(), request.launch.entry & ~1U);
+}
+
+std::vector<u32> Simulation::breakpoints() const {
+    std::vector<u32> addresses = units_.entries();
+    if (!addresses.empty()) {
+        addresses.push_back(extensions::Checker::kReturn);
+    }
+    std::ranges::copy(Regions(request_.markers).addresses(), std::back_inserter(addresses));
+    return addresses;
+}
+
+void Simulation::check_accelerators(const std::function<void()>& poll) {
+    Simulation rehearsal(request_, true);
+    rehearsal.run_to_end(poll);
+}
+
+// Comes before each batch of a run that checks.
+void Simulation::check_call() {
+    Cpu& cpu = interpreter_.cpu();
+    const u32 sp = cpu.r[isa_->traits.stack_pointer];
+    if (checker_->is_in_call() && (cpu.next & ~1U) == extensions::Checker::kReturn) {
+        const bool is_watched = sp >= process_.stack().start;
+        checker_->end(cpu,
+                      is_watched ? interpreter_.lowest_sp() : sp - std::min(sp, kOwnStackBytes));
+    }
+    extensions::Unit* unit = units_.accelerator_at(cpu.next);
+    if (unit != nullptr && unit->wanted.is_checked && !checker_->is_in_call()) {
+        interpreter_.reset_lowest_sp(sp);
+        checker_->begin(*unit, cpu);
+    }
+}
+
+void Simulation::accelerate(extensions::Unit& unit) {
+    Cpu& cpu = interpreter_.cpu();
+    extensions::Call call(cpu, isa_->traits, process_.memory());
+    call.run(unit);
+    if (call_leaks_) {
+        call_leaks_->follow(unit, call, cpu);
+    }
+    call.give_result(cpu);
+    traffic_.show(unit, call, is_measuring());
+}
+
+void Simulation::show(const Batch& batch) {
+    for (Observer* observer : observers_) {
+        observer->observe(batch, is_measuring());
+    }
 }
 
 bool Simulation::needs_operands(const Operation& operation) const {
@@ -43,7 +102,14 @@ void Simulation::count_cycle_counter_reads(const std::function<void()>& poll) {
 
 void Simulation::run_to_end(const std::function<void()>& poll) {
     for (u32 batches = 1; !process_.exited() && !process_.halted_at; ++batches) {
+        if (checker_) {
+            check_call();
+        }
         pass(regions_.marker_at(interpreter_.cpu().next & ~1U));
+        if (extensions::Unit* unit =
+                checker_ ? nullptr : units_.accelerator_at(interpreter_.cpu().next)) {
+            accelerate(*unit);
+        }
         run_batch();
         if (batches % kBatchesBetweenPolls == 0) {
             poll();
@@ -52,6 +118,9 @@ void Simulation::run_to_end(const std::function<void()>& poll) {
 }
 
 Result Simulation::run(const std::function<void()>& poll) {
+    if (std::ranges::any_of(request_.extensions, &extensions::Wanted::is_checked)) {
+        check_accelerators(poll);
+    }
     if (request_.whole) {
         start_measuring(process_.stack().end);
     } else if (isa_->traits.has_cycle_counter && !request_.markers) {
@@ -62,6 +131,8 @@ Result Simulation::run(const std::function<void()>& poll) {
         stop_measuring();
     }
     result_.compiled_blocks = interpreter_.compiled_blocks();
+    units_.report(result_.of_plugins);
+    result_.of_traffic = traffic_.counts();
     result_.halted_at = process_.halted_at;
     result_.ended_in_region = regions_.inside();
     result_.output = process_.take_output();
@@ -74,17 +145,18 @@ void Simulation::run_batch() {
             observer->forget_code();
         }
         watchdog_.forget_code(process_.memory().code_changed());
+        traffic_.forget_code();
         interpreter_.forget_code();
     }
     const Batch batch = interpreter_.run();
-    for (Observer* observer : observers_) {
-        observer->observe(batch, request_.whole || regions_.inside());
-    }
+    show(batch);
     last_branch_ = batch.exits[batch.visits.back().exit].last().address;
     const Decoded* trapped = interpreter_.trapped();
     Cpu& cpu = interpreter_.cpu();
     instructions_ += batch.instructions;
-    watchdog_.check(batch, cpu, instructions_, trapped != nullptr);
+    const bool calls_plugin =
+        units_.has_hidden_state() || units_.accelerator_at(cpu.next) != nullptr;
+    watchdog_.check(batch, cpu, instructions_, trapped != nullptr || calls_plugin);
     process_.system().clock.set_instructions(instructions_);
     process_.system().tree.set_instructions(instructions_);
     if (trapped != nullptr) {
@@ -98,9 +170,23 @@ void Simulation::run_batch() {
 }
 
 void Simulation::trap(const Decoded& block) {
+    if (checker_ && checker_->is_in_call()) {
+        checker_->fail("the function makes a system call, or traps");
+    }
+    const Operation& last = block.operations.back();
     const Marker marker = os::blaming(last_branch_, [&] {
-        const Marker given = block.trap(interpreter_.cpu());
-        return process_.exited() && given == Marker::None ? process_.end_program() : given;
+        try {
+            const Marker given = block.trap(interpreter_.cpu());
+            return process_.exited() && given == Marker::None ? process_.end_program() : given;
+        } catch (const os::Failure& failure) {
+            const auto custom = isa_->custom_at(last.address | (last.next & 1), 0);
+            if (!custom || last.kind != Class::Trap) {
+                throw;
+            }
+            throw os::Failure(failure.what() +
+                              ("; no plug-in of core.instructions has its number, " +
+                               std::to_string(custom->operation.custom)));
+        }
     });
     marker == Marker::CycleCounter ? pass_cycle_counter_read() : pass(marker);
 }

@@ -6,6 +6,10 @@
 
 #include "exec/inspector.hpp"
 #include "exec/interpreter.hpp"
+#include "extensions/call_leaks.hpp"
+#include "extensions/checker.hpp"
+#include "extensions/traffic.hpp"
+#include "extensions/units.hpp"
 #include "os/process.hpp"
 #include "os/watchdog.hpp"
 #include "simulation/regions.hpp"
@@ -20,6 +24,7 @@ struct Request {
     std::optional<Markers> markers; // a program can also mark with instructions that trap
     u64 max_instructions = 0;
     Compile compile = Compile::Hot;
+    std::vector<extensions::Wanted> extensions;
 };
 
 struct Result {
@@ -32,13 +37,15 @@ struct Result {
     u64 cycle_counter_reads = 0;
     u64 compiled_blocks = 0;
     std::optional<u32> halted_at; // where firmware came to rest, if it did not exit
+    Counts of_plugins;            // the counters of instructions and accelerators
+    Counts of_traffic;            // see Traffic::counts
 };
 
 // It and its methods throw Fault.
 class Simulation {
 public:
     // `request` must outlive it.
-    explicit Simulation(const Request& request);
+    explicit Simulation(const Request& request) : Simulation(request, false) {}
 
     // What observers are built for.
     [[nodiscard]] u64 window_bytes() { return process_.memory().window_bytes(); }
@@ -48,7 +55,8 @@ public:
 
     void attach(Observer& observer) { observers_.push_back(&observer); }
     // A run can have one of these.
-    void inspect(Inspector& inspector, os::Witness& witness) {
+    void inspect(leaks::State& inspector, os::Witness& witness) {
+        call_leaks_.emplace(inspector, process_.memory());
         attach(inspector);
         interpreter_.inspect(inspector);
         process_.system().space.witness = &witness;
@@ -59,6 +67,15 @@ public:
     os::Output take_output() { return process_.take_output(); }
 
 private:
+    // One that `checks` runs the functions that accelerators replace, and compares them.
+    Simulation(const Request& request, bool checks);
+
+    [[nodiscard]] std::vector<u32> breakpoints() const;
+    [[nodiscard]] bool is_measuring() const { return request_.whole || regions_.inside(); }
+    void check_accelerators(const std::function<void()>& poll);
+    void check_call();
+    void accelerate(extensions::Unit& unit);
+    void show(const Batch& batch);
     [[nodiscard]] bool needs_operands(const Operation& operation) const;
     void count_cycle_counter_reads(const std::function<void()>& poll);
     void run_to_end(const std::function<void()>& poll);
@@ -73,7 +90,11 @@ private:
     os::Process process_;
     os::Watchdog watchdog_;
     std::unique_ptr<InstructionSet> isa_;
+    extensions::Units units_;
     Interpreter interpreter_;
+    extensions::Traffic traffic_;
+    std::optional<extensions::Checker> checker_;
+    std::optional<extensions::CallLeaks> call_leaks_;
     Regions regions_;
     std::vector<Observer*> observers_;
     u64 instructions_ = 0;

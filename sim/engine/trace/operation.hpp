@@ -64,6 +64,18 @@ constexpr RegisterSet set_of(Register number) {
     return number == kNoRegister ? 0 : RegisterSet{1} << number;
 }
 
+constexpr u32 kCustomInstructions = 8; // a plug-in's has a number below this
+
+// While an accelerator works, the core stands still. Each thing that it does is a block of one
+// operation, which is no instruction. Its class has the accelerator's name.
+enum class Activity : u8 {
+    None,
+    Call,  // its own time for one call
+    Work,  // `amount` more cycles
+    Word,  // a load or a store of one aligned word, through the core's data port
+    Burst, // `amount` bytes, straight over the memory bus
+};
+
 // `next` and `target` are code pointers, whose bit 0 is the decoder's and is no part of the
 // address.
 struct Operation {
@@ -105,6 +117,11 @@ struct Operation {
     u32 float_reads = 0; // a bit for each of the FPU's 32 registers
     u32 float_writes = 0;
 
+    u8 custom = kCustomInstructions; // the number of a custom instruction
+    Activity activity = Activity::None;
+    u32 amount = 0;
+
+    [[nodiscard]] bool is_instruction() const { return activity == Activity::None; }
     [[nodiscard]] bool branches() const { return flow != Flow::Sequential; }
     [[nodiscard]] bool transfers() const { return loads + stores > 0; }
     [[nodiscard]] RegisterSet address_registers() const { return set_of(base) | set_of(index); }

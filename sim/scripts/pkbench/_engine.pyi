@@ -83,5 +83,19 @@ class HostedProcess:
 def host_memory(machine: Mapping[str, object], guest_bytes: int) -> dict[str, int]:
     """About how many bytes each stage of its timing needs, by a name that equal stages share."""
 
-def describe_plugin(library: str) -> tuple[str, list[tuple[str, int, int, int]]]:
-    """Its kind, and each parameter's name, default, least and greatest value."""
+class Description(TypedDict):
+    """Each parameter has its name, default, least and greatest value. A cost may be undeclared."""
+
+    kind: str
+    parameters: list[tuple[str, int, int, int]]
+    number: int
+    functions: list[str]
+    ignored: list[str]
+    storage_bytes: float | None
+    area_mm2: float | None
+    energy_pj: float | None
+
+def describe_plugin(
+    library: str, values: Sequence[int] = (), sets: int = 1, ways: int = 1, line_bytes: int = 32
+) -> Description:
+    """What it says of itself, when it is made with these parameters in a cache of this shape."""

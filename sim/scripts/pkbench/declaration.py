@@ -82,6 +82,23 @@ class Choice(Values):
 
 
 @dataclass(frozen=True)
+class Plugins(Choice):
+    """Any number of plug-ins of one kind, kept as one sorted text so that order is immaterial."""
+
+    words: tuple[str, ...] = ("none",)
+
+    def __str__(self) -> str:
+        return '"none", or plug-ins\' names joined by +'
+
+    def read(self, typed: object) -> Value:
+        items = typed if isinstance(typed, list) else [typed]
+        parts = (part for item in items for part in re.split(r"[\s+,]+", str(item)) if part)
+        return (
+            "+".join(sorted({str(Choice.read(self, each)) for each in parts} - {"none"})) or "none"
+        )
+
+
+@dataclass(frozen=True)
 class Switch(Choice):
     words: tuple[str, ...] = ("on", "off")
 

@@ -9,12 +9,13 @@ ALTER TABLE machines ADD old_plugin INTEGER;
 -- A backend may be unable to split the stalls. SQLite's manual gives this way to loosen constraints,
 -- which unlike a new table keeps whatever a user has added to this one.
 ALTER TABLE runs ADD stall_unsplit INTEGER;
+ALTER TABLE runs ADD stall_accelerator INTEGER;
 PRAGMA writable_schema = ON;
 UPDATE sqlite_master SET sql = replace(replace(replace(replace(sql,
     'stall_icache       INTEGER NOT NULL', 'stall_icache       INTEGER'),
     'stall_dcache       INTEGER NOT NULL', 'stall_dcache       INTEGER'),
     'stall_core         INTEGER NOT NULL', 'stall_core         INTEGER'),
-    'stall_icache + stall_dcache + stall_core', 'coalesce(stall_unsplit, 0)
+    'stall_icache + stall_dcache + stall_core', 'coalesce(stall_unsplit, 0) + coalesce(stall_accelerator, 0)
             + coalesce(stall_icache, 0) + coalesce(stall_dcache, 0) + coalesce(stall_core, 0)')
 WHERE type = 'table' AND name = 'runs';
 PRAGMA writable_schema = RESET;
@@ -79,7 +80,7 @@ SELECT
     icache_accesses, dcache_accesses, victim_hits, prefetches, icache_prefetches, useful_prefetches,
     l2_accesses, l2_misses, l2_writes, scratchpad_accesses, memory_read_bytes, memory_write_bytes,
     plugin_counters, source_sha256, env, replaces, notes, allowed, late_prefetches,
-    overridden, old_program, old_plugin, variant, stall_unsplit
+    overridden, old_program, old_plugin, variant, stall_unsplit, stall_accelerator
 FROM runs
 JOIN programs USING (program_row)
 JOIN machines USING (machine_row);

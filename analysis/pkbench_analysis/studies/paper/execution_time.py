@@ -21,6 +21,7 @@ _CAUSES = {
     "stall_core": (3, "Core stalls"),
     "stall_branch": (2, "Branch stalls"),
     "stall_tlb": (5, "TLB stalls"),
+    "stall_accelerator": (6, "Accelerator stalls"),
     "stall_icache": (0, "I-cache stalls"),
     "stall_dcache": (1, "D-cache stalls"),
 }
@@ -39,15 +40,17 @@ def execution_time(rows: Sequence[Result]) -> Iterator[Plot]:
         latency: {row.workload: row for row in small.rows if row.mem_latency == latency}
         for latency in sorted(latencies)
     }
-    causes = [key for key in _CAUSES if all(row.value(key) is not None for row in small.rows)]
+    has_accelerator = any(row.stall_accelerator for row in small.rows)
+    listed = [key for key in _CAUSES if has_accelerator or key != "stall_accelerator"]
+    causes = [key for key in listed if all(row.value(key) is not None for row in small.rows)]
     unsplit = [text for key, text in _UNMEASURED.items() if key not in causes]
     if any(getattr(row, key) < 0 for row in small.rows for key in causes):
         unsplit.append(BELOW_ZERO)
     unshown = listing([str(latency) for latency in sorted(swept - {*latencies})], 4)
     left_out = (*small.left_out, *[f"leaves out the latencies {unshown}"] * bool(unshown))
     kinds = (
-        ("fig4-execution-time", "Execution time", time_bars, ["cycles", *_CAUSES]),
-        ("cpi-stack", "Cycles per instruction", _cpi_figure, ["cpi", *_CAUSES]),
+        ("fig4-execution-time", "Execution time", time_bars, ["cycles", *listed]),
+        ("cpi-stack", "Cycles per instruction", _cpi_figure, ["cpi", *listed]),
     )
     for name, subject, draw, columns in kinds:
         spreads = SpreadColumns(small.rows, columns[:1])

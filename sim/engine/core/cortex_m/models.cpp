@@ -1,15 +1,18 @@
 // The Cortex-M3 and the Cortex-M4, as values of `core.model`.
 #include "core/cortex_m/pipeline.hpp"
+#include "core/named_latencies.hpp"
 
 namespace pkbench::timing::cortex_m {
 namespace {
 
 class CortexM final : public Core {
 public:
-    explicit CortexM(const Config& config) : config_(config) {}
+    CortexM(const Config& config, const Settings& machine) : config_(config), latencies_(machine) {}
 
     Stalls run(const Step& step, Ports& ports) override {
-        return pipeline_.run(config_, ports, step);
+        Step timed = step;
+        timed.cycles = static_cast<u32>(latencies_.of(step));
+        return pipeline_.run(config_, ports, timed);
     }
     Cycle move_origin() override { return pipeline_.move_origin(); }
     [[nodiscard]] Cycle now() const override { return pipeline_.now(); }
@@ -17,6 +20,7 @@ public:
 
 private:
     Config config_;
+    NamedLatencies latencies_;
     Pipeline pipeline_;
 };
 
@@ -25,7 +29,8 @@ struct Named final : CoreModel {
     using CoreModel::CoreModel;
 
     [[nodiscard]] std::unique_ptr<Core> make(const Settings& machine) const override {
-        return std::make_unique<CortexM>(Config{model, machine.word("core.write_buffer") == "on"});
+        return std::make_unique<CortexM>(Config{model, machine.word("core.write_buffer") == "on"},
+                                         machine);
     }
 
     [[nodiscard]] bool depends_on_operands(const Operation& op) const override {

@@ -12,7 +12,7 @@ MicroOp compute(const Operation& in) {
     case Class::MultiplyLong: op.work = Work::Multiply; break;
     case Class::Branch: op.work = Work::Branch; break;
     case Class::ShiftByRegister: op.work = Work::ShiftByRegister; break;
-    default: break;
+    default: op.work = in.custom < kCustomInstructions ? Work::Custom : op.work; break;
     }
     return op;
 }

@@ -13,7 +13,7 @@ constexpr Register kLoadedPc = kConditionFlags + 1;
 constexpr Register kBaseCopy = kConditionFlags + 2;
 constexpr u32 kScoreboardSize = kBaseCopy + 1;
 
-enum class Work : u8 { Alu, ShiftByRegister, Branch, Multiply, Load, LoadPair, Store };
+enum class Work : u8 { Alu, ShiftByRegister, Branch, Multiply, Custom, Load, LoadPair, Store };
 
 struct MicroOp {
     Work work = Work::Alu;

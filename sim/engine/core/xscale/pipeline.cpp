@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "core/core.hpp"
+#include "core/named_latencies.hpp"
 #include "core/xscale/micro_ops.hpp"
 
 namespace pkbench::timing {
@@ -25,6 +25,7 @@ struct PipelineState {
     std::array<i32, kScoreboardSize> ready_to_shift{};
     i32 retired = 0; // when the last micro-op finished, and with it all before it
     i32 multiplier_free = 0;
+    std::array<i32, kCustomInstructions> custom_free{};
     i32 pair_loader_free = 0;
     i32 memory_held_from = 0; // an access waits at the end of the memory unit, which stands still
     i32 memory_held_until = 0;
@@ -42,8 +43,9 @@ bool forwards(const Operation& store, const Operation& load) {
 
 class Pipeline {
 public:
-    explicit Pipeline(const Settings& machine)
-        : load_cycles_(static_cast<i32>(machine.number("pipeline.load_use_cycles"))),
+    Pipeline(const Settings& machine, const NamedLatencies& latencies)
+        : latencies_(&latencies),
+          load_cycles_(static_cast<i32>(machine.number("pipeline.load_use_cycles"))),
           multiply_cycles_(static_cast<i32>(machine.number("pipeline.multiply_cycles"))),
           mispredict_cycles_(static_cast<i32>(machine.number("pipeline.mispredict_cycles"))),
           places_(std::max(machine.number("core.fetch_ahead"), kFrontEndLatches + 1) -
@@ -57,6 +59,7 @@ public:
 
     // Returns the cycle in which its first micro-op issues. They go down the pipeline in twos.
     i32 run(const Operation& in, bool forwarded) {
+        running_ = &in;
         predicted_ = state_.predict;
         i32 decoded = predicted_;
         i32 first = 0;
@@ -111,6 +114,9 @@ public:
         }
         move(state_.retired, 0);
         move(state_.multiplier_free, 0);
+        for (i32& free : state_.custom_free) {
+            move(free, 0);
+        }
         move(state_.pair_loader_free, 0);
         move(state_.memory_held_from, 0);
         move(state_.memory_held_until, 0);
@@ -149,6 +155,10 @@ private:
         if (work == Work::Multiply) {
             cycle = std::max(cycle, state_.multiplier_free);
             state_.multiplier_free = cycle + multiply_cycles_ - 1;
+        } else if (work == Work::Custom) {
+            i32& free = state_.custom_free[running_->custom];
+            cycle = std::max(cycle, free);
+            free = cycle + latencies_->interval(running_->kind);
         } else if (work == Work::LoadPair) {
             cycle = std::max(cycle, state_.pair_loader_free);
             state_.pair_loader_free = cycle + 2;
@@ -169,6 +179,11 @@ private:
         case Work::ShiftByRegister: retire(cycle + kAluCycles); return cycle + 2;
         case Work::Branch: retire(cycle + 1); return cycle + 1;
         case Work::Multiply: retire(cycle + multiply_cycles_); return cycle + multiply_cycles_;
+        case Work::Custom: {
+            const i32 cycles = latencies_->latency(running_->kind);
+            retire(cycle + std::max(cycles, kAluCycles));
+            return cycle + cycles;
+        }
         case Work::LoadPair: return retire(retire(cycle + load_cycles_ - 1) + 1);
         case Work::Load: return retire(access(cycle) + (forwarded ? 0 : 1));
         case Work::Store: return retire(access(cycle));
@@ -190,6 +205,8 @@ private:
     }
 
     PipelineState state_;
+    const NamedLatencies* latencies_;
+    const Operation* running_ = nullptr;
     i32 load_cycles_;
     i32 multiply_cycles_;
     i32 mispredict_cycles_;
@@ -203,7 +220,8 @@ private:
 class XScale final : public Core {
 public:
     explicit XScale(const Settings& machine)
-        : pipeline_(machine), fetch_ahead_(machine.number("core.fetch_ahead")),
+        : latencies_(machine), pipeline_(machine, latencies_),
+          fetch_ahead_(machine.number("core.fetch_ahead")),
           extra_queue_(std::max(fetch_ahead_, 4U) - 4),
           extra_delay_(std::max(machine.number("pipeline.mispredict_cycles"), 5U) - 5) {}
 
@@ -317,6 +335,7 @@ private:
         return at_flush;
     }
 
+    NamedLatencies latencies_;
     Pipeline pipeline_;
     u32 fetch_ahead_;
     // By how much the queue and the mispredict are longer than the shortest that gem5 allows.

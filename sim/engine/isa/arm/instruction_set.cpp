@@ -57,6 +57,31 @@ public:
         return in ? std::optional(describe(*in)) : std::nullopt;
     }
 
+    // CDP on coprocessors 0 to 7, whose register fields name the core's own registers. The first
+    // opcode is a fourth register. Bit 0 of the second has it read, and bit 1 has it written.
+    [[nodiscard]] std::optional<Custom> custom_at(u32 pointer, u32 mode) const override {
+        const std::optional<Instruction> in = instruction_at(pointer, static_cast<u8>(mode));
+        if (!in || (in->encoding & 0x0f000890) != 0x0e000000 || in->encoding >> 28 == 15 ||
+            (in->thumb && (!is_cortex_m() || in->encoding >> 28 != 14))) {
+            return std::nullopt;
+        }
+        const auto field = [&](u32 low) {
+            return static_cast<u8>(bits(in->encoding, low + 3, low));
+        };
+        const bool has_third = bit(in->encoding, 5);
+        const Operands r{0, field(12), field(16), field(0), has_third ? field(20) : kZero};
+        const u8 high = bit(in->encoding, 6) ? field(20) : kZero;
+        const auto named = [](u8 number) { return number == kZero ? 0 : set_of(number); };
+        Operation op = describe(*in);
+        op.reads = named(r.rn) | named(r.rm) | named(r.rs);
+        op.writes = named(r.rd) | named(high);
+        op.custom = field(8);
+        if (((op.reads | op.writes) & (set_of(kSp) | set_of(kPc))) != 0) {
+            return std::nullopt;
+        }
+        return Custom{op, r, has_third, high, in->condition, in->it_state_after};
+    }
+
     [[nodiscard]] std::string why_no_code(u32 pointer) const override {
         return is_cortex_m() && !bit(pointer, 0) && memory_.allows(pointer, 2, Memory::kExecute)
                    ? " without the Thumb bit, and a Cortex-M has no ARM state"

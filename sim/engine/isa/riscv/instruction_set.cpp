@@ -68,6 +68,27 @@ public:
         return true;
     }
 
+    // The opcode custom-0, in the R4 format. Bit 0 of funct2 has rs3 read, and bit 1 has it
+    // written.
+    [[nodiscard]] std::optional<Custom> custom_at(u32 pointer, u32 /*mode*/) const override {
+        const u32 address = pointer & ~1U;
+        const std::optional<Instruction> in = instruction_at(address);
+        if (!in || in->size != 4 || bits(in->word, 6, 0) != 0x0b) {
+            return std::nullopt;
+        }
+        const auto x = [&](u32 low) { return bits(in->word, low + 4, low); };
+        const bool has_third = bit(in->word, 25);
+        const u32 third = has_third ? x(27) : 0;
+        const u32 high = bit(in->word, 26) ? x(27) : 0;
+        const auto named = [](u32 number) { return (RegisterSet{1} << number) & ~RegisterSet{1}; };
+        Operation op{.address = address, .next = address + 4, .size = 4};
+        op.reads = named(x(15)) | named(x(20)) | named(third);
+        op.writes = named(x(7)) | named(high);
+        op.custom = static_cast<u8>(bits(in->word, 14, 12));
+        const Operands r{0, destination(x(7)), source(x(15)), source(x(20)), source(third)};
+        return Custom{op, r, has_third, source(high)};
+    }
+
     [[nodiscard]] std::string why_no_code(u32 pointer) const override {
         return can_start_at(pointer & ~1U)
                    ? InstructionSet::why_no_code(pointer)

@@ -11,9 +11,19 @@
 namespace pkbench::leaks {
 
 // What the secret decides. pkbench.leaks.model words each, by these names.
-enum class Cause : u8 { Branch, Target, Condition, SystemCall, Load, Store, Multiply, Divide };
-inline constexpr std::array kCauseNames{"branch", "target", "condition", "system-call",
-                                        "load",   "store",  "multiply",  "divide"};
+enum class Cause : u8 {
+    Branch,
+    Target,
+    Condition,
+    SystemCall,
+    Load,
+    Store,
+    Multiply,
+    Divide,
+    Accelerator
+};
+inline constexpr std::array kCauseNames{"branch", "target",   "condition", "system-call", "load",
+                                        "store",  "multiply", "divide",    "accelerator"};
 
 // Of the loads or stores of one finding.
 struct Reach {

@@ -18,7 +18,7 @@ void Attribution::advance(const Batch& batch, bool measured) {
         const Visit visit = batch.visits[index];
         const std::vector<Cost*>& sites = sites_of(batch, visit.exit);
         visited_[index] = {sites.data(), &current_->cost, instructions_};
-        if (measured) {
+        if (measured && batch.exits[visit.exit].last().is_instruction()) {
             for (Cost* site : sites) {
                 ++site->instructions;
             }
@@ -39,7 +39,7 @@ const std::vector<Cost*>& Attribution::sites_of(const Batch& batch, u32 exit) {
     if (sites.empty()) {
         for (const Operation& op : *batch.exits[exit].block) {
             Site& site = profile_.sites[op.address];
-            site.bytes = op.size;
+            site.bytes = op.is_instruction() ? op.size : site.bytes;
             sites.push_back(&site.cost);
         }
     }

@@ -131,7 +131,9 @@ void Profiler::charge_pipeline(const Batch& batch) {
                 }
             }
         }
-        last_ = attribution_.owner(visit, instructions - 1);
+        if (timed.block->back().is_instruction()) {
+            last_ = attribution_.owner(visit, instructions - 1);
+        }
         first_fetches_[visit] = std::exchange(fetches, fetches + timed.touch_count);
     }
 }

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pkbench import build, targets
 from pkbench.api.options import LeakOptions
-from pkbench.api.point import built_for, machine_file, region_of, seed_of, workloads_of
-from pkbench.api.reading import limits_of, settings_of, variants_of
-from pkbench.api.values import listed, names, only, words
+from pkbench.api.point import built_for, machine_file, one_machine, region_of, seed_of, workloads_of
+from pkbench.api.reading import limits_of, variants_of
+from pkbench.api.values import listed, names, words
 from pkbench.backends import fast
 from pkbench.build import secrets, toolchain
 from pkbench.build.profiles import builds_for
@@ -19,20 +19,15 @@ from pkbench.leaks import survey
 from pkbench.leaks.check import check
 from pkbench.leaks.model import Report
 from pkbench.leaks.survey import SEEDS_COMPARED, Cell, claims_constant_time
-from pkbench.machine import Machine, load_machine, machine_path
+from pkbench.machine import machine_path
 from pkbench.sweep import chain
 from pkbench_analysis.render.table import Table, save_table
 from pkbench_analysis.rows.result import PLAIN
 
 
-def _machine(file: Path | None, asked: LeakOptions) -> Machine:
-    settings = {key: only(key, values) for key, values in settings_of(asked).items()}
-    return load_machine(file, settings)
-
-
 def checked(asked: LeakOptions) -> tuple[str, Report]:
     """What was checked, in words, and what was found."""
-    machine = _machine(machine_file(asked), asked)
+    machine = one_machine(machine_file(asked), asked)
     with built_for(asked, machine, secrets.marked) as (workload, built, job):
         parts = [workload.info.name, *[f"{built.build} build"] * (not workload.elf)]
         parts += [f"variant {built.variant}"] * (built.variant != PLAIN)
@@ -48,7 +43,7 @@ def surveyed(asked: LeakOptions) -> Iterator[Cell]:
     limits, region, seed = limits_of(asked), region_of(asked), seed_of(asked)
     builds = words("O2" if asked.build is None else asked.build)
     machine_names = words(names(asked.machine) or targets.DEFAULT_CORE)
-    machines = {name: _machine(machine_path(name), asked) for name in machine_names}
+    machines = {name: one_machine(machine_path(name), asked) for name in machine_names}
     points = [
         (
             secrets.marked(

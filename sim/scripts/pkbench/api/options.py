@@ -78,6 +78,7 @@ class MeasureOptions(ProgramOptions):
 @_options
 class MachineSettings:
     set: Mapping[str, bool | int | str | Iterable[bool | int | str]] | Words | None = ()
+    plugin: Files | None = ()
 
 
 @_options
@@ -86,7 +87,6 @@ class MemoryOptions:
     icache: Values | None = None
     dcache: Values | None = None
     latency: Values | None = None
-    plugin: Files | None = ()
 
 
 @_options
@@ -108,7 +108,7 @@ class SweepOptions(DatabaseOption, MeasureOptions, MachineSettings, MemoryOption
 
 
 @_options
-class RunOptions(ProgramOptions):
+class RunOptions(ProgramOptions, MachineSettings):
     workload: str | None = field(default=None, kw_only=False)
 
 
@@ -118,12 +118,12 @@ class MeasuredRun(RunOptions, MeasureOptions):
 
 
 @_options
-class LeakOptions(MeasuredRun, MachineSettings):
+class LeakOptions(MeasuredRun):
     """A leak check times nothing, so it takes no cache size or latency."""
 
 
 @_options
-class ProfileOptions(MeasuredRun, MachineSettings, MemoryOptions):
+class ProfileOptions(MeasuredRun, MemoryOptions):
     """As for a sweep, but each has one value."""
 
 

@@ -9,9 +9,17 @@ from pathlib import Path
 
 from pkbench import build, catalog
 from pkbench.api.calls import public, public_with, warn
-from pkbench.api.options import BuildOptions, MeasuredRun, MeasureOptions, RunOptions
-from pkbench.api.reading import limits_of, named_workloads, own_workloads, variants_of
+from pkbench.api.options import (
+    BuildOptions,
+    MachineSettings,
+    MeasuredRun,
+    MeasureOptions,
+    RunOptions,
+)
+from pkbench.api.reading import limits_of, named_workloads, own_workloads, settings_of, variants_of
 from pkbench.api.values import File, listed, names, only, path, paths, refuse_unless_folder, words
+from pkbench.build import inlining
+from pkbench.build.plugins import load_plugins, plugin_path
 from pkbench.catalog import Workload
 from pkbench.checks import files
 from pkbench.checks.judging import judge
@@ -45,6 +53,12 @@ def machine_file(asked: BuildOptions) -> Path | None:
     return None if asked.machine is None else machine_path(only("--machine", names(asked.machine)))
 
 
+def one_machine(file: Path | None, asked: MachineSettings) -> Machine:
+    plugins = load_plugins(map(plugin_path, paths(asked.plugin)))
+    settings = {key: only(key, values) for key, values in settings_of(asked, plugins).items()}
+    return load_machine(file, settings, plugins)
+
+
 def _only_workload(
     workloads: Sequence[Workload], asked: BuildOptions, machine: Machine
 ) -> Workload:
@@ -73,6 +87,7 @@ def built_for(
     chosen = adapt(_only_workload(workloads_of(asked), asked, machine))
     try:
         built = _built(chosen, asked, limits)
+        warn(inlining.refuse_inlined(chosen, built, machine))
         job = Job(built.program, (machine,), region, limits.for_cost(chosen.cost))
         yield chosen, built, training.trained(chosen, built, job)
     except RunError as error:
@@ -80,7 +95,7 @@ def built_for(
 
 
 def trace(asked: MeasuredRun, out: Path) -> Counters:
-    with built_for(asked, load_machine(machine_file(asked))) as (workload, _, job):
+    with built_for(asked, one_machine(machine_file(asked), asked)) as (workload, _, job):
         outcome = write_trace(job, out, partial(judge, workload, job))
     warn(outcome.notes)
     return outcome.counters[0]
@@ -139,7 +154,7 @@ def run_to_its_end(asked: RunOptions) -> tuple[Run, str | None]:
     limits, found = limits_of(asked), workloads_of(asked)
     if asked.manifest and not found:
         found = catalog.select((), paths(asked.manifest))
-    chosen = _only_workload(found, asked, machine := load_machine(machine_file(asked)))
+    chosen = _only_workload(found, asked, machine := one_machine(machine_file(asked), asked))
     program, fault = _built(chosen, asked, limits).program, None
     try:
         outcome = chain.run_once(program, limits.for_cost(chosen.cost), machine)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from pkbench import _engine, elf
-from pkbench.backends import notes, scratchpad
+from pkbench.backends import extensions, notes, scratchpad
 from pkbench.backends.settings import settings_of
 from pkbench.build.isolation import isolated
 from pkbench.elf import Image
@@ -42,10 +42,11 @@ def call(
     """`plain` turns the memory system's fast paths off, which changes no count."""
     if others := {machine.core_name for machine in job.machines} - {image.core}:
         raise RunError(f"a program loaded for {image.core} cannot be timed on {min(others)}")
-    if leaks:
-        return _noted(image, job, _engine.find_leaks(image, job, markers, leaks))
+    image = extensions.extended(image, job)
 
     def run() -> "_engine.Result":
+        if leaks:
+            return _noted(image, job, _engine.find_leaks(image, job, markers, leaks))
         held = _fill_scratchpads(image, job, markers)
         machines = [
             settings_of(machine, scratchpad.ranges_of(symbols, machine.longest_line_bytes))
@@ -65,6 +66,8 @@ def call(
 
 def _noted(image: Image, job: Job, result: "_engine.Result") -> "_engine.Result":
     result["notes"] = list(notes.notes(image, job, result))
+    if result["counters"] and result["output"]["exit_status"] == job.program.expect_exit:
+        result["notes"] += extensions.idle_notes(job, result["counters"][0])
     return result
 
 
@@ -79,7 +82,7 @@ def _fill_scratchpads(image: Image, job: Job, markers: Markers) -> list[list[scr
         training = replace(job, machines=auto, program=job.training or job.program)
         if training.program.elf != job.program.elf:
             # A seed changes only data, so both runs have every symbol at one address.
-            image = elf.load(training.program.elf, image.core)
+            image = extensions.extended(elf.load(training.program.elf, image.core), training)
         maps = _engine.map_misses(image, training, markers, settings)
         for machine, misses in zip(auto, maps, strict=True):
             held[machine.id] = scratchpad.chosen(machine, symbols, misses)

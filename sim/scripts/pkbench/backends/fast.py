@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pkbench import _engine, elf, targets
-from pkbench.backends import engine, notes, scratchpad, settings
+from pkbench.backends import engine, extensions, notes, scratchpad, settings
 from pkbench.catalog import markers
 from pkbench.errors import RunError
 from pkbench.job import REGION_START, REGION_STOP, FileUse, GuestFault, Job, Outcome, Output
@@ -20,7 +20,7 @@ from pkbench.machine.counters import Counters, cycles_of
 def version() -> str:
     """A hash of the engine's sources, and of the Python that loads and reads it."""
     digest = hashlib.sha256(_engine.SOURCE_HASH.encode())
-    modules = (engine, scratchpad, settings, notes)
+    modules = (engine, extensions, scratchpad, settings, notes)
     folders = (Path(package.__file__ or "").parent for package in (elf, targets))
     loader = sorted(str(path) for folder in folders for path in folder.rglob("*.py"))
     for source in (*loader, *(str(module.__file__) for module in modules), __file__):

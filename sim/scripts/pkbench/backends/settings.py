@@ -26,6 +26,7 @@ def settings_of(machine: Machine, scratchpad: Sequence[range] = ()) -> Settings:
         }
     settings["scratchpad.ranges"] = [end for each in scratchpad for end in (each.start, each.stop)]
     for plugin in machine.plugins_in_use:
+        settings |= plugin.keys if plugin in machine.extensions else {}
         settings[f"plugin.{plugin.name}.library"] = str(plugins.library(plugin.name, plugin.source))
         settings[f"plugin.{plugin.name}.parameters"] = [each.value for each in plugin.parameters]
     return settings

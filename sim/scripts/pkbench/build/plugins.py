@@ -20,6 +20,8 @@ from pkbench.paths import DATA, cache_dir
 INCLUDE = DATA / "sim" / "engine" / "include"
 EXAMPLES = DATA / "sim" / "configs" / "plugins"
 
+INSTRUCTION_NUMBERS = 8
+
 _FLAGS = ("-std=c++20", "-O2", "-Wall", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-z,defs")
 _NAME = r"[a-z][a-z0-9_-]{0,39}"
 
@@ -56,8 +58,8 @@ def _described(name: str, source: str) -> Plugin:
             + "; rename the file"
         )
     path = str(library(name, source))
-    kind, declared = isolated(lambda: _engine.describe_plugin(path), "the plug-in")
-    parameters = tuple(Parameter(*each) for each in declared)
+    said = isolated(lambda: _engine.describe_plugin(path), "the plug-in")
+    parameters = tuple(Parameter(*each) for each in said["parameters"])
     names = [userfile.fold(each.name) for each in parameters]
     for each, folded in zip(parameters, names, strict=True):
         if not re.fullmatch(_NAME, each.name) or [*names, "source"].count(folded) > 1:
@@ -67,7 +69,12 @@ def _described(name: str, source: str) -> Plugin:
             )
         if not each.low <= each.value <= each.high:
             raise PkbenchError(f"the default of {each.name} is not from {each.low} to {each.high}")
-    return Plugin(name, kind, source, parameters)
+    if said["number"] >= INSTRUCTION_NUMBERS:
+        raise PkbenchError(f"an instruction's number is from 0 to {INSTRUCTION_NUMBERS - 1}")
+    if said["kind"] == "accelerator" and not said["functions"]:
+        raise PkbenchError("an accelerator must name the function that it replaces")
+    functions, ignored = tuple(said["functions"]), tuple(said["ignored"])
+    return Plugin(name, said["kind"], source, parameters, said["number"], functions, ignored)
 
 
 def library(name: str, source: str) -> Path:

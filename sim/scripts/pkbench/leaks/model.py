@@ -17,6 +17,7 @@ CAUSES: dict[str, tuple[Kind, str]] = {
     "store": ("address", "where it stores"),
     "multiply": ("latency", "a multiply's time"),
     "divide": ("latency", "a division's time"),
+    "accelerator": ("latency", "an accelerator's time"),
 }
 
 # Those of a finding's record.

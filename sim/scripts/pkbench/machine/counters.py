@@ -57,6 +57,10 @@ class Counters:
             "Lost waiting for an operand or a unit. On a Cortex-M, less one for each folded IT",
         ),
     ]
+    stall_accelerator: Is[
+        int | None,
+        About("Accelerator stalls (cycles)", "Spent waiting for one, but for its D-cache stalls"),
+    ] = None
     stall_unsplit: Is[
         int | None,
         About("Unsplit stalls (cycles)", "All stalls, if the backend cannot tell their causes"),

@@ -9,7 +9,7 @@ from typing import Annotated as Is
 from pydantic import create_model, model_validator
 
 from pkbench import targets
-from pkbench.declaration import About, Choice, Number, Symbols, Value
+from pkbench.declaration import About, Choice, Number, Plugins, Symbols, Value
 from pkbench.machine.section import Section
 
 MAX_CACHE_BYTES = 16 << 20
@@ -45,6 +45,16 @@ class _CommonCore(Section):
         Choice(tuple(targets.cores())),
         About("Core", "Chooses the pipeline, the instruction set and the compiler's target"),
     ] = targets.DEFAULT_CORE
+    instructions: Is[
+        str,
+        Plugins(plugin="instruction"),
+        About("Custom instructions", "Each is a plug-in, whose latency is NAME.cycles"),
+    ] = "none"
+    accelerators: Is[
+        str,
+        Plugins(plugin="accelerator"),
+        About("Accelerators", "Each is a plug-in that runs in place of a function"),
+    ] = "none"
 
 
 _OF_TARGETS = [key for target in targets.every() for key in target.keys]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, SkipValidation, model_validator
 
 from pkbench import targets, userfile
-from pkbench.declaration import Choice, Key, Value
+from pkbench.declaration import Choice, Key, Plugins, Value
 from pkbench.errors import PkbenchError
 from pkbench.machine import keys
 from pkbench.machine.caches import Cache
@@ -24,6 +24,8 @@ from pkbench_analysis.rows.parts import KEYS_WITH_NO_REFERENCE, keys_beyond_refe
 __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
 
 SIDES = ("icache", "dcache")
+# The parameters that the engine gives a plug-in of each kind, and that the plug-in cannot read.
+_TIMES = {"instruction": ("cycles", "interval"), "accelerator": ("cycles",)}
 
 
 class Machine(keys.TargetsSections):
@@ -147,8 +149,35 @@ class Machine(keys.TargetsSections):
 
     @property
     def plugins_in_use(self) -> tuple[Plugin, ...]:
-        chosen = {self.values[key] for key in _PLUGGABLE if self.heeds(key)} if self.plugins else ()
+        heeded = filter(self.heeds, _PLUGGABLE) if self.plugins else ()
+        chosen = {name for key in heeded for name in self._named_by(key)}
         return tuple(plugin for plugin in self.plugins if plugin.name in chosen)
+
+    def _named_by(self, key: str) -> list[str]:
+        word = str(self.values[key])
+        return word.split("+") if isinstance(_PLUGGABLE[key], Plugins) else [word]
+
+    @cached_property
+    def extensions(self) -> tuple[Plugin, ...]:
+        """Its custom instructions and accelerators."""
+        return tuple(p for p in self.plugins_in_use if p.kind in ("instruction", "accelerator"))
+
+    def goes_over_bus(self, plugin: Plugin) -> bool:
+        """With no D-cache to pass by, an accelerator uses the core's data port."""
+        return plugin.kind == "accelerator" and self.has("l1") and bool(plugin.value("bus"))
+
+    @cached_property
+    def behaviour(self) -> frozenset[object]:
+        """All of its extensions but their times. Machines that share an execution agree in it."""
+        return frozenset(
+            (
+                plugin.name,
+                plugin.source,
+                self.goes_over_bus(plugin),
+                tuple(p for p in plugin.parameters if p.name not in _TIMES[plugin.kind]),
+            )
+            for plugin in self.extensions
+        )
 
     @cached_property
     def significant(self) -> Mapping[str, Mapping[str, Value]]:
@@ -228,12 +257,24 @@ class Machine(keys.TargetsSections):
     def _names_what_exists(self) -> Self:
         for name, choice in _PLUGGABLE.items():
             offered = [plugin.name for plugin in self.plugins if plugin.kind == choice.plugin]
-            if (word := str(self.values[name])) not in (*choice.words, *offered):
+            for word in sorted({*self._named_by(name)} - {*choice.words, *offered}):
                 hint = userfile.suggestion(word, [*choice.words, *offered])
                 raise ValueError(
                     f"{name}: {word!r:.80} is not built in, and no --plugin of that kind has "
                     f"the name; {hint}"
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _instructions_can_be_built(self) -> Self:
+        owners: dict[int, str] = {}
+        for each in self.plugins:
+            if each.name not in self._named_by("core.instructions"):
+                continue
+            if (first := owners.setdefault(each.number, each.name)) != each.name:
+                raise ValueError(f"the instructions {first} and {each.name} have the same number")
+            if each.value("interval") > each.value("cycles"):
+                raise ValueError(f"{each.name}.interval cannot be longer than {each.name}.cycles")
         return self
 
     @model_validator(mode="after")

@@ -20,13 +20,21 @@ class Parameter:
 class Plugin:
     """It holds its source, so that a job can change host.
 
-    `kind` is `replacement`, `prefetch`, `index` or `predictor`.
+    `kind` is `replacement`, `prefetch`, `index`, `predictor`, `instruction` or `accelerator`. An
+    instruction has a `number`. An accelerator replaces any of its `functions` that a program has,
+    and need not change the variables that are `ignored`.
     """
 
     name: str
     kind: str
     source: str
     parameters: tuple[Parameter, ...] = ()
+    number: int = 0
+    functions: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+
+    def value(self, parameter: str) -> int:
+        return next(each.value for each in self.parameters if each.name == parameter)
 
     @property
     def keys(self) -> dict[str, Value]:

@@ -12,6 +12,7 @@ from rich.console import Console
 
 from pkbench import build
 from pkbench.backends import backend_name, gem5, load_backend, rtl
+from pkbench.build import inlining
 from pkbench.build.cache import UNWRITABLE, file_hash, one_look
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Limits
@@ -164,6 +165,7 @@ class _Sweep:
         runs = {m: run for m, run in zip(request.machines, stored, strict=True) if run is not None}
         self._run_ids[id(request)] = runs
         missing = [machine for machine in request.machines if machine not in runs]
+        missing = self._with_whole_functions(subject, missing)
         program = subject.built.program
         limits = self._options.limits.for_cost(request.workload.cost)
         groups = (
@@ -172,6 +174,19 @@ class _Sweep:
             else share_executions(missing, guest_bytes(subject, limits))
         )
         return [Task(subject, Job(program, group, request.region, limits)) for group in groups]
+
+    def _with_whole_functions(self, subject: Subject, machines: list[Machine]) -> list[Machine]:
+        """Fails the points of an accelerator that would miss some calls, and gives the rest."""
+        request, refused = subject.request, set()
+        for behaviour, one in {m.behaviour: m for m in machines if m.extensions}.items():
+            try:
+                for note in inlining.refuse_inlined(request.workload, subject.built, one):
+                    self._note(note)
+            except RunError as error:
+                alike = tuple(m for m in machines if m.behaviour == behaviour)
+                self._fail(request, alike, str(error), subject.built.elf_sha256)
+                refused.add(behaviour)
+        return [m for m in machines if m.behaviour not in refused]
 
     def _simulate(self, tasks: list[Task], reused: int) -> None:
         workers, expected_seconds, estimate = self._workers, 0.0, ""

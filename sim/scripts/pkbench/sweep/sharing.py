@@ -28,7 +28,7 @@ def share_executions(machines: Sequence[Machine], guest: int) -> list[tuple[Mach
     """As few groups as fit the budget, for a guest that touches at most `guest` bytes."""
     failing_alike: dict[object, list[Machine]] = {}
     for machine in machines:
-        failing_alike.setdefault(_ways_to_fail(machine), []).append(machine)
+        failing_alike.setdefault((machine.behaviour, _ways_to_fail(machine)), []).append(machine)
     return [group for alike in failing_alike.values() for group in _within_budget(alike, guest)]
 
 
@@ -62,7 +62,7 @@ def _host_memory(machine: Machine, guest: int) -> dict[str, int]:
 
 def _ways_to_fail(machine: Machine) -> object:
     """A machine that can fail by itself runs only with those that would fail in the same way."""
-    if machine.plugins_in_use:
+    if machine.plugins_in_use != machine.extensions:
         return repr(
             [each for each in machine.significant.items() if each[0] not in _TIMING_SECTIONS]
         )

@@ -47,6 +47,23 @@ class Executable:
 
 
 @dataclass(frozen=True)
+class Extension:
+    """A compiled plug-in that is a custom instruction, or an accelerator.
+
+    An accelerator has the names of its `functions` by address, and the address and size of each
+    variable that is `ignored` when it is checked against them.
+    """
+
+    name: str
+    library: str
+    parameters: tuple[int, ...]
+    functions: Mapping[int, str]
+    ignored: tuple[tuple[int, int], ...]
+    over_bus: bool
+    is_checked: bool
+
+
+@dataclass(frozen=True)
 class Image:
     """`stack` and `heap` are empty unless the program has both inside its image.
 
@@ -70,6 +87,7 @@ class Image:
     ram_bytes: int
     firmware_sp: int | None = None
     labels: tuple[Function, ...] = ()
+    extensions: tuple[Extension, ...] = ()
 
     @property
     def instruction_set(self) -> str:

@@ -1,0 +1,87 @@
+"""Whether a compiler inlined the function that an accelerator replaces, at any of its calls.
+
+Those calls would run as software, and the row would understate the accelerator.
+"""
+
+import io
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from elftools.common.exceptions import DWARFError, ELFError
+from elftools.construct import ConstructError
+from elftools.elf.elffile import ELFFile
+
+from pkbench import elf, targets
+from pkbench.build import link, profiles, secrets
+from pkbench.catalog.workload import Workload
+from pkbench.errors import RunError
+from pkbench.machine import Machine
+from pkbench.program import Built
+
+_NAMES = ("DW_AT_linkage_name", "DW_AT_name")
+_ORIGINS = ("DW_AT_abstract_origin", "DW_AT_specification")
+
+
+def refuse_inlined(workload: Workload, built: Built, machine: Machine) -> list[str]:
+    """Raises RunError, or gives a note if there is no telling."""
+    accelerators = [plugin for plugin in machine.extensions if plugin.functions]
+    if not accelerators:
+        return []
+    content = built.program.elf
+    if not workload.elf and not isinstance(workload, secrets.Marked):
+        # Debugging information changes no code, and the build for leak checks has it.
+        flags = profiles.flags_for(workload, built.build)
+        content = link.executable(secrets.marked(workload), flags).elf
+    inlined = _inlined(content, workload.core)
+    if inlined is None:
+        return [
+            f"{workload.info.name} has no debugging information, so a call that was inlined, and "
+            "that no accelerator gets, would go unnoticed; build it with -g"
+        ]
+    for plugin in accelerators:
+        for name in filter(inlined.__contains__, plugin.functions):
+            raise RunError(
+                f"the accelerator {plugin.name} cannot replace {name}, since the compiler inlined "
+                f"it in {inlined[name]}; declare it with __attribute__((noipa))"
+            )
+    return []
+
+
+@lru_cache(maxsize=2)
+def _inlined(content: bytes, core: str) -> dict[str, str] | None:
+    """For each function that was inlined in another, one such other."""
+    file = ELFFile(io.BytesIO(content))
+    if not file.has_dwarf_info(strict=True):
+        return None
+    code_address = targets.of(core).code_address
+    linked = {each.address: each.name for each in elf.load(content, core).functions}
+    found: dict[str, str] = {}
+    try:
+        for unit in file.get_dwarf_info().iter_CUs():
+            for function in (die for die in unit.iter_DIEs() if die.tag == "DW_TAG_subprogram"):
+                start = function.attributes.get("DW_AT_low_pc")
+                # The linker keeps the entry of a function that it drops, but not its address.
+                if start and code_address(start.value) not in linked:
+                    continue
+                outer = _name(function)
+                if start or "DW_AT_ranges" in function.attributes:
+                    found |= {name: outer for name in _inlined_in(function) if name != outer}
+    except (DWARFError, ELFError, ConstructError, AssertionError, KeyError, ValueError):
+        return None
+    return found
+
+
+def _inlined_in(entry: Any) -> Iterator[str]:
+    for child in entry.iter_children():
+        if child.tag == "DW_TAG_inlined_subroutine":
+            yield _name(child)
+        yield from _inlined_in(child)
+
+
+def _name(entry: Any) -> str:
+    for name in filter(entry.attributes.__contains__, _NAMES):
+        return str(entry.attributes[name].value.decode(errors="replace"))
+    for origin in filter(entry.attributes.__contains__, _ORIGINS):
+        return _name(entry.get_DIE_from_attribute(origin))
+    return ""
