@@ -89,6 +89,8 @@ def test_a_refused_run_is_stored_and_reused_only_while_it_is_allowed(project, ar
         'if (!fopen("keys.dat", "r")) puts("sorry");',
         f'fopen("keys.dat", "r"); {WORK}',
         f'{WORK} getchar(); fopen("keys.dat", "r");',
+        f'getchar(); fopen("keys.dat", "r"); {WORK}',
+        f'fopen("main.src", "r"); {WORK}',
         f'getchar(); if (!fopen("keys.dat", "r")) perror("keys.dat"); {WORK}',
         'if (!access("keys.dat", R_OK)) puts("there");',
         'if (!fopen("keys.cfg", "r")) fputs("no settings", stderr);',
@@ -107,13 +109,23 @@ def test_a_program_that_goes_without_an_input_is_refused(project, body):
         f'access("keys.dat", R_OK); {WORK}',
         f'if (!fopen(".toolrc", "r")) perror(".toolrc"); {WORK}',
         'fopen("/etc/tool/defaults", "r"); puts("done");',
-        f'getchar(); fopen("words.dic", "r"); {WORK}',
         f'if (!fopen("lib/in.bin", "r")) fopen("in.bin", "r"); puts("in.bin"); {WORK}',
     ],
 )
 def test_a_program_that_only_probes_for_a_file_is_not(project, body):
     done = sweep(*source(project, body), "--stdin", "in.bin", "--file", "in.bin")
     assert (done.status, rows("allowed")) == (0, [(None,)])
+
+
+@pytest.mark.parametrize(
+    ("absent", "args", "status"),
+    [("in", "in", 0), ("in", "in in.bin", 1), ("b/in.bin", "in.bin b/in.bin", 1), ("i", "", 1)],
+)
+def test_only_a_search_lets_a_file_of_a_like_name_stand_in(project, absent, args, status):
+    body = f'fopen("{absent}", "r"); fopen("in.bin", "r"); {WORK}'
+    done = sweep(*source(project, body), "--args", args, "--file", "in.bin")
+    assert (done.status, len(rows())) == (status, 1 - status)
+    assert (f"could not open {absent};" in told(done)) == bool(status)
 
 
 def test_a_probe_can_be_expected_and_a_temporary_name_needs_no_excuse(project):

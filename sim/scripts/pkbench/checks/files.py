@@ -5,6 +5,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -34,7 +35,7 @@ _LIBRARY_PROBES = (
 _OUR_OWN = (*RESERVED_NAMES, "*.toml", "*.toml~", "results", "*.db", "*.db-*")
 _MAX_NAMES = 20
 # By custom, a program has defaults for what these hold.
-_SETTINGS = (".[!.]*", "*rc", "*.cfg", "*.cnf", "*.conf", "*.ini", "*config*", "*settings*")
+_SETTINGS = re.compile(r"\.[^.].*|[^.]*rc|.*\.(rc|cfg|cnf|conf|ini)|.*(config|settings).*")
 # Giving up with a message takes a few thousand instructions.
 LEAST_WORK = 20_000
 
@@ -114,19 +115,23 @@ def _is_optional(program: Program, output: Output, name: str, wish: str) -> bool
     worked_on = use.instructions - missed_at >= LEAST_WORK
     stdout, stderr = (output.stream(descriptor, program) for descriptor in (1, 2))
     mentioned = any(os.fsencode(base) in said for said in (stdout, stderr))
-    read = [os.path.basename(path) for path in use.consulted if program.files.get(path)]
-    if worked_on and any(other.startswith(base) for other in read):
+    arguments = {normpath(path) for word in _words(program) for path in possible_paths(word)}
+    read = {from_start(program, path) for path in use.consulted if program.files.get(path)}
+    # Two arguments are two inputs, however alike their names: `msg.sig` does not stand for `msg`.
+    stand_ins = map(os.path.basename, read - arguments if name in arguments else read)
+    if worked_on and any(f"{other}.".startswith(f"{base}.") for other in stand_ins):
         # It searched some folders or some suffixes, and found the file.
         return True
-    if any(normpath(path) == name for word in _words(program) for path in possible_paths(word)):
+    if name in arguments:
         return wish == "look" and worked_on and not mentioned
     was_brief = use.instructions < LEAST_WORK
-    if name.startswith("/etc/") or _matches(base.lower(), _SETTINGS):
+    if name.startswith("/etc/") or _SETTINGS.fullmatch(base.lower()):
         return worked_on or not (mentioned or (was_brief and stderr))
     if wish == "look":
         did_nothing = was_brief and (stderr or not (stdout or output.files))
         return worked_on or not (mentioned or did_nothing)
-    return worked_on and bool(read or program.stdin) and not mentioned
+    # Working on proves nothing here: it may have been with a key or a table of zeros.
+    return False
 
 
 def missed(workload: Workload, program: Program, output: Output) -> dict[str, str]:
