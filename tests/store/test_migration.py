@@ -82,6 +82,15 @@ def test_the_first_pgp_stand_in_does_not_pass_for_the_present_one(tmp_path, tags
     assert (PGP in said) != any("old pgp" in text for text in said) == ("old" in name)
 
 
+@pytest.mark.parametrize(("stored", "read"), [("2.28.15", "2.28.10"), ("local-1f", "local-1f")])
+def test_mbed_tls_gets_its_own_version_in_place_of_its_crates(tmp_path, stored, read):
+    libraries = json.dumps({"gmp": "2.28.15", "mbedtls": stored})
+    path = edited(tmp_path, "format-2.db", f"UPDATE programs SET libraries = '{libraries}'")
+    assert {row.libraries for row in both_ways(path)} == {
+        json.dumps({"gmp": "2.28.15", "mbedtls": read})
+    }
+
+
 def at_seeds(column, *values, **columns):
     return [{"seed": seed, column: value, **columns} for seed, value in enumerate(values, 1)]
 

@@ -30,6 +30,7 @@ class _Program(NamedTuple):
 def mark(connection: sqlite3.Connection) -> None:
     for step in ("allow_what_was_noted", "note_old_pgp", "rename_old_pgp_points", "rename_old_pgp"):
         connection.execute(_SQL[step])
+    connection.execute(_SQL["correct_mbed_tls"])
     _tell_versions_apart(connection)
 
 

@@ -37,6 +37,11 @@ UPDATE programs SET workload = workload || ' (old)', family = 'pgp (old)'
 WHERE suite = 'mibench-like' AND family = 'pgp' AND replaces IS NULL
     AND json_extract(tags, '$.revision') IS NULL;
 
+-- name: correct_mbed_tls
+-- Rows had the version of the crate that carries the library. Mbed TLS itself has no 2.28.15.
+UPDATE programs SET libraries = replace(libraries, '"mbedtls": "2.28.15"', '"mbedtls": "2.28.10"')
+WHERE instr(libraries, '"mbedtls": "2.28.15"');
+
 -- name: left_behind
 -- For programs with no digest of their sources: each binary that was last swept before another
 -- build of its workload got a new one, and that other build.
