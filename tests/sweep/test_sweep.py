@@ -161,8 +161,22 @@ def test_the_summary_shrinks_to_fit_a_screen(db, suite):
 
     assert len(lines("--manifest", suite(a=1, b=2))) == 32
     assert len(lines("--manifest", suite(a=1, b=2), "--seed", "1..3")) == 2
-    (line,) = lines("--manifest", suite(**{f"w{n}": 1 for n in range(70)}), *TWO_POINTS)
-    assert line.split()[2] == "140"
+    many = ("--manifest", suite(**{f"w{n}": 1 for n in range(70)}), *TWO_POINTS)
+    assert len(lines(*many)) == 1
+    assert "Each line has 140 points." in pkbench("sweep", "--db", db, *many).out
+
+
+@pytest.mark.parametrize(
+    ("flags", "headings"),
+    [
+        (("--l1", "1KB,2KB"), "workload L1s instr."),
+        (("--icache", "1KB,2KB", "--dcache", "1KB,2KB"), "workload icache dcache instr."),
+        (("--l1", "1KB", "--build", "O2,Os"), "workload build instr."),
+    ],
+)
+def test_the_summary_has_a_column_only_for_what_tells_its_lines_apart(db, suite, flags, headings):
+    done = pkbench("sweep", "--db", db, "--manifest", suite(a=1), "--latency", "24", *flags)
+    assert headings in " ".join(done.out.split())
 
 
 def test_explicit_points_come_back_in_order(db, suite):

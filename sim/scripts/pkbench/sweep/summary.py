@@ -19,6 +19,7 @@ from pkbench_analysis.rows.wording import counted
 
 MAX_LINES = 64
 _MAX_REASONS = 10
+_ICACHE, _DCACHE = "l1.icache_bytes", "l1.dcache_bytes"
 
 
 def describe(requests: Sequence[plan.Request]) -> list[str]:
@@ -49,15 +50,18 @@ def results_table(rows: Iterable[Measures], requests: Sequence[plan.Request]) ->
     lines: dict[tuple[str, ...], _Line] = {}
     for row in rows:
         lines.setdefault(label(row), _Line()).add(row)
-    pooled = any(line.points > 1 for line in lines.values())
-    measures = ["points"] * pooled
+    # Exact cycles are wide, so what all lines share is said once, and not in a column.
+    points = {line.points for line in lines.values()}
+    uneven = len(points) > 1
+    measures = ["points"] * uneven
     measures += ["instr.", "cycles", "CPI", "I-MPKI", "D-MPKI", "memory stall %"]
     columns = [Column(name, name) for name in headers] + [Column(m, m, "s") for m in measures]
     cells = [
-        [*labels, *[f"{line.points:,}"] * pooled, *line.cells()] for labels, line in lines.items()
+        [*labels, *[f"{line.points:,}"] * uneven, *line.cells()] for labels, line in lines.items()
     ]
     notes = ["MPKI is misses per 1000 instructions."]
-    notes += ["A range runs from the best point to the worst."] * pooled
+    notes += [f"Each line has {each:,} points." for each in points if each > 1 and not uneven]
+    notes += ["A range runs from the best point to the worst."] * bool(points - {1})
     machines = plan.distinct_machines(requests)
     prefetching = (m.is_significant(f"{side}.prefetch") for m in machines for side in SIDES)
     notes += [LATE_PREFETCHES] * any(prefetching)
@@ -116,7 +120,8 @@ def _short(value: float) -> str:
 def _grouping(
     requests: Sequence[plan.Request],
 ) -> tuple[list[str], Callable[[Measures], tuple[str, ...]]]:
-    fields = ["workload", "build"] + ["variant"] * any(r.variant != PLAIN for r in requests)
+    fields = ["workload"] + ["build"] * (len({r.build for r in requests}) > 1)
+    fields += ["variant"] * any(r.variant != PLAIN for r in requests)
     fields += ["region"] * (len({r.region for r in requests}) > 1)
     machines = {machine.id: machine for machine in plan.distinct_machines(requests)}
     # No line may pool the binaries of two cores.
@@ -128,14 +133,19 @@ def _grouping(
         keys = list(grid.spread(list(machines.values())))
     elif len({(r.workload.info.name, r.build, r.variant, r.region) for r in requests}) > MAX_LINES:
         fields = ["family", *fields[1:]]
+    headings = {key: _heading(key) for key in keys}
+    if {_ICACHE, _DCACHE} <= headings.keys() and all(
+        machine.value(_ICACHE) == machine.value(_DCACHE) for machine in machines.values()
+    ):
+        del headings[_DCACHE]
+        headings[_ICACHE] = "L1s"
 
     def label(row: Measures) -> tuple[str, ...]:
         labels = [str(getattr(row, name)) or row.suite for name in fields]
-        if keys:
-            labels += [grid.spell(key, machines[row.machine_id].value(key)) for key in keys]
+        labels += [grid.spell(key, machines[row.machine_id].value(key)) for key in headings]
         return tuple(labels)
 
-    return fields + [_heading(key) for key in keys], label
+    return [*fields, *headings.values()], label
 
 
 def _heading(key: str) -> str:
