@@ -14,7 +14,10 @@ class Section(BaseModel):
     of format 1 have no default here, because they are always part of the id.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+    # Every command waits for these classes, and few are ever validated apart from their machine.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", str_strip_whitespace=True, defer_build=True
+    )
 
 
 def keys_of(name: str, section: type[Section]) -> Iterator[Key]:

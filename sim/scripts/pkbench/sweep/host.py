@@ -5,8 +5,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 _CGROUPS = Path("/sys/fs/cgroup")
 
 
@@ -16,6 +14,9 @@ def cores() -> int:
 
 def free_bytes() -> int:
     """The host's free memory, or less where a container or a batch system sets a limit."""
+    # Imported here because it is slow to load, and only a sweep on gem5 needs it.
+    import psutil
+
     free = int(psutil.virtual_memory().available)
     own = Path()
     with suppress(OSError):

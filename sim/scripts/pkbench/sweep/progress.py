@@ -1,12 +1,15 @@
 """A progress bar with the time remaining, or occasional lines where there is no terminal."""
 
 import time
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _LOG_EVERY_SECONDS = 15.0
+_DRAW_AFTER_SECONDS = 0.15
 # The recent pace is that of the latest quarter of the finished tasks. Workers finish in bursts,
 # so it is never taken from only a few.
 _RECENT_SHARE = 4
@@ -45,25 +48,13 @@ class Bar:
         self._expected_seconds = expected_seconds
         # The seconds passed and the cost done, at the start and after each task.
         self._history = [(0.0, 0.0)]
-        self._progress = Progress(
-            TextColumn(label),
-            BarColumn(),
-            TextColumn("{task.description}"),
-            console=console,
-            auto_refresh=False,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-            disable=not console.is_interactive or console.quiet,
-        )
-        self._task = self._progress.add_task("", total=self._total)
+        self._progress: Progress | None = None
 
     def __enter__(self) -> Self:
-        self._progress.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if not self._progress.disable:
+        if self._progress:
             self._progress.stop()
 
     def advance(self, cost: float) -> None:
@@ -85,7 +76,28 @@ class Bar:
             status += f", about {duration(self._expected_seconds - elapsed)} left"
         elif self._expected_seconds and self._finished < self._count:
             status += ", longer than expected"
-        self._progress.update(self._task, completed=self._done, description=status, refresh=True)
-        if self._progress.disable and now - self._logged > max(_LOG_EVERY_SECONDS, elapsed / 10):
+        if self._console.is_interactive and not self._console.quiet:
+            if elapsed >= _DRAW_AFTER_SECONDS:
+                bar = self._progress = self._progress or self._first_drawn()
+                bar.update(bar.task_ids[0], completed=self._done, description=status, refresh=True)
+        elif now - self._logged > max(_LOG_EVERY_SECONDS, elapsed / 10):
             self._logged = now
             say(self._console, f"{self._label} {status}")
+
+    def _first_drawn(self) -> "Progress":
+        # Imported here because it is slow to load, and a short sweep draws no bar.
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        bar = Progress(
+            TextColumn(self._label),
+            BarColumn(),
+            TextColumn("{task.description}"),
+            console=self._console,
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        bar.add_task("", total=self._total)
+        bar.start()
+        return bar

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-from pkbench.backends.gem5 import cross_check, ideal, installation, support
-from pkbench.backends.gem5.counters import counters
-from pkbench.backends.gem5.simulation import simulate
+from pkbench.backends.gem5 import installation, support
 from pkbench.errors import PkbenchError, RunError
 from pkbench.job import Job, Outcome
 from pkbench.machine import Machine
@@ -47,6 +45,11 @@ def estimate_seconds(instructions: float, points: int) -> float:
 
 
 def run(job: Job) -> Outcome:
+    # Imported here because every sweep loads this package, and these are slow to load.
+    from pkbench.backends.gem5 import cross_check, ideal
+    from pkbench.backends.gem5.counters import counters
+    from pkbench.backends.gem5.simulation import simulate
+
     if reason := refusal(job.program):
         raise RunError(f"gem5 cannot run this program: {reason}")
     try:

@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from pkbench.errors import RunError
 
 _POLL_SECONDS = 0.25
@@ -48,6 +46,9 @@ def run_process(
 def _end(process: subprocess.Popen[bytes]) -> None:
     """Ends its children too, since GEM5 may name a wrapper script."""
     if process.poll() is None:
+        # Imported here because every sweep loads this module, and psutil is slow to load.
+        import psutil
+
         children = psutil.Process(process.pid).children(recursive=True)
         process.kill()
         for child in children:
