@@ -50,8 +50,8 @@ def provenance(rows: Sequence[Result], database: Path) -> list[Table]:
             "Programs and inputs",
             ("Workload", "Build", "Seed", "Arguments", "ELF SHA-256", "Input SHA-256"),
             [
-                (*run, " ".join(json.loads(argv)[1:]), elf, _pairs(inputs))
-                for *run, argv, elf, inputs in sorted(programs)
+                (name, build, seed, " ".join(json.loads(argv)[1:]), elf, _pairs(inputs))
+                for name, build, seed, argv, elf, inputs in sorted(programs)
             ],
         ),
     ]
