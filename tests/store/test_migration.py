@@ -91,6 +91,24 @@ def test_mbed_tls_gets_its_own_version_in_place_of_its_crates(tmp_path, stored, 
     }
 
 
+@pytest.mark.parametrize("name", ["format-1.db", "format-2.db"])
+def test_a_users_own_views_and_tables_survive(tmp_path, name):
+    path = edited(
+        tmp_path,
+        name,
+        """CREATE TABLE remarks AS SELECT run_id, 'odd' AS remark FROM runs;
+        CREATE VIEW times AS SELECT cycles, remark FROM results JOIN remarks USING (run_id);
+        CREATE VIEW points AS SELECT machine_id, run_id FROM latest""",
+    )
+
+    def theirs():
+        return [query(path, f"SELECT * FROM {view} ORDER BY 1") for view in ("times", "points")]
+
+    before = theirs()
+    assert len(both_ways(path)) == len(before[0]) == len(before[1]) == 2
+    assert theirs() == before
+
+
 def at_seeds(column, *values, **columns):
     return [{"seed": seed, column: value, **columns} for seed, value in enumerate(values, 1)]
 

@@ -16,6 +16,9 @@ _ROW_STEPS = {3: old_rows.mark}
 def migrate(connection: sqlite3.Connection, migrations: Mapping[int, Path] = MIGRATIONS) -> None:
     """Runs the steps that the database lacks, inside the caller's transaction."""
     (version,) = connection.execute("PRAGMA user_version").fetchone()
+    # Otherwise renaming a table fails on a user's own view of `results`, which is gone meanwhile,
+    # and points their views of that table at the copy that is about to be dropped.
+    connection.execute("PRAGMA legacy_alter_table = ON")
     for number in sorted(number for number in migrations if number > version):
         run_script(connection, migrations[number])
         if number in _ROW_STEPS:
