@@ -29,7 +29,7 @@ Processor::Processor(const Settings& machine, u32 line_bytes, u64 window_bytes, 
         parts_.push_back(std::move(level1));
         if (delays != nullptr) {
             parts_.push_back(std::make_unique<CoupledPorts>(noted, *parts_.back(), ledger_, *delays,
-                                                            window_bytes));
+                                                            window_bytes, model_.takes_turns()));
         }
     } else {
         parts_.push_back(std::make_unique<Ram>(noted, flash_end(noted) != 0));

@@ -25,13 +25,15 @@ public:
 
 class CoupledPorts final : public PortPart {
 public:
-    // `behind` counts and lists the accesses.
+    // `behind` counts and lists the accesses. Each port has one request under way, unless the core
+    // `takes_turns` and so sees to that itself. Less state then lets more timings be shared.
     CoupledPorts(const Settings& machine, Ports& behind, Ledger& ledger, Delays& delays,
-                 u64 window_bytes)
+                 u64 window_bytes, bool takes_turns)
         : behind_(behind), ledger_(ledger), delays_(delays),
           scratchpad_fetches_(ledger.counter("scratchpad_accesses")),
           scratchpad_(machine.numbers("scratchpad.ranges")),
-          line_bytes_(machine.number("icache.line_bytes")), window_bytes_(window_bytes) {}
+          line_bytes_(machine.number("icache.line_bytes")), window_bytes_(window_bytes),
+          takes_turns_(takes_turns) {}
 
     Reply fetch(const Fetch& fetch) override {
         const Cycle granted = std::max(fetch.at, state_.fetch_free);
@@ -44,8 +46,7 @@ public:
             const u32 line = offset / line_bytes_;
             delay = std::exchange(state_.line, line) != line ? delays_.of_fetch(line, granted) : 0;
         }
-        state_.fetch_free = granted + 1 + static_cast<Cycle>(delay);
-        return {granted, state_.fetch_free, 0};
+        return {granted, answer(state_.fetch_free, granted, delay), 0};
     }
     Reply data(const Datum& datum, Cycle at) override {
         const Cycle granted = std::max(at, state_.data_free);
@@ -53,8 +54,7 @@ public:
         const bool is_first = std::exchange(last_instruction_, instruction) != instruction;
         behind_.data(datum, granted);
         const u32 delay = delays_.of_data(transfer_number(instruction, is_first), granted);
-        state_.data_free = granted + 1 + static_cast<Cycle>(delay);
-        return {granted, state_.data_free, 1};
+        return {granted, answer(state_.data_free, granted, delay), 1};
     }
     [[nodiscard]] u32 bus_of_fetch(u32 /*address*/) const override { return 0; }
 
@@ -67,6 +67,11 @@ public:
     std::span<std::byte> state() override { return plain_bytes(state_); }
 
 private:
+    Cycle answer(Cycle& port_free, Cycle granted, u32 delay) const {
+        const Cycle done = granted + 1 + static_cast<Cycle>(delay);
+        port_free = takes_turns_ ? kLongAgo : done;
+        return done;
+    }
     [[nodiscard]] bool in_scratchpad(u32 address) const {
         for (std::size_t range = 0; range + 1 < scratchpad_.size(); range += 2) {
             if (address >= scratchpad_[range] && address < scratchpad_[range + 1]) {
@@ -83,6 +88,7 @@ private:
     std::vector<u32> scratchpad_; // as in StreamConfig
     u32 line_bytes_;
     u64 window_bytes_;
+    bool takes_turns_;
     u32 last_instruction_ = ~0U; // that moved data
     struct {
         Cycle fetch_free = kLongAgo; // a port grants a request as it answers the one before

@@ -1,7 +1,12 @@
 """VexRiscv against cycles worked out from its plug-ins' settings and its buses' protocol."""
 
 import pytest
+from support import riscv
 from support.riscv_loops import stalls_of
+
+from pkbench.backends import fast
+from pkbench.job import Job
+from pkbench.validate.rtl.programs import random_program
 
 LATENCY = 10
 SLOW = {"memory.latency": LATENCY, "memory.beat_cycles": 1}
@@ -49,10 +54,8 @@ def test_stores_wait_only_once_the_queue_is_full():
 
 def test_a_load_that_misses_waits_for_its_line_and_its_replay():
     # Two lines share a set. STB follows execute by 3 cycles, and the replay the last ACK by 2.
-    body = "lw a0, -2048(sp)\nlw a1, 2044(s1)"
-    assert stalls_of("addi s1, sp, 4\n" + body, "vexriscv", **SLOW)["dcache"] == 2 * (
-        3 + LINE_CYCLES + 2
-    )
+    body = "addi s1, sp, -2048\nlw a0, 0(sp)\nlw a1, -2048(s1)"
+    assert stalls_of(body, "vexriscv", **SLOW)["dcache"] == 2 * (3 + LINE_CYCLES + 2)
 
 
 def test_code_longer_than_the_cache_waits_for_each_line():
@@ -66,3 +69,20 @@ def test_code_longer_than_the_cache_waits_for_each_line():
 def test_an_extension_takes_the_cycles_of_its_key():
     keys = {"core.extensions": "zbc", "zbc.cycles": 7}
     assert stalls_of("clmul a0, a1, a2", "vexriscv", **keys)["core"] == 6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_fast_path_for_writing_through_counts_as_the_plain_model_does(seed):
+    machines = tuple(
+        riscv.machine(
+            "vexriscv",
+            **{"l1.icache_bytes": size, "l1.dcache_bytes": size, "l1.ways": ways},
+            **{"memory.latency": latency},
+        )
+        for size, ways in ((256, 1), (512, 4), (4096, 1))
+        for latency in (1, 24)
+    )
+    program = random_program(seed, compressed=False, misaligned=False)
+    job = Job(program, machines, "whole" if seed % 2 else "kernel")
+    image = fast.image_of(job)
+    assert fast.execute(image, job)["counters"] == fast.execute(image, job, plain=True)["counters"]

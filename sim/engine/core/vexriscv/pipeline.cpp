@@ -24,6 +24,8 @@ u8 result_stages(const Operation& op) {
     return op.shifts || op.kind == Class::Divide || uses_csr(op) ? 1 : 0;
 }
 
+u32 length_of(const Reply& reply) { return static_cast<u32>(reply.done - reply.granted - 1); }
+
 } // namespace
 
 Pipeline::Slot Pipeline::slot_for(const Operation& op, const NamedLatencies& latencies) {
@@ -101,7 +103,7 @@ Pipeline::Cause Pipeline::cycle(Run& run) {
         execute_ = decoded;
     }
     ++now_;
-    return cause;
+    return executes ? run.replays.value_or(cause) : cause;
 }
 
 Pipeline::Stuck Pipeline::find_stuck() const {
@@ -187,7 +189,7 @@ u32 Pipeline::look_up_code(Ports& ports, u32 bytes) {
     u32 cycles = 0;
     if (!std::exchange(is_looked_up_, true)) {
         for (u32 word = pc_ / 4; word <= (pc_ + bytes - 1) / 4; ++word) {
-            cycles += length_of(ports.fetch({4 * word, std::max(now_, ports_free_)}));
+            cycles += length_of(ports.fetch({4 * word, ports_free() + Wishbone::turn_of(cycles)}));
         }
     }
     return cycles;
@@ -219,7 +221,8 @@ Pipeline::Slot Pipeline::leave_execute(Run& run) {
 
 Pipeline::Slot Pipeline::transfer(Run& run, Slot slot) {
     for (const Datum& datum : run.step.transfers) {
-        slot.cycles += length_of(run.ports.data(datum, std::max(now_, ports_free_)));
+        slot.cycles +=
+            length_of(run.ports.data(datum, ports_free() + Wishbone::turn_of(slot.cycles)));
     }
     // The stores that have yet to write, as in Step::overlapped_stores.
     const u32 place_of_last = memory_.is_valid() ? 2 : 1;
@@ -237,19 +240,21 @@ Pipeline::Slot Pipeline::transfer(Run& run, Slot slot) {
     return slot;
 }
 
-// `Wishbone` puts the transfers in order, so the ports are asked for one at a time, and tell only
-// how long each takes.
-u32 Pipeline::length_of(const Reply& reply) {
-    const auto cycles = static_cast<u32>(reply.done - reply.granted - 1);
-    ports_free_ = cycles != 0 ? reply.done : ports_free_;
-    return cycles;
+// `Wishbone` puts the transfers in order, so the ports tell only how long each takes. They are
+// therefore asked at a time by which all that has been asked of them is over.
+Cycle Pipeline::ports_free() const {
+    Cycle free = now_ + 1 + bus_.backlog();
+    for (const Slot& slot : {memory_, write_back_}) {
+        const bool will_ask = slot.kind == Kind::Store || slot.kind == Kind::Missed;
+        free += will_ask ? Wishbone::turn_of(slot.cycles) : 0;
+    }
+    return free;
 }
 
 Cycle Pipeline::move_origin() {
     if (has_called_) {
         return std::exchange(*this, {}).now_ + kSystemCallCycles;
     }
-    ports_free_ = std::max(ports_free_ - now_, 0);
     return std::exchange(now_, 0);
 }
 

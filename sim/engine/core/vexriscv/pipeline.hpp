@@ -69,14 +69,13 @@ private:
     u32 look_up_code(Ports& ports, u32 bytes);
     Slot leave_execute(Run& run);
     Slot transfer(Run& run, Slot slot);
-    u32 length_of(const Reply& reply);
+    [[nodiscard]] Cycle ports_free() const;
     void restart(u32 address);
 
     static constexpr u32 kNowhere = 1;
     static Slot slot_for(const Operation& op, const NamedLatencies& latencies);
 
     Cycle now_ = 0;
-    Cycle ports_free_ = 0;
     Wishbone bus_;
 
     u32 expected_ = kNowhere; // the next instruction's address, unless a flush will say

@@ -16,6 +16,14 @@ public:
     [[nodiscard]] bool fills_code() const { return code_ != 0 || written_ == Master::Code; }
     [[nodiscard]] bool fills_data() const { return before_fill_ != 0 || written_ == Master::Data; }
 
+    // The cycles for which a transfer of this length holds the bus.
+    static Cycle turn_of(u32 cycles) { return cycles == 0 ? 0 : static_cast<Cycle>(cycles) + 1; }
+    // How long the bus needs for all that it has been given.
+    [[nodiscard]] Cycle backlog() const {
+        return turn_of(code_) + turn_of(data_[0]) + turn_of(data_[1]) -
+               (owner_ != Master::None ? 1 : 0);
+    }
+
     // What is asked for after a cycle's `advance` is offered from the next cycle.
     void fill_code(u32 cycles) { code_ = cycles; }
     void store(u32 cycles) { data_[data_[0] == 0 ? 0 : 1] = cycles; }

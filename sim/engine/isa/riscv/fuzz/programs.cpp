@@ -132,9 +132,10 @@ std::vector<Machine> random_program(Dice& dice, Request& request) {
     if (!request.whole && dice.one_in(2)) {
         request.markers = {places[dice.below(places.size())], places[dice.below(places.size())]};
     }
+    // The last traps on a misaligned access, so no machine gives it one to time.
     constexpr std::array kCores{"ibex", "ibex-maxperf", "cv32e40p", "vexriscv"};
-    std::vector<Machine> machines =
-        random_small_machines(dice, kCores[dice.below(kCores.size())], places);
+    const u32 cores = kCores.size() - ((has & riscv::Zicclsm) != 0 ? 1 : 0);
+    std::vector<Machine> machines = random_small_machines(dice, kCores[dice.below(cores)], places);
     for (Machine& machine : machines) {
         for (const std::string& name : class_names) {
             machine.values[name + ".cycles"] = dice.pick({1, 1, 2, 64});
