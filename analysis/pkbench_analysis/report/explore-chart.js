@@ -91,8 +91,8 @@ function plotlyFigure(chart, colours, { caption = "", narrow = false, zooms = fa
     return { ...trace, type: "bar", width, marker: { color, pattern } };
   });
   const lines = caption.match(/\S.{0,135}(?=\s|$)|\S+/g) ?? [];
-  // A design's name has a line for each of its settings.
-  const labels = steps.map((point) => (chart.axis.key === "design" ? point.text.split(", ") : [point.text]));
+  // A design's name has a line for each of its settings, or two for one with a long key.
+  const labels = steps.map((point) => (chart.axis.key === "design" ? point.text.split(/, |(?<=\S{12}=)/) : [point.text]));
   const longest = Math.max(0, ...labels.flat().map((line) => line.length));
   const mostLines = Math.max(1, ...labels.map((label) => label.length));
   const turned = !numeric && steps.length * longest > (narrow ? 40 : 90);

@@ -5,6 +5,7 @@ them, and draws one slice at a time.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from pkbench_analysis.energy.unknown import changes_unpriced_area
@@ -21,11 +22,12 @@ from pkbench_analysis.rows.result import Result, Value
 from pkbench_analysis.rows.slices import (
     RUN_KEYS,
     Slice,
-    one_slice,
+    most_usual,
     partition,
     value_order,
     workload_order,
 )
+from pkbench_analysis.rows.stored import collector_paused
 from pkbench_analysis.rows.versions import Tool, tools_of
 from pkbench_analysis.rows.wording import key_title, value_text
 from pkbench_analysis.studies.sweeps import swept
@@ -37,6 +39,7 @@ _FIRST = ("machine_name", *RUN_KEYS)
 _Choice = tuple[tuple[float, str], str]
 
 
+@collector_paused()
 def explore_data(rows: Sequence[Result]) -> dict[str, Any]:
     workloads = arranged(sorted({row.workload: row for row in rows}.values(), key=workload_order))
     places = {row.workload: place for place, row in enumerate(workloads)}
@@ -77,16 +80,16 @@ class _Axes:
         """None if no workload has two values of the key with all else equal."""
         rows = self._rows
         offered = partition(rows) if key == "workload" else swept.slices(rows, key)
-        if not offered:
+        if not (first := most_usual(offered, {} if key == "workload" else swept.preferred(key))):
             return None
-        first = one_slice(rows) if key == "workload" else swept.best_slice(rows, key)
         values = sorted({row.value(key) for each in offered for row in each.rows}, key=value_order)
         return self._axis(key, key_title(key), offered, first, values, lambda row: row.value(key))
 
     def of_designs(self) -> dict[str, Any] | None:
-        if not (found := designs(self._rows)):
+        found = designs(self._rows)
+        if not (found and (first := most_usual(found.slices))):
             return None
-        axis = self._axis("design", "Design", found.slices, found.usual, found.names, found.name_of)
+        axis = self._axis("design", "Design", found.slices, first, found.names, found.name_of)
         return axis | {"unpriced": any(map(changes_unpriced_area, found.keys))}
 
     def _axis(
@@ -98,7 +101,7 @@ class _Axes:
         values: Sequence[Value],
         value_of: Callable[[Result], Value],
     ) -> dict[str, Any]:
-        offered = sorted(offered, key=lambda found: found.fixed != first.fixed)
+        offered = sorted(offered, key=lambda found: found is not first)
         steps = {value: step for step, value in enumerate(values)}
         conditions = _conditions(offered)
         return {
@@ -143,13 +146,14 @@ def _conditions(offered: Sequence[Slice]) -> dict[tuple[str, ...], list[_Choice]
 
     Keys that always change together are one condition, and a machine's name stands for its keys.
     """
-    keys = dict.fromkeys([*_FIRST, *(key for found in offered for key in found.fixed)])
+    fixed = [found.fixed for found in offered]
+    keys = dict.fromkeys([*_FIRST, *chain.from_iterable(fixed)])
     together: dict[tuple[int, ...], list[str]] = {}
     for key in keys:
-        seen: dict[Value, int] = {}
-        pattern = tuple(seen.setdefault(found.fixed.get(key), len(seen)) for found in offered)
+        values = [each.get(key) for each in fixed]
+        seen = {value: number for number, value in enumerate(dict.fromkeys(values))}
         if len(seen) > 1:
-            together.setdefault(pattern, []).append(key)
+            together.setdefault(tuple(map(seen.__getitem__, values)), []).append(key)
     return {
         tuple(each): [
             (

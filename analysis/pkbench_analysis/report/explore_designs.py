@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from pkbench_analysis.rows.last_swept import SOURCE, last_swept
-from pkbench_analysis.rows.result import PLAIN, SIZE_KEYS, Result, machine_values
-from pkbench_analysis.rows.slices import DEFAULTS, Slice, one_slice, partition, value_order
+from pkbench_analysis.rows.result import PLAIN, SIZE_KEYS, Result
+from pkbench_analysis.rows.slices import DEFAULTS, Slice, partition, value_order
 from pkbench_analysis.rows.wording import value_text
 
 # More would leave no room for their names. Each swept key has an axis of its own anyway.
@@ -19,7 +20,6 @@ class Designs:
     """`keys` are those in which they differ, and `by_machine` is by stored machine and variant."""
 
     slices: Sequence[Slice]
-    usual: Slice
     keys: Sequence[str]
     by_machine: Mapping[tuple[str, str], str]
 
@@ -32,7 +32,7 @@ class Designs:
 
 
 def designs(rows: Sequence[Result]) -> Designs | None:
-    """None unless some workload ran on two designs under the same conditions."""
+    """In each slice, some workload ran on two designs. None if there are too few or too many."""
     rows, outdated = last_swept(rows)
     samples = list({(row.machine_json, row.variant): row for row in rows}.values())
     swept = {
@@ -62,17 +62,14 @@ def designs(rows: Sequence[Result]) -> Designs | None:
         return None
     # A key that every machine has at one value stays a stated condition.
     vary = [*(key for key in _differing(samples) if key not in held), "variant"]
-    slices = [each.also_without(outdated) for each in partition(rows, vary) if _has_two(each)]
-    if not slices:
-        return None
-    return Designs(
-        list(map(_unnamed, slices)), _unnamed(one_slice(rows, vary, usable=_has_two)), vary, names
-    )
+    slices = filter(_has_two, partition(rows, vary))
+    return Designs([_unnamed(each).also_without(outdated) for each in slices], vary, names)
 
 
 def _differing(rows: Sequence[Result]) -> list[str]:
-    stored = {key: {row.machine.get(key) for row in rows} for key in machine_values(rows)}
-    return [key for key, seen in stored.items() if len(seen) > 1]
+    machines = [row.machine for row in rows]
+    keys = dict.fromkeys(chain.from_iterable(machines))
+    return [key for key in keys if len({each.get(key) for each in machines}) > 1]
 
 
 def _has_two(found: Slice) -> bool:

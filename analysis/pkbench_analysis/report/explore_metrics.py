@@ -39,12 +39,14 @@ def metrics(rows: Sequence[Result], *, every: bool) -> Iterator[dict[str, Any]]:
     for key, group in group_of.items():
         values = columns.get(key) or [row.value(key) for row in rows]
         if any(value and not isinstance(value, str) for value in values):
+            # The notes tell of machines and of gaps, so one row of each will do.
+            kinds = {(r.machine_json, v is None): r for r, v in zip(rows, values, strict=True)}
             yield {
                 "key": key,
                 "title": current().label(key) or metric_title(key, ""),
                 "group": group,
                 "values": values,
-                "notes": metric_notes(rows, [key]),
+                "notes": metric_notes(list(kinds.values()), [key]),
                 "needsArea": energy.AREA in inputs_of([key]),
             }
         if key == "cycles":

@@ -12,7 +12,7 @@ from pkbench_analysis.render.table import Table
 from pkbench_analysis.report import FORMATS
 from pkbench_analysis.rows.result import SIZE_KEYS, Result
 from pkbench_analysis.rows.slices import one_slice
-from pkbench_analysis.rows.wording import counted
+from pkbench_analysis.rows.wording import counted, natural_key
 from pkbench_analysis.studies.paper.claims.catalogue import CLAIMS
 from pkbench_analysis.studies.paper.claims.verdicts import ClaimsTable
 
@@ -55,6 +55,9 @@ class Contents:
     @property
     def grounds(self) -> list[Grounds]:
         return [*(own for _, own in self.findings), *self.of_claims.values()]
+
+    def in_order(self, shown: Sequence[Shown]) -> list[Shown]:
+        return sorted(shown, key=lambda each: natural_key(self.numbers[each.name]))
 
 
 def contents(rows: Sequence[Result], made: Mapping[str, Sequence[Made]]) -> Contents:

@@ -16,7 +16,10 @@ PAPER_BUILD = (
     "the paper gives no flags."
 )
 STAND_IN = "The mibench-like programs are stand-ins for MiBench, not the originals."
-PGP = "The pgp stand-in runs about as many instructions as its original, but misses less."
+PGP = (
+    "The pgp stand-in runs about as many instructions as our build of its original, "
+    "but misses less."
+)
 HASHING = "Whole signing and verifying programs include hashing their input file."
 # What ends the name of an original that has taken its stand-in's place.
 ORIGINAL = " (original)"

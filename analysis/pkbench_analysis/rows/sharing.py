@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import chain, product
+from operator import itemgetter
 
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.result import PREBUILT, Result, Value
@@ -16,6 +17,8 @@ def share_indifferent_rows(groups: Groups) -> None:
 
     So a row also joins each group whose further keys it agrees with, or has no use for.
     """
+    if len({tuple(map(itemgetter(0), conditions)) for conditions in groups}) < 2:
+        return
     by_basis: dict[Conditions, dict[Conditions, frozenset[tuple[str, Value]]]] = defaultdict(dict)
     for conditions in (*groups, *_with_every_plugin(groups)):
         basis = tuple(each for each in conditions if not _is_optional(each[0]))

@@ -118,9 +118,14 @@ def _split(rows: Sequence[Result], vary: Collection[str]) -> list[Slice]:
     groups: Groups = {}
     # A machine's name is only a label: equal values are one machine.
     free = {*vary, "machine_name"}
-    for (*run, _), members in points.items():
-        values = (*zip(RUN_KEYS, run, strict=True), *members[0].machine.items())
-        groups.setdefault(tuple(v for v in values if v[0] not in free), []).extend(members)
+    held = [(key, place) for place, key in enumerate(RUN_KEYS) if key not in free]
+    machines = {
+        text: [each for each in row.machine.items() if each[0] not in free]
+        for text, row in {point[-1]: own[0] for point, own in points.items()}.items()
+    }
+    for point, members in points.items():
+        conditions = (*[(key, point[place]) for key, place in held], *machines[point[-1]])
+        groups.setdefault(conditions, []).extend(members)
     share_indifferent_rows(groups)
     share_finished_binaries(groups)
     return [
@@ -149,18 +154,11 @@ def one_slice(
     its point's seeds. Raises Unsupported, saying that it `needs` something, if there is no slice.
     """
     wanted = {**DEFAULTS, **(prefer or {})}
-
-    def merit(found: Slice) -> tuple[object, ...]:
-        matches = [found.fixed.get(key) == value for key, value in wanted.items()]
-        changed = {key for row in _machines(found) for key in row.overridden_keys}
-        parameters = (changed & found.fixed.keys()) - MACHINE_KEYS.keys()
-        return (matches, -len(parameters), len(found.rows), max(row.run_id for row in found.rows))
-
     rows, outdated = last_swept(rows, vary)
     every: list[Slice] = []
     for likely, matched in _likeliest_first(rows, vary, wanted):
         every = _split(likely, vary)
-        best = max(filter(usable, every), key=merit, default=None)
+        best = most_usual(list(filter(usable, every)), prefer)
         if best and all(best.fixed.get(key) == wanted[key] for key in matched):
             unread = _split(sampled(rows), vary) if matched else []
             outdated += best.outdated
@@ -178,6 +176,19 @@ def one_slice(
             return Slice(means, best.fixed, left_out, outdated)
     with blaming([*outdated, *{name for found in every for name in found.outdated}]):
         raise Unsupported(f"needs {needs}")
+
+
+def most_usual(offered: Sequence[Slice], prefer: Mapping[str, Value] | None = None) -> Slice | None:
+    """The one that `one_slice` would take, with no means over seeds. None if none is offered."""
+    for key, value in {**DEFAULTS, **(prefer or {})}.items():
+        offered = [found for found in offered if found.fixed.get(key) == value] or offered
+
+    def merit(found: Slice) -> tuple[int, ...]:
+        changed = {key for row in _machines(found) for key in row.overridden_keys}
+        parameters = (changed & found.fixed.keys()) - MACHINE_KEYS.keys()
+        return (-len(parameters), len(found.rows), max(row.run_id for row in found.rows))
+
+    return max(offered, key=merit, default=None)
 
 
 def _past_seeds_of(best: Slice, offered: Sequence[Slice]) -> list[Slice]:

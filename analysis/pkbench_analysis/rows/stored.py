@@ -44,7 +44,7 @@ class StoredRows(Sampled):
 
     @cached_property
     def loaded(self) -> list[Result]:
-        with _collector_paused():
+        with collector_paused():
             ids = sorted(self.run_ids([(s, row) for s in self.series for row in s.machines]))
             return [
                 row
@@ -155,7 +155,7 @@ class StoredRows(Sampled):
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """Rows hold no cycles, and searching them for some takes longer than reading them."""
     was_enabled = gc.isenabled()
     gc.disable()

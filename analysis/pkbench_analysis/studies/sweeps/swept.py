@@ -1,10 +1,10 @@
 """The keys that were swept, and the rows that differ in one of them alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 from pkbench_analysis.rows.declarations import MACHINE_KEYS
-from pkbench_analysis.rows.result import SIZE_KEYS, Result, machine_values
+from pkbench_analysis.rows.result import SIZE_KEYS, Result, Value, machine_values
 from pkbench_analysis.rows.slices import RUN_KEYS, Slice, one_slice, partition
 from pkbench_analysis.rows.views import equal_caches
 
@@ -38,10 +38,13 @@ def best_slice(rows: Sequence[Result], key: str) -> Slice:
     needs = f"a workload at two or more values of {key}, with all else equal"
     if key == "l1":
         needs = "a workload at two or more sizes, with I- and D-caches equal (--l1)"
-    prefer = {} if key in ("l1", *SIZE_KEYS) else _TELLING_SIZES
     return one_slice(
-        _having(rows, key), _varied(key), prefer=prefer, usable=_has_a_line, needs=needs
+        _having(rows, key), _varied(key), prefer=preferred(key), usable=_has_a_line, needs=needs
     )
+
+
+def preferred(key: str) -> Mapping[str, Value]:
+    return {} if key in ("l1", *SIZE_KEYS) else _TELLING_SIZES
 
 
 def _varied(key: str) -> Sequence[str]:

@@ -22,7 +22,7 @@ from pkbench_analysis.render.table import Table
 from pkbench_analysis.report import FORMATS as REPORT_FORMATS
 from pkbench_analysis.report import NAME as REPORT_NAME
 from pkbench_analysis.rows.result import Result
-from pkbench_analysis.rows.selection import load
+from pkbench_analysis.rows.selection import select
 from pkbench_analysis.rows.wording import listing
 from pkbench_analysis.studies.entry import Maker
 
@@ -139,7 +139,11 @@ def _makers(
     def rows_for(choice: Choice) -> list[Result]:
         selected = {row.run_id for row in rows}
         selection = selection_of(choice.workloads, None, None, choice.where)
-        if kept := [row for row in load(asked.database, selection) if row.run_id in selected]:
+        # Only the part of the database that the flags select is read.
+        near = select(asked.database, selection)
+        for key in ("workload", "machine_id"):
+            near = near.where(key, {row.value(key) for row in rows}.__contains__)
+        if kept := [row for row in near if row.run_id in selected]:
             return kept
         own = listing([*choice.workloads, *choice.where])
         raise PkbenchError(f"{asked.look} asks for {own}, but the flags select no such row")

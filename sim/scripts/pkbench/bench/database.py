@@ -26,6 +26,8 @@ _ON_A_SELECTION = (
     "compare --pareto area,cycles -w rsae.1024",
     "advise",
     "advise --budget area=0.3",
+    "report -w rsae.1024 --where latency=24",
+    "report --where l1=4KB --where latency=24 --build O2",
 )
 _TENTH, _WHOLE = 5, 49
 # A child's peak memory starts at its parent's, so a small process stands between.
@@ -60,6 +62,10 @@ def million_rows() -> Iterator[Measurement]:
             seconds, megabytes = min(_run(database, *words.split()) for _ in range(TRIES))
             yield Measurement(f"pkbench {words}, on them", seconds, "s", 3)
             yield Measurement("  its memory", megabytes, "MB", 300)
+        # A report holds every row that it selects, so its cost grows with them.
+        seconds, megabytes = _run(database, "report", "-w", "rsae.1024")
+        yield Measurement("pkbench report of 20,480 of them", seconds, "s")
+        yield Measurement("  its memory", megabytes, "MB")
 
 
 def _copy(database: Path, numbers: range) -> int:

@@ -27,10 +27,7 @@ _STATIC = {
     "data_bytes": ("Data (KB)", 1024),
 }
 _PAIRING = "The paper's bf, rj and pgp are set beside our encryptions."
-_PGP = (
-    "The published pgp runs far more instructions than MiBench's pgp does when we build it, and "
-    "our stand-in follows the latter."
-)
+_PGP = "The paper's pgp ran far more instructions than our build of the original does."
 _UNLIKE = (
     "The compiler and C library differ from the paper's. "
     "It calls its text and data sizes dynamic; ours are read from the binary."
