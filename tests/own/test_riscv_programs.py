@@ -114,6 +114,28 @@ def test_run_profile_and_trace(source, tmp_path):
     assert len((tmp_path / "t.din").read_text().splitlines()) > 1000
 
 
+TIMES_ITSELF = """
+    csrr t0, mcycle
+    .rept 60; nop; .endr
+    csrr t1, mcycle
+    sub a0, t1, t0"""
+
+
+def test_a_program_that_times_itself_is_told_that_its_answer_is_wrong(tmp_path):
+    (elf := tmp_path / "timed").write_bytes(riscv.assembled(TIMES_ITSELF + riscv.EXIT).elf)
+    done = pkbench("run", "--elf", elf, "--machine", "ibex")
+    assert done.status == 0 and "reads mcycle, which is always 0 here" in done.err
+
+
+def test_a_sweep_gives_no_cache_size_for_a_core_that_has_no_caches(tmp_path):
+    (elf := tmp_path / "timed").write_bytes(riscv.assembled(TIMES_ITSELF + riscv.EXIT).elf)
+    cores = ("--machine", "ibex", "--machine", "vexriscv", "--region", "kernel")
+    done = pkbench("sweep", "--elf", elf, *cores, "--db", tmp_path / "r.db", "-j", "1")
+    lines = [line.split()[1:3] for line in done.out.splitlines() if line.startswith("timed")]
+    assert lines == [["ibex", "–"], ["vexriscv", "4KB"]]
+    assert "32KB" not in done.out + done.err and "always 0" not in done.err
+
+
 def test_cc_makes_what_import_and_elf_take(source, tmp_path):
     succeeds("cc", "-march=rv32imc", "-O2", "kernel.c", "-o", "kernel")
     assert succeeds("run", "--elf", "kernel", "--machine", "ibex") == "500\n"

@@ -29,7 +29,13 @@ def hint(target: Target, image: Image, cause: str) -> str:
 def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
     if any(machine.scratchpad.is_auto for machine in job.machines):
         yield FILLED_BY_ANOTHER_SEED if job.training else FILLED_BY_ITSELF
-    yield from of_the_run(image, job, result["halted_at"], result["cycle_counter_reads"])
+    reads = result["cycle_counter_reads"]
+    if reads > 1 and job.region == "whole":
+        yield (
+            f"the program reads {job.machines[0].target.cycle_counter}, which is always 0 here, "
+            "so any cycles that it prints are wrong; `pkbench sweep --region kernel` gives them"
+        )
+    yield from of_the_run(image, job, result["halted_at"], reads)
 
 
 def of_the_run(image: Image, job: Job, halted_at: int | None, reads: int) -> Iterator[str]:

@@ -12,6 +12,7 @@ from pkbench.sizes import format_size, parse_count, parse_size
 from pkbench.userfile import fold, suggestion
 
 MAX_MACHINES = 50_000
+_NO_EFFECT = "–"
 
 # Not a machine key: it gives both caches each size in turn.
 SIZES = "sizes"
@@ -109,10 +110,16 @@ def spread(machines: Sequence[Machine], base: Machine | None = None) -> dict[str
     for key in machines[0].values:
         if not any(machine.is_significant(key) for machine in machines):
             continue
-        values = list(dict.fromkeys(machine.value(key) for machine in machines))
-        if values != [(base or machines[0]).values.get(key)]:
-            spelt[key] = [spell(key, value) for value in values]
+        values = list(dict.fromkeys(in_effect(machine, key) for machine in machines))
+        usual = (base or machines[0]).values.get(key)
+        if usual is None or values != [spell(key, usual)]:
+            spelt[key] = values
     return spelt
+
+
+def in_effect(machine: Machine, key: str) -> str:
+    """A dash if the key does nothing there, as a cache's size does on a core with no caches."""
+    return spell(key, machine.value(key)) if machine.heeds(key) else _NO_EFFECT
 
 
 def spell(key: str, value: int | str) -> str:

@@ -142,7 +142,7 @@ def _grouping(
 
     def label(row: Measures) -> tuple[str, ...]:
         labels = [str(getattr(row, name)) or row.suite for name in fields]
-        labels += [grid.spell(key, machines[row.machine_id].value(key)) for key in headings]
+        labels += [grid.in_effect(machines[row.machine_id], key) for key in headings]
         return tuple(labels)
 
     return [*fields, *headings.values()], label
