@@ -69,8 +69,11 @@ def test_only_the_command_line_imports_typer():
 
 
 # These are about particular cores: the targets, the benchmark's programs, the comparison with
-# Cortex-M chips, and the study of them.
-ABOUT_PARTICULAR_CORES = ("targets/", "bench/", "validate/silicon", "studies/cortex_m/")
+# Cortex-M chips, and the studies of them and of RISC-V.
+ABOUT_PARTICULAR_CORES = (
+    *("targets/", "bench/", "validate/silicon"),
+    *("studies/cortex_m/", "studies/risc_v/"),
+)
 
 
 def knowledge_of_targets(source):

@@ -62,7 +62,7 @@ def _total(values: Iterable[Value]) -> float:
     return total
 
 
-def _from_rows(rows: Sequence[Result]) -> Evidence:
+def from_rows(rows: Sequence[Result]) -> Evidence:
     """The rows must differ in workload, cache sizes and latency alone."""
     points = {(place_of(row), row.l1, row.mem_latency): row for row in rows if row.l1}
     # Any machine gives the same counts, so they are read from that of the other claims if it ran.
@@ -88,7 +88,7 @@ def by_build(rows: Sequence[Result]) -> tuple[Slice, dict[str, Evidence]]:
     }
     used = tuple(dict.fromkeys(row for each in builds.values() for row in each.rows))
     left_out = tuple(dict.fromkeys(note for each in builds.values() for note in each.left_out))
-    evidence = {build: _from_rows(each.rows) for build, each in builds.items()}
+    evidence = {build: from_rows(each.rows) for build, each in builds.items()}
     return replace(found, rows=used, left_out=left_out), evidence
 
 

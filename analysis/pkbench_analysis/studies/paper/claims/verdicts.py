@@ -40,7 +40,7 @@ class ClaimsTable(Table):
     run_ids: Mapping[str, frozenset[int]] = field(default_factory=dict)
 
 
-def _number_text(claim: Claim, verdict: Verdict | None) -> Value:
+def number_text(claim: Claim, verdict: Verdict | None) -> Value:
     """Two decimals, or as many more as keep the shown number on its side of the threshold."""
     if verdict is None:
         return None
@@ -57,7 +57,7 @@ def _cells(claim: Claim, verdict: Verdict | None) -> list[Value]:
     if verdict is None:
         return [None, None, "no data"]
     cases = f"{verdict.cases_holding} of {verdict.cases}" if verdict.cases > 1 else ""
-    return [_number_text(claim, verdict), cases, "holds" if verdict.holds else "fails"]
+    return [number_text(claim, verdict), cases, "holds" if verdict.holds else "fails"]
 
 
 def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
@@ -82,7 +82,7 @@ def paper_claims(rows: Sequence[Result]) -> Iterator[Table | Finding]:
     table = [
         [
             *(index + 1, claim.statement, claim.test, f"{claim.relation} {claim.threshold:g}"),
-            claim.paper_says or _number_text(claim, claim.judge(from_paper())),
+            claim.paper_says or number_text(claim, claim.judge(from_paper())),
             *(cell for verdicts in ours.values() for cell in _cells(claim, verdicts[index])),
         ]
         for index, claim in enumerate(CLAIMS)

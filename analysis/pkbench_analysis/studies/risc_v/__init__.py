@@ -1,0 +1,1 @@
+"""Whether the paper's conclusions survive a change of instruction set."""
