@@ -112,6 +112,7 @@ public:
             for (const auto& [flash, number] : with_caches_) {
                 const auto [first, last] = fetched_[exit];
                 u64 absent = first <= last ? flash->fetch(exit, first, last) : 0;
+                flash->end_block(batch.exits[exit]);
                 for (u8 index = 0; absent != 0; absent >>= 32, index += 32) {
                     *out++ = {static_cast<u32>(absent), Event::Kind::Absent, index, number};
                 }

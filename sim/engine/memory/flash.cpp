@@ -198,14 +198,15 @@ FlashContents::Config::Config(const Settings& machine, Serves side)
     : serves(machine.word("flash.data_bus") == "separate" ? side : Serves::Both),
       cache(CacheConfig::if_any(machine, cache_name(serves))),
       row_shift(std::countr_zero(machine.number("flash.width_bytes"))),
-      line_shift(std::countr_zero(machine.number("flash.cache_line_bytes"))) {
+      line_shift(std::countr_zero(machine.number("flash.cache_line_bytes"))),
+      loop_bytes(cache && serves != Serves::Data ? machine.number_or("loop_buffer.bytes", 0) : 0) {
     if (cache && cache->style.replacement.name == "random") {
         cache->style.replacement.name = "flash.random";
     }
 }
 
 FlashContents::FlashContents(const Config& config)
-    : config_(config), last_table_address_(kFlashEnd) {
+    : config_(config), loop_(config.loop_bytes), last_table_address_(kFlashEnd) {
     if (config.cache) {
         host::Cache& owner = *this;
         cache_ =
@@ -235,7 +236,8 @@ bool FlashContents::touch(u32 address, u32 pc) {
     u64 absent = 0;
     for (u32 at = first & -line_bytes, index = 0; first < kFlashEnd && at <= last;
          at += line_bytes) {
-        absent |= u64{touch(at, at) ? 0U : 1U} << index++;
+        const auto in_loop = loop_.fetch(std::max(at, first), std::min(at + line_bytes - 1, last));
+        absent |= u64{in_loop == LoopWindow::Outcome::Hit || touch(at, at) ? 0U : 1U} << index++;
     }
     return absent;
 }

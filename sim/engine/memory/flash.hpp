@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "memory/cache.hpp"
+#include "memory/loop_window.hpp"
 #include "memory/port_part.hpp"
 
 namespace pkbench::timing {
@@ -25,6 +26,7 @@ public:
         std::optional<CacheConfig> cache;
         u32 row_shift;  // a row is what the array reads at once
         u32 line_shift; // of the cache
+        u32 loop_bytes; // of a loop buffer that hides fetches from the cache
 
         // Describes the cache on the code bus or on the data bus. A shared bus has one for both.
         Config(const Settings& machine, Serves side);
@@ -41,6 +43,11 @@ public:
     // There must be a cache.
     u64 fetch(u32 exit, u32 first, u32 last);
     u8 load(u32 address, Datum::Source source, u32 pc);
+    void end_block(const Exit& exit) {
+        if (config_.loop_bytes != 0) {
+            loop_.end_block(exit);
+        }
+    }
 
     void forget_code() {}
     void end_batch(bool measured);
@@ -57,6 +64,7 @@ private:
     bool touch(u32 address, u32 pc);
 
     Config config_;
+    LoopWindow loop_;
     std::unique_ptr<timing::Cache> cache_;
     Cause cause_{};
     u32 last_table_address_;

@@ -149,3 +149,14 @@ def test_only_a_row_of_unreferenced_parts_says_so(tmp_path):
 def test_a_flash_that_no_measured_chip_has_says_so(name, said):
     caveats = " ".join(load_machine(machine_path(name)).caveats)
     assert said in caveats and bool(said) == bool(caveats)
+
+
+@pytest.mark.parametrize("policy", ["lru", "fifo"])
+def test_a_buffered_loop_leaves_the_flash_cache_to_the_function_that_it_calls(policy):
+    """Each of the two fits the cache of eight lines, but not both together."""
+    loop = f".rept 24; {WIDE}; .endr; bl 5f; subs r4, #1; bne 1b; b 6f"
+    body = f"{loop}; .balign 256; 5: .rept 20; {WIDE}; .endr; bx lr; 6: movs r4, #1"
+    small = {"flash.wait_states": 5, "flash.cache_bytes": 128, "flash.cache_replacement": policy}
+    fields = ("cycles", "icache_misses")
+    assert each_turn(body, small, *fields)[1] >= 12
+    assert each_turn(body, small | {"loop_buffer.bytes": 128}, *fields) == [24 + 20 + 4 + 3, 0]

@@ -11,7 +11,8 @@ public:
     explicit FlashRuns(const Config& config) : FlashContents(config) {
         const std::string policy = config.cache ? config.cache->style.replacement.name : "";
         is_lru_ = policy == "lru";
-        can_skip_ = is_lru_ || policy == "fifo" || policy == "flash.random";
+        can_skip_ =
+            (is_lru_ || policy == "fifo" || policy == "flash.random") && config.loop_bytes == 0;
     }
 
     u64 fetch(u32 exit, u32 first, u32 last) {
