@@ -27,13 +27,14 @@ bool is_status_register(u32 number) {
 
 Stalls Pipeline::run(const Step& step, Cycle cycles, Ports& ports) {
     const Operation& op = *step.op;
+    const bool has_jumped = is_passed_ && is_redirected_;
     const Cycle arrives = fetch(op, ports) + 1;
     const Cycle ready = std::max(operands_ready(op), flushed_ + 1);
     const Cycle decoded = execute_takes(std::max(arrives, ready));
     const Stalls stalls = split(decoded, execute_takes(std::max(now(), ready)), op);
 
-    is_redirected_ = false;
-    if (is_jump(op)) {
+    is_redirected_ = has_jumped;
+    if (is_jump(op) && !has_jumped) {
         // A jump does not wait for EX to take it.
         redirect(ports, std::max(arrives, jump_ready(op)));
     } else {
@@ -144,15 +145,25 @@ void Pipeline::transfer(const Step& step, Ports& ports) {
     }
 }
 
-// The next instruction may enter ID as a transfer leaves it. That frees a place in the buffer,
-// whose request must reach the ports before the transfer's. A jump would fetch from elsewhere
-// instead.
+// The next instruction may enter ID as a transfer leaves it. That frees a place in the buffer, or
+// starts a jump, and the fetch that follows must reach the ports before the transfer does.
 void Pipeline::pass_on_next(const Step& step, Ports& ports) {
-    if (prefetch_.has_arrived(decoded_)) {
-        if (const auto next = step.code->operation_at(step.op->next); next && !is_jump(*next)) {
-            fetch(*next, ports);
-            is_passed_ = true;
-        }
+    const std::optional<Operation> next =
+        prefetch_.has_arrived(decoded_) ? step.code->operation_at(step.op->next) : std::nullopt;
+    if (!next) {
+        return;
+    }
+    const bool jumps_at_once = is_jump(*next) && (next->reads & step.op->writes) == 0;
+    prefetch_.run_until(ports, std::max(now(), data_done_));
+    // A computed target is not known yet, and one behind a waiting request is not fetched yet.
+    if (jumps_at_once && (next->flow != Flow::Direct || !prefetch_.is_full())) {
+        return;
+    }
+    fetch(*next, ports);
+    is_passed_ = true;
+    if (jumps_at_once) {
+        redirect(ports, now());
+        prefetch_.aim_at(next->target);
     }
 }
 

@@ -23,6 +23,8 @@ public:
         return requested_ != 0 && times_[0] <= cycle;
     }
 
+    [[nodiscard]] bool is_full() const { return requested_ == times_.size(); }
+
     // The oldest word is used up in this cycle, so its place is free in the next.
     void pop(Cycle cycle) {
         times_ = {times_[1], cycle + 1};
@@ -46,8 +48,8 @@ public:
         address_ = 0;
     }
 
-    // Follows a flush, once the target is known.
-    void aim_at(u32 address) { address_ = address & ~3U; }
+    // Follows a flush, once the target is known. It may be said again after fetching has begun.
+    void aim_at(u32 address) { address_ = (address & ~3U) + (4 * requested_); }
 
     void move_origin(Cycle origin) {
         for (Cycle* each : {&times_[0], &times_[1], &granted_, &answered_}) {
