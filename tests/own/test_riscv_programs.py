@@ -133,7 +133,7 @@ def test_a_sweep_gives_no_cache_size_for_a_core_that_has_no_caches(tmp_path):
     done = pkbench("sweep", "--elf", elf, *cores, "--db", tmp_path / "r.db", "-j", "1")
     lines = [line.split()[1:3] for line in done.out.splitlines() if line.startswith("timed")]
     assert lines == [["ibex", "–"], ["vexriscv", "4KB"]]
-    assert "32KB" not in done.out + done.err and "always 0" not in done.err
+    assert not any(text in done.out + done.err for text in ("32KB", "hit_cycles", "always 0"))
 
 
 def test_cc_makes_what_import_and_elf_take(source, tmp_path):

@@ -110,10 +110,12 @@ def spread(machines: Sequence[Machine], base: Machine | None = None) -> dict[str
     for key in machines[0].values:
         if not any(machine.is_significant(key) for machine in machines):
             continue
-        values = list(dict.fromkeys(in_effect(machine, key) for machine in machines))
+        words = list(dict.fromkeys(in_effect(machine, key) for machine in machines))
         usual = (base or machines[0]).values.get(key)
-        if usual is None or values != [spell(key, usual)]:
-            spelt[key] = values
+        # The sizes alone say which machines have no caches.
+        says_which = key in (ICACHE, DCACHE) and len(words) > 1
+        if says_which or any(machine.value(key) != usual for machine in machines):
+            spelt[key] = words
     return spelt
 
 
