@@ -14,6 +14,8 @@ _POINT = attrgetter("workload", "build", "variant", "region", "backend", "machin
 _COUNTERS = tuple(key for key in DECLARATIONS if key not in MACHINE_KEYS)
 _COUNTS = attrgetter(*_COUNTERS)
 _MEASURED = (*_COUNTERS, "cpi", *MISS_RATES)
+# Both ends of a narrower range of cycles could be printed as 1.
+_NARROW_SPREAD = 0.01
 WHISKERS = "A whisker spans the least and the most over the seeds."
 
 
@@ -212,11 +214,15 @@ def _mean_notes(rows: Sequence[Result]) -> list[str]:
     spreads = [(found, row.workload) for row in means if (found := spread_of(row, "cycles"))]
     if spreads:
         widest, name = max(spreads, key=lambda pair: pair[0].most / pair[0].least)
-        notes.append(
-            f"Cycles vary most in {name}, from {widest.least / widest.mean:.3g} to "
-            f"{widest.most / widest.mean:.3g} of their mean."
-        )
+        notes.append(_widest_text(widest, name))
     return notes
+
+
+def _widest_text(cycles: Spread, workload: str) -> str:
+    least, most = cycles.least / cycles.mean, cycles.most / cycles.mean
+    if most - least < _NARROW_SPREAD:
+        return f"Cycles vary by under {_NARROW_SPREAD:.0%} over the seeds."
+    return f"Cycles vary most in {workload}, from {least:.3g} to {most:.3g} of their mean."
 
 
 def _named(workloads: Collection[str]) -> str:

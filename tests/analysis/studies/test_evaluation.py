@@ -132,6 +132,18 @@ def test_ratios_are_paired_by_seed():
     assert list(found.figure().axes[0].lines[1].get_ydata()[:2]) == [0.125, 0.5]
 
 
+@pytest.mark.parametrize(
+    ("other", "said"), [(3000, "from 0.5 to 1.5 of their mean"), (1001, "vary by under 1%")]
+)
+def test_the_notes_say_how_far_the_seeds_move_the_cycles(other, said):
+    rows = [
+        timed("a", cycles, machine, seed=seed)
+        for seed, cycles in enumerate((1000, other), 1)
+        for machine in (None, L2)
+    ]
+    assert said in " ".join(api.compare(frame_of(rows), "l2.bytes=0").notes)
+
+
 @pytest.mark.parametrize("aims", ["cycles,cost", "speedup,cost", "max:cost,max:cycles"])
 def test_the_front_is_the_designs_that_no_other_beats(aims):
     draw = random.Random(1).randrange
