@@ -169,3 +169,10 @@ def test_whole_names_select_what_a_search_of_every_suite_would():
     assert not {name.lower() for name in names} & {w.info.suite.lower() for w in every}
     assert catalog.select([f" {name.upper()}" for name in names] + names[:1]) == list(every)
     assert catalog.select(["sha", "dh.1024"]) == catalog.select(["sh[a]", "dh.102?"])
+
+
+def test_a_shipped_workload_is_the_same_by_its_name_as_in_its_suite():
+    everyone = catalog.shipped()
+    assert catalog.select([each.info.name.upper() for each in everyone]) == list(everyone)
+    for last in {each.folder: each for each in everyone}.values():
+        assert catalog.select([last.info.name]) == [last]

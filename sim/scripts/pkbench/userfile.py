@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -160,8 +160,7 @@ def _respell(value: Any, annotation: Any, where: str) -> Any:
 def _respell_fields(
     table: Mapping[str, Any], model: "type[BaseModel]", where: str
 ) -> dict[str, Any]:
-    fields = {field.alias or name: field for name, field in model.model_fields.items()}
-    names = {fold(name): name for name in fields}
+    fields, names = _fields_of(model)
     respelt: dict[str, Any] = {}
     for key, value in table.items():
         name = names.get(fold(key))
@@ -169,8 +168,15 @@ def _respell_fields(
             raise PkbenchError(f"unknown key {where + key!r}; {suggestion(key, fields)}")
         if name in respelt:
             raise PkbenchError(f"{where}{name} is given twice")
-        respelt[name] = _respell(value, fields[name].annotation, f"{where}{name}.")
+        respelt[name] = _respell(value, fields[name], f"{where}{name}.")
     return respelt
+
+
+@cache
+def _fields_of(model: "type[BaseModel]") -> tuple[dict[str, Any], dict[str, str]]:
+    """Each field's annotation by its name, and each name by its folded form."""
+    fields = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+    return fields, {fold(name): name for name in fields}
 
 
 def _explain_invalid(error: "ValidationError") -> str:

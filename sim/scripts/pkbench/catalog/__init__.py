@@ -61,17 +61,17 @@ def _manifests() -> list[Path]:
 
 
 @cache
-def _suite(manifest: Path) -> tuple[Workload, ...]:
-    return tuple(load_manifest(manifest))
+def _suite(manifest: Path, called: frozenset[str] | None = None) -> tuple[Workload, ...]:
+    return tuple(load_manifest(manifest, called))
 
 
 def _shipped_called(names: Sequence[str]) -> list[Workload]:
-    """Empty unless each is a workload's whole name. It stops expanding suites once it has them."""
+    """Empty unless each is a workload's whole name. It expands no others, which is quicker."""
     wanted = dict.fromkeys(name.strip().lower() for name in names)
     found: dict[str, Workload] = {}
     # This order has the paper's workloads first, and the hundreds of `bignum` last.
     for path in reversed(_manifests()):
-        found |= {workload.info.name.lower(): workload for workload in _suite(path)}
+        found |= {each.info.name.lower(): each for each in _suite(path, frozenset(wanted))}
         if wanted.keys() <= found.keys():
             return [found[name] for name in wanted]
     return []

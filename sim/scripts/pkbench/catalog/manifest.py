@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,11 @@ _MERGED = ("tags", "params", "env")
 _BUILD_KEYS = ("include", "headers", "defines", "cflags", "libraries", "stack_bytes", "heap_bytes")
 
 
-def load_manifest(path: Path) -> list[Workload]:
-    """The workloads of a manifest, or of the one in a folder, in the order written."""
+def load_manifest(path: Path, called: Collection[str] | None = None) -> list[Workload]:
+    """The workloads of a manifest, or of the one in a folder, in the order written.
+
+    Given the lower-case names that they are `called`, it neither expands nor checks the others.
+    """
     if path.is_dir():
         path = path / MANIFEST_NAME
     table = read_toml(path)
@@ -45,7 +48,8 @@ def load_manifest(path: Path) -> list[Workload]:
                 raise PkbenchError("every [[workload]] needs a name")
             _check_finished_binary(entry, fields)
             for row in _rows(fields.pop("matrix", []), matrix, MAX_WORKLOADS - len(workloads)):
-                workloads.append(_workload(fields, row, suite, profiles, folder))
+                if called is None or str(fill(fields["name"], row)).strip().lower() in called:
+                    workloads.append(_workload(fields, row, suite, profiles, folder))
         return manifest_files.chained(workloads)
     except PkbenchError as error:
         raise PkbenchError(f"{path}: {error}") from error

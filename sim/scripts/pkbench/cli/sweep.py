@@ -11,7 +11,7 @@ from rich.console import Console
 from pkbench import build
 from pkbench.api.options import SweepOptions
 from pkbench.api.sweeping import planned
-from pkbench.backends import gem5, rtl
+from pkbench.backends import gem5
 from pkbench.cli import EXIT_RUN_FAILED
 from pkbench.cli.terminal import print_table
 from pkbench.store import read_measures
@@ -56,6 +56,8 @@ def _preview(requests: Sequence[plan.Request], backend: str, workers: int) -> No
     workloads = plan.distinct_workloads(requests)
     print("  " + " ".join(workload.info.name for workload in workloads))
     if backend == "rtl":
+        from pkbench.backends import rtl
+
         rtl.refuse_unsupported(plan.distinct_machines(requests))
     if backend == "gem5":
         for note in gem5.notes(plan.distinct_machines(requests)):

@@ -11,7 +11,7 @@ from pathlib import Path
 from rich.console import Console
 
 from pkbench import build
-from pkbench.backends import backend_name, gem5, load_backend, rtl
+from pkbench.backends import backend_name, gem5, load_backend
 from pkbench.build import inlining
 from pkbench.build.cache import UNWRITABLE, file_hash, one_look
 from pkbench.errors import PkbenchError, RunError
@@ -91,6 +91,8 @@ class _Sweep:
             for note in notes(plan.distinct_machines(requests)):
                 self._note(note)
         elif self._backend == "rtl":
+            from pkbench.backends import rtl
+
             # A cluster's workers each build the cores for themselves.
             (rtl.refuse_unsupported if self._cluster else rtl.prepare)(
                 plan.distinct_machines(requests)
