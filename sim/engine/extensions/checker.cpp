@@ -95,8 +95,10 @@ void Checker::compare_results(const Cpu& cpu) const {
 bool Checker::caller_reads(u32 number) const {
     std::optional<Operation> op = code_.operation_at(call_->return_address());
     for (u32 searched = 0; op && searched < kInstructionsSearched; ++searched) {
-        // A multiple store may list a register only to keep the stack aligned.
-        if ((op->reads >> number & 1) != 0 && op->kind != Class::StoreMultiple) {
+        // Compilers read a dead register to keep the stack aligned, or to subtract it from itself.
+        const bool may_be_dead = op->kind == Class::StoreMultiple ||
+                                 op->reads == (RegisterSet{1} << number | set_of(kConditionFlags));
+        if ((op->reads >> number & 1) != 0 && !may_be_dead) {
             return true;
         }
         if ((op->writes >> number & 1) != 0 || op->branches() || op->kind == Class::Trap) {

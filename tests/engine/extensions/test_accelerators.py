@@ -90,6 +90,14 @@ def test_its_time_is_a_column_of_its_own_on_every_core(name, keys):
     assert (cost["stall_accelerator"], cost["instructions"]) == (slow.stall_accelerator, CALLS)
 
 
+def test_the_fast_path_waits_for_a_bus_that_the_core_still_holds():
+    keys = {"l1.icache_bytes": 32, "l1.dcache_bytes": 256, "memory.latency": 40, "sum.cycles": 0}
+    program = guest.from_c(SUMMING, core="vexriscv", profile="O0")
+    job = Job(program, (summing("vexriscv", **keys),))
+    plain = fast.outcome_of(job, fast.execute(fast.image_of(job), job, plain=True))
+    assert fast.run(job).counters == plain.counters
+
+
 _LEAF = ".type sum_words, %function; sum_words: bx lr"
 _TINY = {"l1.dcache_bytes": 256}
 _CALL_AND_RETURN = 2 + 2 + 6  # two moves, bl and its bubble, and a return that is mispredicted

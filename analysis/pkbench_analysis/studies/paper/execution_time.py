@@ -21,7 +21,7 @@ _CAUSES = {
     "stall_core": (3, "Core stalls"),
     "stall_branch": (2, "Branch stalls"),
     "stall_tlb": (5, "TLB stalls"),
-    "stall_accelerator": (6, "Accelerator stalls"),
+    "stall_accelerator": (6, "Accelerator"),
     "stall_icache": (0, "I-cache stalls"),
     "stall_dcache": (1, "D-cache stalls"),
 }

@@ -80,7 +80,10 @@ bool BareCaches::takes(const Settings& machine) {
 std::optional<u32> BareCaches::store_cycles(const Settings& machine) {
     const Level1Config dcache(machine, Side::Data);
     const BusConfig bus(machine);
-    const bool is_steady = CoreModel::named(machine.word("core.model")).takes_turns() &&
+    // An accelerator does not wait its turn.
+    const bool is_alone =
+        !machine.has("core.accelerators") || machine.word("core.accelerators") == "none";
+    const bool is_steady = is_alone && CoreModel::named(machine.word("core.model")).takes_turns() &&
                            dcache.write_through && dcache.read_allocate &&
                            has_plain_fifo(machine, Side::Data) &&
                            machine.numbers("scratchpad.ranges").empty() &&
