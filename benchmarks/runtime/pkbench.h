@@ -56,12 +56,12 @@ void pkbench_random_bytes(void* out, size_t count);
 #define PKBENCH_TWO_WORDS(number, form, a, b, use, c)                                              \
     __extension__({                                                                                \
         uint32_t pkbench_low_, pkbench_high_ = (uint32_t)(c);                                      \
-        __asm__ __volatile__(PKBENCH_CUSTOM(form, "%[s]")                                          \
-                             : [d] "=r"(pkbench_low_), [s] use(pkbench_high_)                      \
-                             : [n] "r"((uint32_t)(a)), [m] "r"((uint32_t)(b)),                     \
-                               [k] "i"(PKBENCH_NUMBER(number))                                     \
-                             : PKBENCH_SPOILT);                                                    \
-        (uint64_t) pkbench_high_ << 32 | pkbench_low_;                                             \
+        __asm__ __volatile__(                                                                      \
+            PKBENCH_CUSTOM(form, "%[s]")                                                           \
+            : [d] "=r"(pkbench_low_), [s] use(pkbench_high_)                                       \
+            : [n] "r"((uint32_t)(a)), [m] "r"((uint32_t)(b)), [k] "i"(PKBENCH_NUMBER(number))      \
+            : PKBENCH_SPOILT);                                                                     \
+        (uint64_t)pkbench_high_ << 32 | pkbench_low_;                                              \
     })
 /* A number that is out of range does not compile. */
 #define PKBENCH_NUMBER(number) (sizeof(char[(unsigned)(number) < 8 ? (number) + 1 : -1]) - 1)
@@ -72,7 +72,7 @@ void pkbench_random_bytes(void* out, size_t count);
 #if defined(__riscv)
 #define PKBENCH_THIRD_0 "x0"
 #define PKBENCH_SPOILT
-#define PKBENCH_CUSTOM(form, third) ".insn r4 CUSTOM_0, %[k], " #form ", %[d], %[n], %[m], " third
+#define PKBENCH_CUSTOM(form, third) ".insn r4 0x0b, %[k], " #form ", %[d], %[n], %[m], " third
 #else
 #define PKBENCH_THIRD_0 "r0"
 /* An assembler takes no core register in a CDP, so symbols turn the names into numbers. */
@@ -88,8 +88,9 @@ void pkbench_random_bytes(void* out, size_t count);
 /* The first Thumb has no coprocessor instructions, so this goes to ARM state and back. */
 #define PKBENCH_SPOILT "ip"
 #define PKBENCH_CUSTOM(form, third)                                                                \
-    ".balign 4; bx pc; nop; .arm\n\t" PKBENCH_CDP(".inst", form, third) "\n\t"                     \
-    "add ip, pc, #1; bx ip; .thumb"
+    ".balign 4; bx pc; nop; .arm\n\t" PKBENCH_CDP(".inst", form,                                   \
+                                                  third) "\n\t"                                    \
+                                                         "add ip, pc, #1; bx ip; .thumb"
 #else
 #define PKBENCH_SPOILT
 #define PKBENCH_CUSTOM(form, third) PKBENCH_CDP(".inst", form, third)

@@ -1,5 +1,6 @@
 """Accelerators: their time, the check of their results, their faults, and what they leak."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from pkbench.errors import PkbenchError, RunError
 from pkbench.job import GuestFault, Job
 from pkbench.leaks.check import check
 from pkbench.profile.measure import measure
+from pkbench.profile.trace import write_trace
 from pkbench.sweep.sharing import share_executions
 
 # Each word becomes the sum of those so far, and the last is returned.
@@ -96,6 +98,17 @@ def test_the_fast_path_waits_for_a_bus_that_the_core_still_holds():
     job = Job(program, (summing("vexriscv", **keys),))
     plain = fast.outcome_of(job, fast.execute(fast.image_of(job), job, plain=True))
     assert fast.run(job).counters == plain.counters
+
+
+def test_a_trace_has_its_loads_and_stores_and_no_fetch_of_its_own(tmp_path):
+    text = f"ldr r4, =1f; {_call(3)}; mov r0, #0; b 2f; {_LEAF}; .data; 1: .space 12; .text; 2:"
+    job = Job(guest.from_assembly(text), (summing(sum__check=0),))
+    counters = write_trace(job, tmp_path / "t.din.gz", lambda same: same).counters[0]
+    labels = [
+        line[0]
+        for line in gzip.decompress((tmp_path / "t.din.gz").read_bytes()).decode().splitlines()
+    ]
+    assert [labels.count(label) for label in "012"] == [1 + 3, 3, counters.instructions]
 
 
 _LEAF = ".type sum_words, %function; sum_words: bx lr"

@@ -10,6 +10,7 @@ from support.extensions import CORES, machine, plugin
 from support.timing_rules import LOOP_CYCLES, Rule
 
 from pkbench.backends import fast
+from pkbench.backends.rtl.support import refusals
 from pkbench.build.plugins import EXAMPLES
 from pkbench.catalog.workload import Workload, WorkloadInfo
 from pkbench.errors import PkbenchError, RunError
@@ -173,6 +174,11 @@ def test_a_machine_that_cannot_be_built_is_refused():
         machine("xscale", plugin("clmul"), replace(plugin("clmul"), name="other"))
     with pytest.raises(PkbenchError, match=r"clmul\.interval cannot be longer"):
         machine("xscale", plugin("clmul"), clmul__interval=2)
+
+
+def test_the_rtl_refuses_a_plugin_by_name():
+    (refusal,) = refusals(machine("ibex", plugin("clmul")))
+    assert refusal.endswith("cannot run the plug-in clmul")
 
 
 LEAKS = """

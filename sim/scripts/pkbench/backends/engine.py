@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pkbench import _engine, elf
 from pkbench.backends import extensions, notes, scratchpad
 from pkbench.backends.settings import settings_of
-from pkbench.build.isolation import isolated
+from pkbench.build.isolation import Sink, streaming
 from pkbench.elf import Image
 from pkbench.errors import RunError
 from pkbench.job import Job
@@ -44,7 +44,7 @@ def call(
         raise RunError(f"a program loaded for {image.core} cannot be timed on {min(others)}")
     image = extensions.extended(image, job)
 
-    def run() -> "_engine.Result":
+    def run(sink: Sink | None) -> "_engine.Result":
         if leaks:
             return _noted(image, job, _engine.find_leaks(image, job, markers, leaks))
         held = _fill_scratchpads(image, job, markers)
@@ -56,12 +56,14 @@ def call(
         ]
         for settings in machines if plain else ():
             settings["engine.plain"] = 1
-        result = _engine.run(image, job, markers, machines, profile, trace)
+        result = _engine.run(image, job, markers, machines, profile, sink if trace else None)
         result["scratchpads"] = [[symbol.name for symbol in symbols] for symbols in held]
         return _noted(image, job, result)
 
     names = sorted({plugin.name for machine in job.machines for plugin in machine.plugins_in_use})
-    return isolated(run, f"the plug-in {' or '.join(names)}") if names else run()
+    if not names:
+        return run(trace)
+    return streaming(run, f"the plug-in {' or '.join(names)}", trace or len)
 
 
 def _noted(image: Image, job: Job, result: "_engine.Result") -> "_engine.Result":

@@ -21,6 +21,9 @@ def refusals(machine: Machine) -> Iterator[str]:
     if core not in cores.names():
         yield f"there is no RTL for core.model = {core}, only for {', '.join(cores.names())}"
         return
+    if plugins := machine.plugins_in_use:
+        yield from (f"the RTL of {core} cannot run the plug-in {each.name}" for each in plugins)
+        return
     if as_built(core).has("l1") and not machine.has("l1"):
         yield f"the RTL of {core} has two caches; start from --machine {core}"
         return
