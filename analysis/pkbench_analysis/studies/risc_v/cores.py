@@ -10,7 +10,7 @@ from pkbench_analysis.rows.declarations import MACHINE_KEYS
 from pkbench_analysis.rows.last_swept import on_machines
 from pkbench_analysis.rows.parts import target_of
 from pkbench_analysis.rows.result import PLAIN, SIZE_KEYS, Result, Value, machine_values, sampled
-from pkbench_analysis.rows.slices import Slice, one_slice
+from pkbench_analysis.rows.slices import RUN_KEYS, Slice, describe, one_slice
 from pkbench_analysis.rows.views import equal_caches, of_programs
 
 BASELINE = "xscale"
@@ -26,8 +26,8 @@ NEEDS = "XScale and a RISC-V core behind the paper's caches: `pkbench sweep risc
 _FREE_KEYS = (*SIZE_KEYS, "mem_latency", "core.model", "machine_name")
 _CACHES = "Every core has the paper's two L1s of one size: 32-way, FIFO and write-back."
 _NO_REFERENCE = {
-    "cortex-m4": "A Cortex-M4 with L1s has been held to no reference.",
-    "vexriscv": "VexRiscv's RTL has other caches, so that machine has been held to no reference.",
+    "cortex-m4": "No measured chip is a Cortex-M4 with L1s.",
+    "vexriscv": "VexRiscv's RTL has other caches than these.",
 }
 
 
@@ -50,9 +50,12 @@ class Cores:
     @property
     def notes(self) -> tuple[str, ...]:
         compilers = sorted({row.compiler for row in self.source.rows})
+        # The slice's own first note would name one machine for all.
+        shared = {key: self.source.fixed[key] for key in RUN_KEYS}
         return (
             _CACHES,
-            *self.source.notes,
+            describe(shared, self.rows[BASELINE]),
+            *self.source.notes[1:],
             *(note for core, note in _NO_REFERENCE.items() if core in self.rows),
             f"Built with {'; or '.join(compilers)}.",
         )
