@@ -27,6 +27,12 @@ _SCOPES = (
     Scope("risc-v-claims", "O2", "whole", "whole programs at -O2"),
     Scope("risc-v-claims-kernel", "O2", "kernel", "the operations alone at -O2"),
     Scope("risc-v-claims-paper-build", "paper", "whole", "whole programs in the paper's build"),
+    Scope(
+        "risc-v-claims-paper-build-kernel",
+        "paper",
+        "kernel",
+        "the operations alone in the paper's build",
+    ),
 )
 _HOW = (
     "Unless a claim says otherwise, caches are 1 KB + 1 KB and memory takes 24 cycles. "
