@@ -1,5 +1,6 @@
 // A unit for VexRiscv's CFU port. It computes (a ^ b) * 5, takes one command at a time, and answers
-// the instruction whose funct3 is n after 2^n cycles.
+// the instruction whose funct3 is n after 2^n cycles. A program turns the port on by setting
+// the top bit of CSR 0xbc0.
 module function_unit (
     input logic clk, reset
 );
@@ -23,9 +24,6 @@ module function_unit (
   assign `PORT(cmd_ready) = accepts;
   assign `PORT(rsp_valid) = answers;
   assign `PORT(rsp_payload_outputs_0) = result;
-
-  // A program would set this bit of a CSR that the engine lacks.
-  initial force VexRiscv.CfuPlugin_en = 1;
 endmodule
 
 bind VexRiscv function_unit unit (.clk, .reset);

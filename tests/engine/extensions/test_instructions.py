@@ -146,7 +146,9 @@ def test_a_risc_v_core_executes_it_for_its_latency(core):
 
     on = machine(core, plugin("clmul"), clmul__cycles=6)
     custom = ".insn r CUSTOM_0, 0, 0, a1, a1, a2"
-    assert cycles(f"{custom}; {custom}") == cycles("add a1, a1, a2; add a1, a1, a2") + 50 * 2 * 5
+    # VexRiscv forwards the answer from its memory stage, a cycle later than an ALU's result.
+    longer = 2 * 5 + (core == "vexriscv")
+    assert cycles(f"{custom}; {custom}") == cycles("add a1, a1, a2; add a1, a1, a2") + 50 * longer
 
 
 def test_what_follows_it_in_a_block_becomes_host_code():

@@ -5,9 +5,14 @@
 namespace pkbench::timing::vexriscv {
 namespace {
 
+bool has_instructions(const Settings& machine) {
+    return machine.has("core.instructions") && machine.word("core.instructions") != "none";
+}
+
 class VexRiscv final : public Core {
 public:
-    explicit VexRiscv(const Settings& machine) : latencies_(machine) {}
+    explicit VexRiscv(const Settings& machine)
+        : latencies_(machine), pipeline_(has_instructions(machine)) {}
 
     Stalls run(const Step& step, Ports& ports) override {
         return pipeline_.run(step, latencies_, ports);

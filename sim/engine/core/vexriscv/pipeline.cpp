@@ -16,25 +16,32 @@ u32 predicted_after(const Operation& op) {
 
 bool uses_csr(const Operation& op) { return op.kind == Class::System && op.special != 0; }
 
+bool is_custom(const Operation& op) { return op.custom < kCustomInstructions; }
+
 // How many stages, from execute on, pass before its result can be forwarded.
 u8 result_stages(const Operation& op) {
     if (op.loads != 0 || op.kind == Class::Multiply || op.kind == Class::MultiplyLong) {
         return 2;
     }
-    return op.shifts || op.kind == Class::Divide || uses_csr(op) ? 1 : 0;
+    return op.shifts || op.kind == Class::Divide || uses_csr(op) || is_custom(op) ? 1 : 0;
 }
 
 u32 length_of(const Reply& reply) { return static_cast<u32>(reply.done - reply.granted - 1); }
 
 } // namespace
 
-Pipeline::Slot Pipeline::slot_for(const Operation& op, const NamedLatencies& latencies) {
+Pipeline::Slot Pipeline::slot_for(const Operation& op, const NamedLatencies& latencies) const {
     Slot slot{.cycles = static_cast<u32>(latencies.of({.op = &op, .transfers = {}})) - 1,
               .kind = Kind::Plain};
     if (uses_csr(op)) {
         slot.kind = Kind::Special;
     } else if (op.kind == Class::Divide) {
         slot.kind = Kind::Divide;
+    } else if (is_custom(op)) {
+        slot.kind = Kind::Custom;
+        ++slot.cycles;
+    } else if (has_function_unit_ && (op.transfers() || op.branches())) {
+        slot.kind = Kind::MayCancel;
     }
     if (op.writes != 0 && result_stages(op) != 0) {
         slot.unready_for = result_stages(op);
@@ -84,14 +91,16 @@ Pipeline::Cause Pipeline::cycle(Run& run) {
     // A trap does not wait in execute.
     const bool executes =
         execute_.is_valid() && !is_flushed && (!stuck.execute || run.step.op->kind == Class::Trap);
+    // A function unit starts on its command even if the instruction cannot leave execute yet.
+    const bool unit_waits = execute_.kind == Kind::Custom && holds_back_command();
+    execute_.cycles -= execute_.cycles != 0 && !unit_waits ? 1 : 0;
     const bool was_full = bus_.data_is_full();
     const Slot decoded = advance_front(run, stuck.execute, is_flushed);
     const Slot executed = executes ? leave_execute(run) : Slot{};
     advance_write_back(was_full);
 
     // The divider works on while write-back stalls.
-    execute_.cycles -= execute_.cycles != 0 ? 1 : 0;
-    memory_.cycles -= memory_.kind == Kind::Divide && memory_.cycles != 0 ? 1 : 0;
+    memory_.cycles -= memory_.is_in_unit() && memory_.cycles != 0 ? 1 : 0;
     if (replays) {
         write_back_ = memory_ = {};
     } else if (!stuck.memory) {
@@ -110,11 +119,19 @@ Pipeline::Stuck Pipeline::find_stuck() const {
     const Kind last = write_back_.kind;
     const bool write_back = last == Kind::Missed || last == Kind::Filling ||
                             (last == Kind::Store && write_back_.cycles != 0 && bus_.data_is_full());
-    const bool memory = write_back || (memory_.kind == Kind::Divide && memory_.cycles != 0);
+    const bool memory = write_back || (memory_.is_in_unit() && memory_.cycles != 0);
     const bool drains =
         execute_.kind == Kind::Special && (memory_.is_valid() || write_back_.is_valid());
-    const bool waits = execute_.is_valid() && (execute_.cycles != 0 || bus_.fills_data());
+    const bool is_busy =
+        execute_.kind == Kind::Custom ? holds_back_command() : execute_.cycles != 0;
+    const bool waits = execute_.is_valid() && (is_busy || bus_.fills_data());
     return {write_back, memory, memory || drains || waits};
+}
+
+// A command cannot be taken back, and the unit works on one at a time.
+bool Pipeline::holds_back_command() const {
+    return memory_.may_cancel() || write_back_.may_cancel() ||
+           (memory_.kind == Kind::Custom && memory_.cycles != 0);
 }
 
 Pipeline::Cause Pipeline::blame(const Run& run, const Stuck& stuck, bool is_flushed) const {
@@ -205,7 +222,7 @@ const std::optional<Operation>& Pipeline::Run::operation_at(u32 address) {
 // Only the instruction that is being run gets this far, but for those that a replay will flush.
 Pipeline::Slot Pipeline::leave_execute(Run& run) {
     Slot slot = execute_.moved_on();
-    slot.cycles = slot.kind == Kind::Divide ? kDivideCycles - 1 : 0;
+    slot.cycles = slot.kind == Kind::Divide ? kDivideCycles - 1 : slot.cycles;
     if (memory_.kind == Kind::Collided || memory_.kind == Kind::Missed) {
         return slot;
     }
@@ -253,7 +270,7 @@ Cycle Pipeline::ports_free() const {
 
 Cycle Pipeline::move_origin() {
     if (has_called_) {
-        return std::exchange(*this, {}).now_ + kSystemCallCycles;
+        return std::exchange(*this, Pipeline(has_function_unit_)).now_ + kSystemCallCycles;
     }
     return std::exchange(now_, 0);
 }

@@ -12,6 +12,8 @@ constexpr u32 kDivideCycles = 34;
 
 class Pipeline {
 public:
+    explicit Pipeline(bool has_function_unit) : has_function_unit_(has_function_unit) {}
+
     Stalls run(const Step& step, const NamedLatencies& latencies, Ports& ports);
     Cycle move_origin();
     [[nodiscard]] Cycle now() const { return now_; }
@@ -24,6 +26,8 @@ private:
         Plain,
         Special, // it uses a CSR
         Divide,
+        Custom,    // it goes to a function unit on the CFU port
+        MayCancel, // a load or a branch, which is told from a plain one only for that unit's sake
         Store,
         Mispredicted,
         Collided, // a load that read its word while a store was writing it
@@ -39,6 +43,13 @@ private:
         Register result = 0;
 
         [[nodiscard]] bool is_valid() const { return kind != Kind::Bubble; }
+        // Whether it might yet trap or flush the pipeline, as far as its opcode tells.
+        [[nodiscard]] bool may_cancel() const {
+            return is_valid() && kind != Kind::Plain && !is_in_unit();
+        }
+        [[nodiscard]] bool is_in_unit() const {
+            return kind == Kind::Divide || kind == Kind::Custom;
+        }
         [[nodiscard]] bool holds_up(const Operation& op) const {
             return unready_for != 0 && (op.reads & set_of(result)) != 0;
         }
@@ -63,6 +74,7 @@ private:
 
     Cause cycle(Run& run);
     [[nodiscard]] Stuck find_stuck() const;
+    [[nodiscard]] bool holds_back_command() const;
     [[nodiscard]] Cause blame(const Run& run, const Stuck& stuck, bool is_flushed) const;
     void advance_write_back(bool was_full);
     Slot advance_front(Run& run, bool is_held, bool is_flushed);
@@ -73,7 +85,7 @@ private:
     void restart(u32 address);
 
     static constexpr u32 kNowhere = 1;
-    static Slot slot_for(const Operation& op, const NamedLatencies& latencies);
+    [[nodiscard]] Slot slot_for(const Operation& op, const NamedLatencies& latencies) const;
 
     Cycle now_ = 0;
     Wishbone bus_;
@@ -89,7 +101,8 @@ private:
     bool is_looked_up_ = false; // the ports have been asked for `pc_`
     bool is_starting_ = false;  // fetching waits for a cycle
     bool has_called_ = false;   // the last instruction was a system call
-    u16 unused_ = 0;
+    bool has_function_unit_;
+    u8 unused_ = 0;
 };
 
 } // namespace pkbench::timing::vexriscv
