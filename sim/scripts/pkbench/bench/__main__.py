@@ -30,6 +30,7 @@ PARTS: dict[str, Callable[[], Iterator[Table | Measurement]]] = {
     "sweep": commands.whole_sweep,
     "mechanisms": mechanisms.against_plain,
     "plug-in": mechanisms.plug_in,
+    "multiplier": mechanisms.multiplier,
     "programs": cliffs.large_programs,
     "jobs": cliffs.short_jobs,
     "grids": cliffs.large_grids,

@@ -1,0 +1,1 @@
+"""What a custom instruction, an extension or an accelerator buys."""

@@ -1,0 +1,10 @@
+extensions: ## what a polynomial multiplier, Zbkb and Zbkc, and a Keccak accelerator buy
+	@$(SETUP) libraries risc-v
+	$(call sweep,extensions)
+	$(FIGURES) --only extensions
+
+reference-extensions:
+	@$(SETUP) libraries risc-v
+	rm -f results/$@.db
+	$(call sweep,extensions)
+	$(FIGURES) --only extensions --out results/reference/extensions --format pdf,png,csv,md
