@@ -22,6 +22,6 @@ def plugin(name, members=None, kind="Instruction"):
 def machine(name, *plugins, **keys):
     """In a key, two underscores stand for the dot."""
     settings = {key.replace("__", "."): value for key, value in keys.items()}
-    for kind in {each.kind for each in plugins}:
+    for kind in {each.kind for each in plugins} & {"instruction", "accelerator"}:
         settings[f"core.{kind}s"] = "+".join(each.name for each in plugins if each.kind == kind)
     return load_machine(machine_path(name), settings, plugins)

@@ -1,5 +1,6 @@
 """What a cache or scratchpad costs: a table's own entry, or a composition of its RAMs and CAMs."""
 
+import math
 from dataclasses import dataclass
 
 from pkbench_analysis.energy.technology import Arrays, Cost, Shape
@@ -83,6 +84,13 @@ def l2(arrays: Arrays, size_bytes: int, ways: int, line_bytes: int) -> Part:
 
 def scratchpad(arrays: Arrays, size_bytes: int) -> Part:
     return Part(*_at_least(arrays, "ram", size_bytes, LEAST_RAM_BYTES))
+
+
+def storage(arrays: Arrays, size_bytes: float) -> Part:
+    """A RAM of the next size that is a power of two or one and a half times one."""
+    power = 1 << (max(math.ceil(size_bytes), LEAST_RAM_BYTES) - 1).bit_length()
+    smaller = power * 3 // 4
+    return scratchpad(arrays, smaller if LEAST_RAM_BYTES < smaller >= size_bytes else power)
 
 
 def _at_least(arrays: Arrays, kind: str, size: int, least: int) -> Cost:

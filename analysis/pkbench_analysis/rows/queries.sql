@@ -41,7 +41,9 @@ GROUP BY program_row, region, backend, backend_version, memory_limit_bytes;
 -- name: outlines
 SELECT
     machine_row,
-    json_remove(machine_json, '$.l1.icache_bytes', '$.l1.dcache_bytes', '$.memory.latency'),
+    json_remove(
+        machine_json, '$.l1.icache_bytes', '$.l1.dcache_bytes', '$.memory.latency', '$.costs'
+    ),
     mem_latency, icache_bytes, dcache_bytes
 FROM machines
 WHERE machine_row IN (SELECT value FROM json_each(:machines));

@@ -307,6 +307,6 @@ def flattened(machine_json: str) -> Mapping[str, Value]:
     for section, content in json.loads(machine_json).items():
         if isinstance(content, dict):
             values |= {f"{section}.{key}": value for key, value in content.items()}
-        else:
+        elif section != "costs":
             values[section] = content
     return {COLUMN_OF_KEY.get(key, key): value for key, value in values.items()}

@@ -47,6 +47,7 @@ _FREE = (
     *("l2.bytes", "l2.ways", "l2.hit_cycles"),
     *("memory.latency", "memory.bus_bytes", "memory.beat_cycles"),
     *("l1.replacement", "dcache.write_buffer_entries", "scratchpad.holds"),
+    *("core.area_um2", "core.energy_fj"),
 )
 KNOWN = frozenset((*_CHOICES, *_FREE))
 

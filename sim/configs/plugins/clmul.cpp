@@ -2,7 +2,7 @@
 #include <pkbench/plugin.hpp>
 
 struct Clmul : pkbench::Instruction {
-    Clmul() : Instruction(0) {}
+    Clmul() : Instruction(0) { storage(0); }
     std::uint64_t execute(std::uint32_t a, std::uint32_t b) override {
         std::uint64_t multiples[16] = {0, a}; // by each polynomial of four bits
 #pragma GCC unroll 14

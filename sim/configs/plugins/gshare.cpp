@@ -5,9 +5,12 @@
 #include <pkbench/plugin.hpp>
 
 struct Gshare : pkbench::BranchPredictor {
-    const unsigned history_mask = (1U << parameter("history", 8, 0, 20)) - 1;
+    const unsigned history_bits = parameter("history", 8, 0, 20);
+    const unsigned history_mask = (1U << history_bits) - 1;
     std::vector<unsigned char> table = std::vector<unsigned char>(counters);
     unsigned history = 0;
+
+    Gshare() { storage((2 * counters + history_bits) / 8.0); }
 
     unsigned place(pkbench::Address pc) const { return ((pc >> 2) ^ history) % counters; }
 

@@ -8,7 +8,9 @@
 struct Keccak : pkbench::Accelerator {
     using State = std::array<std::uint64_t, 25>; // lane (x, y) is at x + 5y
 
-    Keccak() : Accelerator({"KeccakF1600_StatePermute", "keccak_f1600"}, 24) {}
+    Keccak() : Accelerator({"KeccakF1600_StatePermute", "keccak_f1600"}, 24) {
+        storage(sizeof(State));
+    }
 
     void run() override {
         const pkbench::Address address = argument(0);

@@ -12,6 +12,8 @@ struct ReturnAddress : pkbench::Prefetcher {
     std::vector<Address> stack = std::vector<Address>(depth); // a ring, so the oldest is lost
     unsigned top = 0;
 
+    ReturnAddress() { storage(4 * depth); }
+
     void on_call(Address /*target*/, Address return_address) override {
         top = (top + 1) % depth;
         stack[top] = return_address;

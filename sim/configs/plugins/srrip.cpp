@@ -5,9 +5,12 @@
 #include <pkbench/plugin.hpp>
 
 struct Srrip : pkbench::Replacement {
-    const unsigned distant = (1U << parameter("bits", 2, 1, 8)) - 1;
+    const unsigned bits = parameter("bits", 2, 1, 8);
+    const unsigned distant = (1U << bits) - 1;
     std::uint64_t& agings = counter("agings");
     std::vector<unsigned> intervals = std::vector<unsigned>(std::size_t{sets} * ways);
+
+    Srrip() { storage(sets * ways * bits / 8.0); }
 
     unsigned& interval(unsigned set, unsigned way) { return intervals[(set * ways) + way]; }
 

@@ -3,6 +3,8 @@
 #include <pkbench/plugin.hpp>
 
 struct XorIndex : pkbench::IndexFunction {
+    XorIndex() { storage(0); }
+
     unsigned set_of(pkbench::Address address) const override {
         const unsigned line = address / line_bytes;
         return (line ^ (line / sets)) % sets;

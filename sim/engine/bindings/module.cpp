@@ -174,7 +174,7 @@ HostMemory host_memory(nb::handle settings, u64 guest_bytes) {
 }
 
 nb::dict describe_plugin(const std::string& library, const std::vector<u32>& values, u32 sets,
-                         u32 ways, u32 line_bytes) {
+                         u32 ways, u32 line_bytes, u32 degree) {
     timing::PartConfig config;
     config.library = library;
     config.parameters = values;
@@ -182,6 +182,7 @@ nb::dict describe_plugin(const std::string& library, const std::vector<u32>& val
     part.sets = sets;
     part.ways = ways;
     part.line_bytes = line_bytes;
+    part.degree = degree;
     part.load(config);
     nb::list parameters;
     for (const auto& [name, usual, low, high] : part.parameters()) {
@@ -235,5 +236,5 @@ NB_MODULE(_engine, module) {
     module.def("host_memory", host_memory, "machine"_a, "guest_bytes"_a);
     module.def("describe_plugin", describe_plugin, "library"_a,
                "values"_a = std::vector<pkbench::u32>(), "sets"_a = 1, "ways"_a = 1,
-               "line_bytes"_a = 32);
+               "line_bytes"_a = 32, "degree"_a = 1);
 }

@@ -96,6 +96,11 @@ class Description(TypedDict):
     energy_pj: float | None
 
 def describe_plugin(
-    library: str, values: Sequence[int] = (), sets: int = 1, ways: int = 1, line_bytes: int = 32
+    library: str,
+    values: Sequence[int] = (),
+    sets: int = 1,
+    ways: int = 1,
+    line_bytes: int = 32,
+    degree: int = 1,
 ) -> Description:
     """What it says of itself, when it is made with these parameters in a cache of this shape."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from pkbench_analysis.energy.metrics import AREA, TITLES
+from pkbench_analysis.energy.metrics import AREAS, TITLES
 from pkbench_analysis.errors import AnalysisError
 from pkbench_analysis.render.finding import Finding
 from pkbench_analysis.render.plot import Plot
@@ -133,7 +133,7 @@ def _parsed(text: str, rows: Sequence[Result]) -> tuple[Aim, float, bool]:
     if aim.is_maximised:
         raise AnalysisError(f"a budget is an upper limit, but more {aim.heading} is better")
     units = (
-        _AREA_UNITS if aim.metric == AREA else _ENERGY_UNITS if aim.metric.endswith("_uj") else {}
+        _AREA_UNITS if aim.metric in AREAS else _ENERGY_UNITS if aim.metric.endswith("_uj") else {}
     )
     scales = {"": 1.0, **dict.fromkeys(_TIMES, 1.0), **units}
     if match[4] not in scales:

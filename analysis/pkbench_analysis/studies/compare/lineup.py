@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pkbench_analysis.energy.metrics import AREA, why_missing
-from pkbench_analysis.energy.unknown import changes_unpriced_area
+from pkbench_analysis.energy.metrics import why_missing
+from pkbench_analysis.energy.unknown import unpriced_changes
 from pkbench_analysis.render.look import current
 from pkbench_analysis.rows.caveats import caveats
 from pkbench_analysis.rows.describing import describe
@@ -130,7 +130,7 @@ class Lineup:
         hints = why_missing(rows, inputs_of([key]))
         values: dict[tuple[Design, str], Mapping[int, float]] = {}
         for design in self.everyone:
-            if AREA in inputs_of([key]) and (unpriced := self._unpriced_changes(design)):
+            if unpriced := unpriced_changes(inputs_of([key]), self._changed(design)):
                 hints.append(f"The area that {listing(unpriced)} would change is not known.")
                 continue
             for name, row in design.rows.items():
@@ -141,11 +141,11 @@ class Lineup:
         notes = dict.fromkeys([*metric_notes(rows, [key]), *hints])
         return Measured(metric, values, list(notes), list(dict.fromkeys(hints)))
 
-    def _unpriced_changes(self, design: Design) -> list[str]:
+    def _changed(self, design: Design) -> list[str]:
         base = self.baselines[design.at].sample
         moved = [*self.against.keys, "core.model"]
         keys = [*design.changes, *(k for k in moved if design.sample.value(k) != base.value(k))]
-        return list(filter(changes_unpriced_area, dict.fromkeys(keys)))
+        return list(dict.fromkeys(keys))
 
 
 def metric_of(typed: str, rows: Sequence[Result]) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, geometric_mean
 
 from pkbench_analysis.energy import metrics as energy
+from pkbench_analysis.energy.plugins import names as plugin_names
 from pkbench_analysis.energy.unknown import changes_unpriced_area, plugins
 from pkbench_analysis.errors import Unsupported
 from pkbench_analysis.render.layouts.pages import arranged, group_title, own_group
@@ -247,5 +248,5 @@ def _cure(
     gains = {title: gain(names) for title, names in groups.items()}
     if not kind:
         return Cure(kind, "Baseline", 0, gains)
-    kind = " and ".join(plugins(row)).removeprefix("the plug-in ") or kind
+    kind = " and ".join(plugin_names(row)) or kind
     return Cure(kind, _title(row, plain), _added_mm2(row, plain), gains)

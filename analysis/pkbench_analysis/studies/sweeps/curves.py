@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from pkbench_analysis.energy.metrics import AREA, why_missing
-from pkbench_analysis.energy.unknown import changes_unpriced_area
+from pkbench_analysis.energy.metrics import why_missing
+from pkbench_analysis.energy.unknown import unpriced_changes
 from pkbench_analysis.errors import AnalysisError, Unsupported
 from pkbench_analysis.render.layouts.curves import curve_plots
 from pkbench_analysis.render.plot import Plot
@@ -55,7 +55,7 @@ def sweep_plots(rows: Sequence[Result], key: str, metrics: Sequence[str] = ()) -
         )
     if len(metrics) > 4:
         raise AnalysisError("one figure holds at most four metrics")
-    if AREA in inputs_of(metrics) and changes_unpriced_area(key):
+    if unpriced_changes(inputs_of(metrics), [key]):
         raise AnalysisError(f"the area that {key} would change is not known, so it is not drawn")
     found = swept.best_slice(rows, key)
     if key != "l1":

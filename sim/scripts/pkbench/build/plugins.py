@@ -1,15 +1,17 @@
 """Compiling a user's plug-in for this host, once."""
 
 import hashlib
+import math
 import os
 import platform
 import re
 import shlex
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from pkbench import userfile
 from pkbench.errors import PkbenchError, RunError
@@ -23,6 +25,7 @@ EXAMPLES = DATA / "sim" / "configs" / "plugins"
 INSTRUCTION_NUMBERS = 8
 
 _FLAGS = ("-std=c++20", "-O2", "-Wall", "-fPIC", "-shared", "-fvisibility=hidden", "-Wl,-z,defs")
+_COSTS = ("storage_bytes", "area_mm2", "energy_pj")
 _NAME = r"[a-z][a-z0-9_-]{0,39}"
 
 
@@ -74,7 +77,17 @@ def _described(name: str, source: str) -> Plugin:
     if said["kind"] == "accelerator" and not said["functions"]:
         raise PkbenchError("an accelerator must name the function that it replaces")
     functions, ignored = tuple(said["functions"]), tuple(said["ignored"])
-    return Plugin(name, said["kind"], source, parameters, said["number"], functions, ignored)
+    number, has_cost = said["number"], bool(costs_in(said))
+    return Plugin(name, said["kind"], source, parameters, number, functions, ignored, has_cost)
+
+
+def costs_in(said: Mapping[str, Any]) -> dict[str, float]:
+    """Those that a plug-in declared, in the engine's description of it."""
+    costs = {key: said[key] for key in _COSTS if said[key] is not None}
+    for key, cost in costs.items():
+        if not math.isfinite(cost):
+            raise PkbenchError(f"a plug-in's {key} must be a finite number, not {cost}")
+    return costs
 
 
 def library(name: str, source: str) -> Path:

@@ -7,7 +7,8 @@ from itertools import product
 
 from pkbench.cacti.asking import Process, array_cost, memory_pj_per_byte
 from pkbench_analysis.energy import parts
-from pkbench_analysis.energy.system import Row, has_caches, system_of
+from pkbench_analysis.energy.metrics import priced_with
+from pkbench_analysis.energy.system import Row
 from pkbench_analysis.energy.technology import KINDS, Arrays, Cost, Shape, Technology
 
 # Only leakage depends on it.
@@ -36,9 +37,9 @@ def extended(known: Arrays, process: Process, rows: Iterable[Row] | None) -> Arr
     answers.process = process
     if rows is None:
         _ask_for_usual_shapes(answers)
-    for row in filter(has_caches, rows or ()):
+    for row in rows or ():
         with suppress(parts.Unpriced):
-            system_of(row, answers)
+            priced_with(row, answers)
     return dict(answers)
 
 

@@ -55,6 +55,16 @@ class _CommonCore(Section):
         Plugins(plugin="accelerator"),
         About("Accelerators", "Each is a plug-in that runs in place of a function"),
     ] = "none"
+    area_um2: Is[
+        int,
+        Number(0, 10**9),
+        About("Core area (µm²)", "All but what the energy table prices; 0 if it is not known"),
+    ] = 0
+    energy_fj: Is[
+        int,
+        Number(0, 10**9),
+        About("Core energy (fJ a cycle)", "Of every cycle, stalled or not; 0 if it is not known"),
+    ] = 0
 
 
 _OF_TARGETS = [key for target in targets.every() for key in target.keys]

@@ -222,9 +222,9 @@ class Machine(keys.TargetsSections):
         values = json.dumps(self.significant, sort_keys=True)
         return hashlib.sha256(values.encode()).hexdigest()[:16]
 
-    def to_json(self) -> str:
-        """The machine as the database keeps it."""
-        table = {"name": self.name, **self.significant}
+    def to_json(self, costs: Sequence[Mapping[str, object]] = ()) -> str:
+        """The machine as the database keeps it, with the costs that its plug-ins declare."""
+        table = {"name": self.name, **self.significant, **({"costs": costs} if costs else {})}
         return json.dumps(table, separators=(",", ":"), ensure_ascii=False)
 
     def with_values(self, settings: Mapping[str, object]) -> "Machine":
@@ -333,7 +333,7 @@ def reserved_names() -> set[str]:
     """What a plug-in cannot be called: a section, or a built-in value of a key that takes one."""
     words = (word for choice in _PLUGGABLE.values() for word in choice.words)
     sections = (name.replace("_", "-") for name in Machine.model_fields)
-    return {*sections, *words, "engine", "plugin", "sizes"}
+    return {*sections, *words, "engine", "plugin", "sizes", "costs"}
 
 
 def key_for_plugin(machine: Machine, kind: str) -> str:

@@ -32,6 +32,7 @@ class Plugin:
     number: int = 0
     functions: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    declares_cost: bool = False
 
     def value(self, parameter: str) -> int:
         return next(each.value for each in self.parameters if each.name == parameter)

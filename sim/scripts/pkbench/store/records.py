@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
+from pkbench.build.plugin_costs import declared_costs
 from pkbench.job import Region
 from pkbench.machine import Machine
 from pkbench.program import Built
@@ -89,7 +90,7 @@ def machine_columns(machine: Machine) -> Columns:
         "machine_id": machine.id,
         "machine_name": machine.name,
         "miss_penalty_cycles": machine.miss_penalty_cycles,
-        "machine_json": machine.to_json(),
+        "machine_json": machine.to_json(declared_costs(machine)),
         "overridden": ",".join(machine.overridden) or None,
     }
     if not machine.has("l1"):

@@ -100,7 +100,9 @@ _RTL = {
 # The machines that the RTL can be, in the harness of sim/rtl/.
 _Held = dict[str, tuple[Value | None, ...] | None]
 _L1S = ("l1", "icache", "dcache")
+_COSTS: _Held = dict.fromkeys(("core.area_um2", "core.energy_fj"))
 _BEHIND_THE_HARNESS: _Held = {
+    **_COSTS,
     **dict.fromkeys(
         f"memory.{key}" for key in ("wait_states", "latency", "bus_bytes", "beat_cycles")
     ),
@@ -111,6 +113,7 @@ _BEHIND_THE_HARNESS: _Held = {
     "core.extensions": (None, "c"),
 }
 _WITH_ITS_OWN_CACHES: _Held = {
+    **_COSTS,
     **dict.fromkeys(("memory.latency", "memory.beat_cycles", "l1.replacement", "l1.random_seed")),
     **dict.fromkeys(("l1.icache_bytes", "l1.dcache_bytes"), (4096,)),
     **dict.fromkeys(("l1.ways", "l1.hit_cycles"), (1,)),
