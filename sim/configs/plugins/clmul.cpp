@@ -3,15 +3,14 @@
 
 struct Clmul : pkbench::Instruction {
     Clmul() : Instruction(0) { storage(0); }
+    // In an integer product of every fourth bit, the carries stay within the gaps.
     std::uint64_t execute(std::uint32_t a, std::uint32_t b) override {
-        std::uint64_t multiples[16] = {0, a}; // by each polynomial of four bits
-#pragma GCC unroll 14
-        for (unsigned i = 2; i < 16; ++i) {
-            multiples[i] = (multiples[i / 2] << 1) ^ multiples[i % 2];
-        }
+        constexpr std::uint64_t kFourths = 0x1111'1111'1111'1111;
         std::uint64_t product = 0;
-        for (unsigned shift = 0; shift < 32; shift += 4) {
-            product ^= multiples[(b >> shift) & 15] << shift;
+#pragma GCC unroll 16
+        for (unsigned pair = 0; pair < 16; ++pair) {
+            const unsigned i = pair / 4, j = pair % 4;
+            product ^= (a & kFourths << i) * (b & kFourths << j) & kFourths << (i + j) % 4;
         }
         return product;
     }

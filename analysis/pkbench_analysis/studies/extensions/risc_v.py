@@ -71,14 +71,19 @@ def exhibits(rows: Sequence[Result]) -> Iterator[Plot | Table | Finding]:
         for design in _DESIGNS
         if (own := [each.time for each in after if each.design == design])
     }
-    for design, who, others in (
-        (_ZBKC, "binary-field ECC", [_COMPILER]),
-        (_ZBKB, "the post-quantum schemes", [_SLOW_ZBKB, _REWRITTEN]),
+    for design, what, who, others in (
+        (_ZBKC, _ZBKC, "binary-field ECC", [_COMPILER]),
+        (
+            _ZBKB,
+            "an interleaved Keccak with Zbkb",
+            "the post-quantum schemes",
+            [_SLOW_ZBKB, _REWRITTEN],
+        ),
     ):
         if design in times:
             details = [f"{other}: {times[other]}." for other in others if other in times]
             yield Finding(
-                f"On Ibex, {design} takes {who} to {times[design]} of the time.",
+                f"On Ibex, {what} takes {who} to {times[design]} of the time.",
                 " ".join([*details, before_after.icache_sentence(outcomes, design)]),
             )
 
