@@ -145,5 +145,5 @@ def test_a_file_that_is_edited_during_its_sweep_is_not_bundled(project, monkeypa
 
     monkeypatch.setattr(driver._Sweep, "_build", build_then_edit)
     succeeds("sweep", "--source", "a.c", *POINT)
-    assert query("r.db", "SELECT * FROM files") == []
+    assert query("r.db", "SELECT * FROM recorded_files") == []
     assert "a.c changed while it ran" in pkbench("bundle", "--db", "r.db", "--out", "a.zip").err

@@ -1,16 +1,16 @@
 -- name: steps
 -- The sweeps that last made or reused a row of `results`, then the commands that drew figures.
-SELECT step FROM steps
+SELECT step FROM recorded_steps
 WHERE sweep_id IS NULL OR sweep_id IN (SELECT sweep_id FROM latest)
 ORDER BY sweep_id IS NULL, sweep_id, step_id;
 
 -- name: unrecorded
 SELECT DISTINCT workload FROM latest
-WHERE sweep_id IS NULL OR sweep_id NOT IN (SELECT sweep_id FROM steps WHERE sweep_id IS NOT NULL)
+WHERE sweep_id IS NULL OR sweep_id NOT IN (SELECT sweep_id FROM recorded_steps WHERE sweep_id IS NOT NULL)
 ORDER BY workload;
 
 -- name: content
-SELECT content FROM files WHERE sha256 = ?;
+SELECT content FROM recorded_files WHERE sha256 = ?;
 
 -- name: rows
 SELECT {columns} FROM results ORDER BY run_id;

@@ -11,12 +11,13 @@ ON CONFLICT (machine_id, machine_name)
 DO UPDATE SET overridden = excluded.overridden WHERE overridden IS NOT excluded.overridden;
 
 -- name: use_plugin
-INSERT OR REPLACE INTO plugins (name, source) VALUES (:name, :source);
+INSERT OR REPLACE INTO swept_plugins (name, source) VALUES (:name, :source);
 
 -- name: mark_old_plugins
 UPDATE machines SET old_plugin = (
-    SELECT 1 FROM plugins
-    WHERE json_extract(machine_json, '$."' || plugins.name || '".source') <> plugins.source
+    SELECT 1 FROM swept_plugins
+    WHERE json_extract(machine_json, '$."' || swept_plugins.name || '".source')
+        <> swept_plugins.source
 )
 WHERE instr(machine_json, '"source":');
 
@@ -99,7 +100,7 @@ FROM json_each(:run_ids) AS wanted
 CROSS JOIN all_results ON run_id = wanted.value;
 
 -- name: add_step
-INSERT OR REPLACE INTO steps (sweep_id, drawing, step) VALUES (:sweep_id, :drawing, :step);
+INSERT OR REPLACE INTO recorded_steps (sweep_id, drawing, step) VALUES (:sweep_id, :drawing, :step);
 
 -- name: add_file
-INSERT INTO files (sha256, content) VALUES (?, ?) ON CONFLICT DO NOTHING;
+INSERT INTO recorded_files (sha256, content) VALUES (?, ?) ON CONFLICT DO NOTHING;

@@ -69,7 +69,7 @@ CREATE TABLE machines (
 );
 
 -- What a bundle needs of each sweep, and of each command that drew figures. `step` is JSON.
-CREATE TABLE steps (
+CREATE TABLE recorded_steps (
     step_id  INTEGER PRIMARY KEY,
     sweep_id INTEGER UNIQUE REFERENCES sweeps,
     drawing  TEXT UNIQUE,
@@ -77,13 +77,13 @@ CREATE TABLE steps (
 );
 
 -- The user's files that the steps read.
-CREATE TABLE files (
+CREATE TABLE recorded_files (
     sha256  TEXT PRIMARY KEY,
     content BLOB NOT NULL
 );
 
 -- The version of each plug-in that was swept last.
-CREATE TABLE plugins (
+CREATE TABLE swept_plugins (
     name   TEXT PRIMARY KEY,
     source TEXT NOT NULL
 );
