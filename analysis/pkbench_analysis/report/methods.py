@@ -204,14 +204,12 @@ def _summary_error(line: Mapping[str, str]) -> _Error:
 def _uncovered(rows: Sequence[Result], measured: str) -> Iterator[str]:
     """The mechanisms that the rows use, and that no machine in the measurements' CSV has."""
     values = machine_values(rows)
-    plugins = [key.removesuffix(".source") for key in values if key.endswith(".source")]
     for key in (key for key in values if key in MACHINE_KEYS):
         declared = MACHINE_KEYS[key]
-        words = {each for each in values[key] if isinstance(each, str)} - {declared.usual, *plugins}
+        words = {each for each in values[key] if isinstance(each, str)} - {declared.usual}
         yield from (f"{key} = {word}" for word in sorted(words) if f"{key}={word}" not in measured)
         if declared.optional and not isinstance(declared.usual, str) and f"{key}=" not in measured:
             yield key
-    yield from (f"the plug-in {name}" for name in plugins)
 
 
 def _errors(errors: Sequence[_Error]) -> str:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from pkbench_analysis.rows.declarations import COLUMN_OF_KEY, MACHINE_KEYS
 
-# Neither gem5 nor any chip that pkbench has been compared with has what these keys add.
+# No run that was compared with gem5 or a chip had what these keys add, or had a plug-in.
 KEYS_WITH_NO_REFERENCE = (
-    *("loop_buffer.bytes", "predictor.kind", "flash.cache_index"),
-    *("l1.index", "icache.index", "dcache.index", "l2.index"),
-    *("core.instructions", "core.accelerators"),
+    *("icache.victim_lines", "dcache.victim_lines", "dcache.write", "dcache.allocate"),
+    *("scratchpad.bytes", "loop_buffer.bytes"),
 )
 _KEY_OF_COLUMN = {column: key for key, column in COLUMN_OF_KEY.items()}
 
@@ -94,7 +93,6 @@ def reference_of(machine: Mapping[str, object]) -> str | None:
     target = target_of(machine)
     if (beyond := keys_beyond_reference(machine)) is not None:
         return None if beyond else target.reference
-    is_usual = parts_of(machine) == target.parts and not any(
-        map(machine.get, KEYS_WITH_NO_REFERENCE)
-    )
-    return target.reference if is_usual else None
+    plugins = (key for key in machine if key.endswith(".source"))
+    has_more = any(map(machine.get, (*KEYS_WITH_NO_REFERENCE, *plugins)))
+    return target.reference if parts_of(machine) == target.parts and not has_more else None

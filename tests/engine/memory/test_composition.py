@@ -144,6 +144,20 @@ def test_only_a_row_of_unreferenced_parts_says_so(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("settings", "reference"),
+    [
+        ({"l2.bytes": 65536, "icache.prefetch": "next-line"}, "gem5"),
+        ({"icache.victim_lines": 2}, None),
+        ({"dcache.write": "through"}, None),
+        ({"scratchpad.bytes": 1024}, None),
+    ],
+)
+def test_an_xscale_is_held_to_gem5_only_with_parts_that_ran_there(settings, reference):
+    machine = load_machine(None, settings)
+    assert (machine.reference, bool(machine.caveats)) == (reference, reference is None)
+
+
+@pytest.mark.parametrize(
     ("name", "said"), [("cc2650", ""), ("stm32f407-168mhz", "flash's prefetch and data cache")]
 )
 def test_a_flash_that_no_measured_chip_has_says_so(name, said):

@@ -19,7 +19,8 @@ from pkbench.machine.plugin import Plugin
 from pkbench.machine.section import Section, keys_of
 from pkbench.sizes import format_size
 from pkbench.targets import Target
-from pkbench_analysis.rows.parts import KEYS_WITH_NO_REFERENCE, keys_beyond_reference
+from pkbench_analysis.rows.declarations import COLUMN_OF_KEY
+from pkbench_analysis.rows.parts import keys_beyond_reference, reference_of
 
 __all__ = ["KEYS", "SIDES", "Cache", "Machine", "by_machine_key", "machine_key", "machine_keys"]
 
@@ -84,19 +85,19 @@ class Machine(keys.TargetsSections):
     @property
     def reference(self) -> str | None:
         """What such a machine has been compared with: `gem5`, `silicon`, `rtl` or None."""
-        if (beyond := self.keys_beyond_reference) is not None:
-            return None if beyond else self.target.reference
-        is_usual = self.parts == parts_of(self.target) and not self.target.assumptions(self.values)
-        is_usual = is_usual and not any(map(self.is_significant, KEYS_WITH_NO_REFERENCE))
-        return self.target.reference if is_usual else None
+        return None if self.target.assumptions(self.values) else reference_of(self._as_stored)
 
-    @cached_property
+    @property
     def keys_beyond_reference(self) -> list[str] | None:
         """None, unless its target lists the values that the reference of its core can have."""
+        return keys_beyond_reference(self._as_stored)
+
+    @cached_property
+    def _as_stored(self) -> Mapping[str, Value]:
+        """Its significant values, by the names under which analysis reads them from a row."""
         sections = self.significant.items()
-        return keys_beyond_reference(
-            {f"{name}.{field}": value for name, own in sections for field, value in own.items()}
-        )
+        dotted = ((f"{name}.{key}", value) for name, own in sections for key, value in own.items())
+        return {COLUMN_OF_KEY.get(key, key): value for key, value in dotted}
 
     @property
     def caveats(self) -> tuple[str, ...]:
