@@ -27,7 +27,9 @@ u32 secret_in(const Deed& deed, const leaks::State& state) {
 // A call with other secrets. It is cut short as soon as it parts from the real one.
 class Trial final : public Call {
 public:
-    struct Parted {
+    struct Parted : std::exception {
+        Parted(Cause why, leaks::Reach where) : cause(why), reach(where) {}
+
         Cause cause;
         leaks::Reach reach;
     };

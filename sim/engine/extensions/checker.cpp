@@ -51,7 +51,8 @@ void Checker::begin(Unit& unit, Cpu& cpu) {
     touched_.clear();
     unit_ = &unit;
     at_entry_ = cpu;
-    extensions::Call& call = call_.emplace(cpu, traits_, memory_);
+    call_ = std::make_unique<extensions::Call>(cpu, traits_, memory_);
+    extensions::Call& call = *call_;
     call.run(unit);
     call.undo();
     for (const Deed& deed : call.deeds) {
@@ -79,14 +80,16 @@ void Checker::compare_results(const Cpu& cpu) const {
     const std::vector<u32>& results = call_->results;
     for (u32 word = 0; word < 2; ++word) {
         const u32 number = traits_.first_argument + word;
-        const std::string which = word == 0 ? "" : " as the high word";
-        const std::string right = ", and the function " + hex(cpu.r[number]);
+        const auto differ = [&](const std::string& given) {
+            fail("it returns " + given + (word == 0 ? "" : " as the high word") +
+                 ", and the function " + hex(cpu.r[number]));
+        };
         if (word < results.size() && results[word] != cpu.r[number]) {
-            fail("it returns " + hex(results[word]) + which + right);
+            differ(hex(results[word]));
         }
         if (word >= results.size() && at_entry_.r[number] != cpu.r[number] &&
             caller_reads(number)) {
-            fail("it returns nothing" + which + right);
+            differ("nothing");
         }
     }
 }

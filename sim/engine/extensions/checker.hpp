@@ -16,7 +16,7 @@ public:
 
     Checker(const InstructionSet& isa, const Code& code, Memory& memory);
 
-    [[nodiscard]] bool is_in_call() const { return call_.has_value(); }
+    [[nodiscard]] bool is_in_call() const { return call_ != nullptr; }
     // `cpu` is at the function's entry.
     void begin(Unit& unit, Cpu& cpu);
     // `cpu` is at kReturn. What the function left on the stack from `lowest_sp` up is of no
@@ -52,7 +52,7 @@ private:
     std::vector<u32> touched_;
 
     const Unit* unit_ = nullptr;
-    std::optional<extensions::Call> call_;
+    std::unique_ptr<extensions::Call> call_;
     Cpu at_entry_;
 };
 

@@ -37,7 +37,8 @@ Units::Units(std::span<const Wanted> wanted, const InstructionSet& isa, bool rep
         if (unit.hosted.kind() == "instruction") {
             const u32 number = unit.hosted.number;
             instructions_.at(number) = &unit;
-            semantics_[number] = {execute, &instructions_[number], nullptr, track, nullptr};
+            semantics_[number] = {execute, static_cast<const void*>(&instructions_[number]),
+                                  nullptr, track, nullptr};
             has_hidden_state_ |= unit.hosted.may_have_state();
         }
     }

@@ -155,6 +155,40 @@ def test_a_wrong_one_fails_at_its_first_wrong_call(core, flaw, message):
         fast.run(Job(guest.from_c(SUMMING, core=core), (summing(core, sum__flaw=flaw),)))
 
 
+WIDE = """
+    Own() : Accelerator("wide") { ignore("calls"); }
+    void run() override {
+        store(argument(0), load(argument(0) + 1, 2), 1);
+        result64(std::uint64_t{argument(8)} << 32 | argument(3));
+    }
+"""
+CALLS_WIDE = """
+#include <stdio.h>
+unsigned calls;
+__attribute__((noipa)) unsigned long long wide(char* text, int b, int c, unsigned low, int e, int f,
+                                               int g, int h, unsigned high) {
+    calls++;
+    text[0] = text[1];
+    return (unsigned long long)high << 32 | low;
+}
+int main(void) {
+    char text[] = "abc";
+    unsigned long long both = wide(text, 1, 2, 3, 4, 5, 6, 7, 8);
+    printf("%s %u %u", text, (unsigned)both, (unsigned)(both >> 32));
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("core", ["xscale", "ibex"])
+def test_arguments_on_the_stack_bytes_two_words_of_result_and_an_ignored_variable(core):
+    program, wide = guest.from_c(CALLS_WIDE, core=core), plugin("wide", WIDE, "Accelerator")
+    assert engine.run(program, [machine(core, wide)]).output.stdout == b"bbc 3 8"
+    heeding = plugin("wide", WIDE.replace('ignore("calls");', ""), "Accelerator")
+    with pytest.raises(GuestFault, match="it leaves 0x00 in the byte at"):
+        engine.run(program, [machine(core, heeding)])
+
+
 def test_the_check_can_be_turned_off():
     program = guest.from_c(SUMMING)
     wrong = engine.run(program, [summing(sum__flaw=1, sum__check=0)])
