@@ -77,4 +77,5 @@ def _with_l1s(row: Row, arrays: Arrays) -> System:
         lines = size // line
         l2 = parts.l2(arrays, size, lines if ways == "full" else min(ways, lines), line)
     size = row.value("scratchpad.bytes")
-    return System(*caches, *victims, l2, parts.scratchpad(arrays, size) if size else ABSENT)
+    scratchpad = parts.scratchpad(arrays, size) if size else ABSENT
+    return System(caches[0], caches[1], victims[0], victims[1], l2, scratchpad)

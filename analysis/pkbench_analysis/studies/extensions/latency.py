@@ -16,7 +16,7 @@ Curves = Mapping[str, Mapping[int, float]]
 def curves(found: Slice, key: str) -> Curves:
     """The rows differ in `key`, which the one without the unit lacks."""
     return {
-        name: dict(sorted((int(r.value(key)), r.cycles / before.cycles) for r in after))
+        name: dict(sorted((int(r.value(key) or 0), r.cycles / before.cycles) for r in after))
         for name, own in found.by_workload.items()
         for before in own
         if key not in before.machine and (after := [row for row in own if key in row.machine])

@@ -67,9 +67,9 @@ def exhibits(rows: Sequence[Result]) -> Iterator[Plot | Table | Finding]:
     yield before_after.table("extensions-risc-v-table", _TITLE, outcomes, notes, left_out)
 
     times = {
-        design: span(own, ".2f")
+        design: span(ratios, ".2f")
         for design in _DESIGNS
-        if (own := [each.time for each in after if each.design == design])
+        if (ratios := [each.time for each in after if each.design == design])
     }
     for design, what, who, others in (
         (_ZBKC, _ZBKC, "binary-field ECC", [_COMPILER]),
