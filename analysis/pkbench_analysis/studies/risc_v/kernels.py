@@ -212,8 +212,8 @@ def _figures(cores: Cores, points: Points, latency: int) -> Iterator[Plot]:
             figure,
             ["workload", "core", "l1_bytes", *_PLOTTED],
             [
-                [*point, *values_of(points.get((*point, latency)), _PLOTTED)]
-                for point in product(names, looks, _SIZES)
+                [name, core, size, *values_of(points.get((name, core, size, latency)), _PLOTTED)]
+                for name, core, size in product(names, looks, _SIZES)
             ],
             (
                 f"Memory takes {latency} cycles. Each panel has its own scale.",
