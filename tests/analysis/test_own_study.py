@@ -56,7 +56,9 @@ def test_the_documented_study_is_swept_drawn_and_reported(study, pkbench):
     shares = dict(zip(rows.workload, 100 * rows.stall_icache / rows.cycles, strict=True))
     assert {each["workload"]: float(each["percent"]) for each in drawn} == pytest.approx(shares)
     page = Path("results/report.html").read_text()
-    assert page.index('<figure id="fetch-stalls">') < page.index('<figure id="fig3-')
+    assert page.index('<figure id="exhibit-fetch-stalls">') < page.index(
+        '<figure id="exhibit-fig3-'
+    )
     (axes,) = api.figure("fetch-stalls", rows, study="stalls").axes
     assert sorted(bar.get_width() for bar in axes.patches) == pytest.approx(sorted(shares.values()))
 

@@ -72,7 +72,7 @@ def test_only_the_command_line_imports_typer():
 # Cortex-M chips, and the studies of them and of RISC-V.
 ABOUT_PARTICULAR_CORES = (
     *("targets/", "bench/", "validate/silicon"),
-    *("studies/cortex_m/", "studies/risc_v/"),
+    *("studies/cortex_m/", "studies/extensions/", "studies/risc_v/"),
 )
 
 
