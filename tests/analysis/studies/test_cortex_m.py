@@ -31,6 +31,12 @@ def test_the_finding_says_whether_the_ranking_survives(per_wait, verdict):
     assert table.rows[0][-1] == pytest.approx(per_wait / 2)
 
 
+def test_the_study_does_not_repeat_that_the_rows_flash_has_no_reference():
+    (note,) = machine("stm32f407-168mhz").caveats
+    finding, _ = ranking.exhibits([each._replace(notes=note) for each in rows(20)])
+    assert note in finding.detail and finding.detail.count("been measured") == 1
+
+
 def test_only_the_stm32f407_is_given_clocks():
     finding, _ = ranking.exhibits(rows(20, chip="cc2652"))
     assert finding.headline.endswith("at 0 wait states survives at 5 wait states.")

@@ -55,10 +55,12 @@ class Costs:
 
     @property
     def notes(self) -> list[str]:
-        rows = self.source.rows
+        """Rows say what their flash assumes, unless an earlier pkbench stored them."""
+        rows, notes = self.source.rows, self.source.notes
         ahead = any(row.value("flash.prefetch") == "on" for row in rows)
+        unsaid = ahead and not any("the flash's prefetch" in note for note in notes)
         unmeasured = "The flash accelerator is built from ST's manual, and has not been measured."
-        return [*self.source.notes, *[unmeasured] * ahead, *operations.one_seed_caveat(rows)]
+        return [*notes, *[unmeasured] * unsaid, *operations.one_seed_caveat(rows)]
 
 
 def costs_of(rows: Sequence[Result]) -> Costs:
