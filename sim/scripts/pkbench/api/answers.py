@@ -3,26 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import pandas
 
 from pkbench.api.calls import public, public_with, warn
+from pkbench.api.drawn import Drawn
 from pkbench.api.frames import rows_in, table_frame
 from pkbench.api.options import ValidateOptions
 from pkbench.api.studying import Baseline, Exhibits, advised, ranked
 from pkbench.api.styling import Styling
-from pkbench.api.values import File, Words, path
+from pkbench.api.values import File, Words
 from pkbench.errors import PkbenchError
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.table import Table
 
 
 @dataclass(frozen=True)
-class _Answer:
+class _Answer(Drawn):
     """A table or a figure has the name of the file that the command writes for it."""
 
     _exhibits: Exhibits = field(repr=False)
-    _look: File | None = field(default=None, repr=False, kw_only=True)
 
     @cached_property
     def _tables(self) -> list[Table]:
@@ -37,35 +38,15 @@ class _Answer:
         """The conditions and caveats that the command prints under its tables."""
         return tuple(dict.fromkeys(note for table in self._tables for note in table.notes))
 
-    @public
-    def figure(
-        self,
-        name: str | None = None,
-        *,
-        style: File | None = None,
-        look: File | None = None,
-        notes: bool = True,
-    ) -> StyledFigure:
-        """A matplotlib Figure that has not been saved. With no name, it is the first."""
-        with Styling(style=style, look=look or self._look, notes=notes).applied():
+    def _figure(self, name: str | None, styling: Styling) -> StyledFigure:
+        with styling.applied():
             plots = {e.name: e for e in self._exhibits.make() if not isinstance(e, Table)}
             if plot := plots.get(name or next(iter(plots), "")):
                 return plot.editable
         raise PkbenchError(f"there is no such figure; the figures are {list(plots)}")
 
-    @public
-    def save(
-        self,
-        folder: File,
-        *,
-        style: File | None = None,
-        look: File | None = None,
-        notes: bool = True,
-    ) -> None:
-        """Writes what the command writes to its --out."""
-        self._exhibits.save(
-            path(folder), Styling(style=style, look=look or self._look, notes=notes)
-        )
+    def _save(self, folder: Path, styling: Styling) -> None:
+        self._exhibits.save(folder, styling)
 
     def _warn_of_rows_left_out(self, subject: str) -> None:
         warn(dict.fromkeys(f"{subject} {note}" for t in self._tables for note in t.left_out))

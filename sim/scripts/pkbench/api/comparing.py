@@ -1,14 +1,16 @@
 """Designs against a baseline, and against each other."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pandas
 
 from pkbench.api.calls import public, warn
+from pkbench.api.drawn import Drawn
 from pkbench.api.frames import rows_in, table_frame
 from pkbench.api.studying import Baseline, compared
 from pkbench.api.styling import Styling
-from pkbench.api.values import File, Words, path
+from pkbench.api.values import File, Words
 from pkbench.errors import PkbenchError
 from pkbench_analysis.render.figure import StyledFigure
 from pkbench_analysis.render.style import applied
@@ -18,7 +20,7 @@ from pkbench_analysis.studies.compare.tables import seed_table, value_table
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Drawn):
     """Each frame is one of the command's CSV files, and is empty if the command writes none.
 
     `ratios` is compare.csv, `values` compare-values.csv, `seeds` compare-seeds.csv, and `pareto`
@@ -32,21 +34,8 @@ class Comparison:
     pareto: pandas.DataFrame = field(repr=False)
     _found: comparison.Comparison | None = field(repr=False)
     _front: Tradeoff | None = field(repr=False)
-    _look: File | None = field(repr=False)
 
-    @public
-    def figure(
-        self,
-        name: str | None = None,
-        *,
-        style: File | None = None,
-        look: File | None = None,
-        notes: bool = True,
-    ) -> StyledFigure:
-        """A matplotlib Figure, by the name of the command's file. It has not been saved.
-
-        With no name, it is the Pareto front if there is one, and otherwise `compare`.
-        """
+    def _figure(self, name: str | None, styling: Styling) -> StyledFigure:
         figures = files.figures_of(self._found, self._front)
         name = name or next(iter(figures))
         kind = name.rstrip("0123456789").removesuffix("-")
@@ -54,25 +43,15 @@ class Comparison:
             raise PkbenchError(
                 f"a comparison has the figures {' and '.join(figures)}, not {name!r}"
             )
-        styling = Styling(style=style, look=look or self._look, notes=notes)
         with applied(styling.design.look.of(kind)):
             plots = {plot.name: plot for plot in figures[kind]()}
             if name not in plots:
                 raise PkbenchError(f"there is no figure {name!r}, only {list(plots)}")
             return plots[name].editable
 
-    @public
-    def save(
-        self,
-        folder: File,
-        *,
-        style: File | None = None,
-        look: File | None = None,
-        notes: bool = True,
-    ) -> None:
-        """Writes what the command writes to its --out."""
-        with Styling(style=style, look=look or self._look, notes=notes).applied():
-            files.save(self._found, self._front, path(folder))
+    def _save(self, folder: Path, styling: Styling) -> None:
+        with styling.applied():
+            files.save(self._found, self._front, folder)
 
 
 @public
