@@ -137,11 +137,15 @@ def _against_rtl(installed: Installed | None) -> str:
     if not (installed and lines):
         return "The RISC-V results have not been compared with the cores' RTL."
     points, equal = (sum(int(line[key]) for line in lines) for key in ("points", "equal"))
-    worst = max(abs(float(line["worst_error_percent"])) for line in lines)
+    random = sum(int(line["points"]) for line in lines if line["programs"] == "random")
+    # A group whose every run failed has no error.
+    errors = [abs(float(text)) for line in lines if (text := line["worst_error_percent"])]
+    worst = f", and the worst error in cycles was {figures_text(max(errors), 2)}%" if errors else ""
+    missed = any(line["met"] != "yes" for line in lines)
     return (
-        f"In the validation of pkbench {installed.version} against the RISC-V cores' RTL, "
-        f"{equal:,} of {points:,} held-out points had equal cycles, and the worst error was "
-        f"{worst:.2f}%."
+        f"In the validation of pkbench {installed.version} against the RISC-V cores' RTL, on "
+        f"{points:,} held-out points ({random:,} of them random programs), {equal:,} had equal "
+        f"counts{worst}.{' Some points failed or missed their target.' * missed}"
     )
 
 

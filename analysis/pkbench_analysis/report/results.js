@@ -32,9 +32,9 @@
     return numbers ? a - b : collator.compare(String(a), String(b));
   }
 
-  // A word matches a name, a suite, a size, or the whole of a number.
+  // A word matches a name, a suite, a size, or the whole of a number: 24 is no part of dh.1024.
   function wordTest(word) {
-    const fits = nameTest(word);
+    const fits = /^\d+$/.test(word) ? (name) => name.match(/\d+/g)?.includes(word) : nameTest(word);
     const names = [...columns.flatMap((column) => column.values), ...suites.values()];
     const matching = new Set(names.filter((name) => typeof name === "string" && fits(name)));
     const [size, number] = [typedSize(word), Number(word)];
@@ -44,12 +44,20 @@
   }
 
   // No row is of two workloads, so the words that name some are alternatives, as they are in -w.
+  // Parts of names narrow each other, as `ec-dh b163` do, unless no workload has them all.
   function typedTests(problems) {
     const names = [...suites].flat().map((name) => name.toLowerCase());
     const words = typedWords(filter.value).map((word) => ({ word, test: wordTest(word) }));
     const unknown = words.filter(({ test }) => !data.rows.some(test)).map(({ word }) => word);
     if (unknown.length) problems.push(`No row matches ${quoted(unknown)}.`);
-    const named = words.filter(({ word }) => (isPattern(word) ? names.some(nameTest(word)) : names.includes(word)));
+    const whole = words.filter(({ word }) => (isPattern(word) ? names.some(nameTest(word)) : names.includes(word)));
+    const ofWorkloads = ({ test }) => [...suites.keys()].filter((name) => test([name]));
+    const others = columns.slice(1).flatMap((column) => column.values);
+    const isOfNamesAlone = (each) => !/^\d+$/.test(each.word) && !others.some((value) => each.test([value]));
+    const parts = words.filter((each) => !whole.includes(each) && ofWorkloads(each).length && isOfNamesAlone(each));
+    const offered = whole.length ? whole.flatMap(ofWorkloads) : [...suites.keys()];
+    const narrows = offered.some((name) => parts.every(({ test }) => test([name])));
+    const named = narrows ? whole : [...whole, ...parts];
     const tests = words.filter((each) => !named.includes(each)).map(({ test }) => test);
     return named.length ? [...tests, (row) => named.some(({ test }) => test(row))] : tests;
   }

@@ -186,6 +186,11 @@ def test_what_matches_nothing_is_named_and_stays_text(page):
         ("twin1? twin2?,dh 4,096 O2 24", 10 + 8 + 3),
         ("64KB", 1),
         ("public-key paper 96", 5),
+        ("twin 7", 3),
+        ("twin 12", 3),
+        ("win1 n12", 3),
+        ("win12 win27 1KB", 2),
+        ("twin12 win27 1KB", 2),
     ],
 )
 def test_the_results_filter_takes_patterns_and_sizes(opened, typed, count):

@@ -1,7 +1,9 @@
 import pytest
 from support.results import result, write_database
 
-from pkbench.paths import DATA
+from pkbench.machine import load_machine
+from pkbench.paths import CONFIGS, DATA
+from pkbench.store.records import machine_columns
 from pkbench_analysis.report.methods import Installed, methods
 from pkbench_analysis.report.varied import varied_sentences
 
@@ -87,3 +89,51 @@ def test_the_users_own_gem5_runs_come_before_the_published_ones(paragraph):
 def test_the_shipped_summary_can_be_quoted(paragraph):
     text = paragraph([result()], DATA / "results" / "reference")
     assert "against gem5 24." in text and "%) in cycles" in text
+
+
+def on(machine, **settings):
+    found = load_machine(CONFIGS / "machines" / f"{machine}.toml", settings)
+    return result()._replace(**machine_columns(found))
+
+
+def test_what_named_machines_differ_in_is_not_told_as_a_sweep(paragraph):
+    text = paragraph([on(name) for name in ("ibex", "cv32e40p", "vexriscv")])
+    assert "We varied machine over cv32e40p, ibex and vexriscv. The machines themselves" in text
+    assert "with it" not in text and "combinations" not in text
+
+
+def test_a_key_that_was_swept_on_named_machines_is_still_told(paragraph):
+    text = paragraph(
+        [on(name, **{"memory.wait_states": n}) for name in ("ibex", "cv32e40p") for n in (1, 2)]
+    )
+    assert "over 1 and 2" in text and "We ran all 4 combinations" in text
+
+
+RTL = """set,machine,memory,programs,points,equal,mean_error_percent,worst_error_percent,met
+held out,ibex,no caches,random,1200,1200,0,0,yes
+held out,ibex,L1s,workloads,20,15,0.001,-0.004,yes
+held out,cv32e40p,L1s,workloads,10,9,0.001,0.002,yes
+calibration,ibex,L1s,workloads,7,0,5,9,NO
+"""
+
+
+@pytest.mark.parametrize(
+    ("summary", "said"),
+    [
+        (None, "The RISC-V results have not been compared with the cores' RTL."),
+        (
+            RTL,
+            "on 1,230 held-out points (1,200 of them random programs), 1,224 had equal counts, "
+            "and the worst error in cycles was 0.0040%.",
+        ),
+        (
+            f"{RTL}held out,vexriscv,L1s,workloads,3,0,,,NO\n",
+            "0.0040%. Some points failed or missed their target.",
+        ),
+    ],
+)
+def test_it_quotes_the_held_out_comparison_with_the_rtl(paragraph, tmp_path, summary, said):
+    if summary:
+        (tmp_path / "rtl").mkdir()
+        (tmp_path / "rtl" / "rtl.csv").write_text(summary)
+    assert paragraph([on("ibex")]).endswith(said)
