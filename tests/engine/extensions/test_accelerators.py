@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import engine, guest
+from support.command import pkbench
 from support.extensions import CORES, machine, plugin
 from support.timing_rules import LOOP_CYCLES, Rule
 
@@ -215,6 +216,54 @@ def test_a_function_that_was_inlined_at_one_call_is_refused(tmp_path):
         api.profile(source=tmp_path / "k.c", **asked)
     with pytest.raises(PkbenchError, match="inlined it in main"):
         api.sweep(source=tmp_path / "k.c", db=tmp_path / "a.db", **asked)
+    with pytest.raises(RunError, match="inlined it in main"):
+        api.run(source=tmp_path / "k.c", **asked)
+
+
+ROUND_A_REGION = """
+#include <pkbench.h>
+unsigned words[40];
+%s unsigned sum_words(unsigned* at, unsigned count) { return *at; }
+unsigned (*volatile kept)(unsigned*, unsigned) = sum_words;
+int main(int n, char** given) {
+    pkbench_region_start();
+    for (volatile int i = 0; i < 40; i++) words[i] = 0;
+    pkbench_region_stop();
+    return sum_words(words, n) + !kept;
+}
+"""
+
+
+def test_a_region_that_does_not_need_the_function_is_told_from_one_that_has_it_inlined():
+    def run(attribute):
+        return fast.run(Job(guest.from_c(ROUND_A_REGION % attribute), (summing(),), "kernel"))
+
+    assert any("never used" in note for note in run("__attribute__((noipa))").notes)
+    with pytest.raises(RunError, match="never calls sum_words"):
+        run("")
+
+
+@pytest.mark.parametrize(("flag", "notes"), [("-g0", 1), ("-g", 0)])
+def test_another_files_debugging_information_does_not_vouch_for_it(tmp_path, flag, notes):
+    (tmp_path / "k.c").write_text(SUMMING)
+    (tmp_path / "other.c").write_text("void _other(void) {}")
+    assert pkbench("cc", "-g", "-c", tmp_path / "other.c", "-o", tmp_path / "other.o").status == 0
+    assert (
+        pkbench(
+            "cc",
+            flag,
+            tmp_path / "k.c",
+            tmp_path / "other.o",
+            "-Wl,-u,_other",
+            "-o",
+            tmp_path / "k",
+        ).status
+        == 0
+    )
+    (tmp_path / "sum.cpp").write_text(summing().plugins[0].source)
+    asked = ("--plugin", tmp_path / "sum.cpp", "--set", "core.accelerators=sum")
+    done = pkbench("run", "--elf", tmp_path / "k", *asked)
+    assert (done.status, done.err.count("no debugging information for sum_words")) == (0, notes)
 
 
 @pytest.mark.parametrize(

@@ -155,13 +155,15 @@ def run_to_its_end(asked: RunOptions) -> tuple[Run, str | None]:
     if asked.manifest and not found:
         found = catalog.select((), paths(asked.manifest))
     chosen = _only_workload(found, asked, machine := one_machine(machine_file(asked), asked))
-    program, fault = _built(chosen, asked, limits).program, None
+    built = _built(chosen, asked, limits)
+    program, fault = built.program, None
+    doubts = inlining.refuse_inlined(chosen, built, machine)
     try:
         outcome = chain.run_once(program, limits.for_cost(chosen.cost), machine)
         output, notes = outcome.output, outcome.notes
     except GuestFault as error:
         output, notes, fault = error.output, (), error.cause
-    notes += tuple(files.notes(chosen, program, output))
+    notes += (*doubts, *files.notes(chosen, program, output))
     return Run(
         output.exit_status, output.stdout, output.stderr, _tree(output, program), notes
     ), fault

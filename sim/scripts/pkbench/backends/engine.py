@@ -63,12 +63,22 @@ def call(
     names = sorted({plugin.name for machine in job.machines for plugin in machine.plugins_in_use})
     if not names:
         return run(trace)
-    return streaming(run, f"the plug-in {' or '.join(names)}", trace or len)
+    result = streaming(run, f"the plug-in {' or '.join(names)}", trace or len)
+    is_partial = job.region != "whole" and _has_counts(job, result)
+    if is_partial and extensions.has_idle_accelerator(job, result["counters"][0]):
+        # Only a whole run tells a function that the region does not need from one that is never
+        # called, and it refuses the second.
+        call(image, replace(job, region="whole", machines=job.machines[:1]), None)
+    return result
+
+
+def _has_counts(job: Job, result: "_engine.Result") -> bool:
+    return bool(result["counters"]) and result["output"]["exit_status"] == job.program.expect_exit
 
 
 def _noted(image: Image, job: Job, result: "_engine.Result") -> "_engine.Result":
     result["notes"] = list(notes.notes(image, job, result))
-    if result["counters"] and result["output"]["exit_status"] == job.program.expect_exit:
+    if _has_counts(job, result):
         result["notes"] += extensions.idle_notes(job, result["counters"][0])
     return result
 

@@ -76,6 +76,11 @@ def _variables(names: tuple[str, ...], elf: bytes) -> Iterator[tuple[int, int]]:
                 yield symbol["st_value"], symbol["st_size"]
 
 
+def has_idle_accelerator(job: Job, counts: Mapping[str, int]) -> bool:
+    accelerators = [plugin for plugin in job.machines[0].extensions if plugin.functions]
+    return not all(counts[f"core.{plugin.name}.uses"] for plugin in accelerators)
+
+
 def idle_notes(job: Job, counts: Mapping[str, int]) -> Iterator[str]:
     """Raises RunError for an accelerator that a whole run never called, as it may be inlined."""
     for plugin in job.machines[0].extensions:

@@ -33,29 +33,35 @@ def refuse_inlined(workload: Workload, built: Built, machine: Machine) -> list[s
         # Debugging information changes no code, and the build for leak checks has it.
         flags = profiles.flags_for(workload, built.build)
         content = link.executable(secrets.marked(workload), flags).elf
-    inlined = _inlined(content, workload.core)
-    if inlined is None:
-        return [
-            f"{workload.info.name} has no debugging information, so a call that was inlined, and "
-            "that no accelerator gets, would go unnoticed; build it with -g"
-        ]
+    described, inlined = _functions(content, workload.core)
     for plugin in accelerators:
         for name in filter(inlined.__contains__, plugin.functions):
             raise RunError(
                 f"the accelerator {plugin.name} cannot replace {name}, since the compiler inlined "
                 f"it in {inlined[name]}; declare it with __attribute__((noipa))"
             )
-    return []
+    if described and not workload.elf:
+        return []
+    # The C library may bring debugging information to a binary whose own code has none.
+    symbols = elf.load(content, workload.core).symbols
+    return [
+        f"{workload.info.name} has no debugging information for {name}, so a call that was "
+        "inlined, and that no accelerator gets, would go unnoticed; build it with -g"
+        for plugin in accelerators
+        for name in plugin.functions
+        if name in symbols and name not in described
+    ]
 
 
 @lru_cache(maxsize=2)
-def _inlined(content: bytes, core: str) -> dict[str, str] | None:
-    """For each function that was inlined in another, one such other."""
+def _functions(content: bytes, core: str) -> tuple[set[str], dict[str, str]]:
+    """Those that are described, and for each that was inlined in another, one such other."""
     file = ELFFile(io.BytesIO(content))
     if not file.has_dwarf_info(strict=True):
-        return None
+        return set(), {}
     code_address = targets.of(core).code_address
     linked = {each.address: each.name for each in elf.load(content, core).functions}
+    described: set[str] = set()
     found: dict[str, str] = {}
     try:
         for unit in file.get_dwarf_info().iter_CUs():
@@ -66,10 +72,11 @@ def _inlined(content: bytes, core: str) -> dict[str, str] | None:
                     continue
                 outer = _name(function)
                 if start or "DW_AT_ranges" in function.attributes:
+                    described.add(outer)
                     found |= {name: outer for name in _inlined_in(function) if name != outer}
     except (DWARFError, ELFError, ConstructError, AssertionError, KeyError, ValueError):
-        return None
-    return found
+        return set(), {}
+    return described, found
 
 
 def _inlined_in(entry: Any) -> Iterator[str]:
