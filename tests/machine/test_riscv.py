@@ -41,6 +41,15 @@ def test_a_latency_counts_only_with_its_extension_and_is_said_to_be_assumed():
     assert pickle.loads(pickle.dumps(heeding)) == heeding
 
 
+@pytest.mark.parametrize(
+    ("settings", "unheld"), [({}, 0), ({"zbb.cycles": 2}, 0), ({"loop_buffer.bytes": 64}, 1)]
+)
+def test_an_assumed_extension_does_not_hide_another_part_with_no_reference(settings, unheld):
+    assumed, *others = machine("ibex", "zbb", **settings).caveats
+    assert "zbb is assumed" in assumed
+    assert others == ["this combination of parts has been held to no reference"] * unheld
+
+
 def test_l1s_take_the_place_of_wait_states():
     assert machine(**{"memory.wait_states": 2}).miss_penalty_cycles == 2
     with pytest.raises(PkbenchError, match=r"wait_states does not apply with l1"):

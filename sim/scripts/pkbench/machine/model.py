@@ -101,9 +101,12 @@ class Machine(keys.TargetsSections):
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        """What goes with each of its results."""
+        """Said with each result: what is assumed, and whether the rest has no reference."""
+        assumed = self.target.assumptions(self.values)
+        said = self.target.assumed_keys if assumed else ()
+        rest = {key: value for key, value in self._as_stored.items() if key not in said}
         unheld = ("this combination of parts has been held to no reference",)
-        return self.target.assumptions(self.values) or (() if self.reference else unheld)
+        return assumed if reference_of(rest) else (*assumed, *unheld)
 
     @cached_property
     def caches(self) -> Mapping[str, Cache]:

@@ -203,6 +203,7 @@ class RiscV(Target):
 
     reference = "rtl"
     reference_values = dict.fromkeys(_RTL, _BEHIND_THE_HARNESS) | {"vexriscv": _WITH_ITS_OWN_CACHES}
+    assumed_keys = ("core.extensions", *(f"{name}.cycles" for name in _TIMED))
 
     toolchain = PICOLIBC
     runtime = Runtime(

@@ -110,6 +110,8 @@ class Target(ABC):
     # For a core whose reference is rather a range of machines: the values that each key may have
     # there, or None for any. A key that is not listed, like the value None, must be left neutral.
     reference_values: Mapping[str, Mapping[str, tuple[Value | None, ...] | None]] = {}
+    # Keys with no reference of which `assumptions` speaks, so that nothing else needs to.
+    assumed_keys: tuple[str, ...] = ()
 
     toolchain: Toolchain
     # The one for `pkbench cc --glibc`.
