@@ -11,7 +11,7 @@ BIN := .venv/bin
 PKBENCH := $(BIN)/pkbench
 SETUP := sh sim/scripts/setup.sh $(EXTRAS)
 FIGURES = $(PKBENCH) figures --db "$(DB)" $(STUDY:%=--study %)
-FORMATTED_C = $(shell find sim/engine sim/rtl sim/configs benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cc')
+FORMATTED_C = $(shell find sim/engine sim/rtl sim/configs analysis benchmarks tests -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cc')
 
 # $(call sweep,EXPERIMENTS,FLAGS) is one command for each experiment.
 define sweep

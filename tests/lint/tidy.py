@@ -87,6 +87,14 @@ def cxx_guest_sources():
     return found | dict.fromkeys(sorted(stand_in.rglob("*.cpp")), flags)
 
 
+def other_sources():
+    """The RTL's model.cpp is left out, as it compiles only beside what Verilator generates."""
+    host = [ROOT / "sim" / "rtl" / "harness.cpp", *ROOT.glob("sim/configs/plugins/*.cpp")]
+    found = dict.fromkeys(sorted(host), ("-std=c++20", f"-I{ENGINE / 'include'}"))
+    of_studies = sorted(ROOT.glob("analysis/**/*.c"))
+    return found | dict.fromkeys(of_studies, (*ARM, "-ffreestanding"))
+
+
 def linux_sources():
     flags = ["--target=arm-linux-gnueabi", "-mcpu=xscale"]
     return dict.fromkeys(sorted((ROOT / "tests").rglob("*.c")), flags)
@@ -122,7 +130,8 @@ def tidy_together(paths, flags):
 
 def main(chosen):
     with tempfile.TemporaryDirectory() as scratch:
-        sources = engine_sources(scratch) | guest_sources() | cxx_guest_sources() | linux_sources()
+        sources = engine_sources(scratch) | guest_sources() | cxx_guest_sources()
+        sources |= linux_sources() | other_sources()
         guests = {
             path for end in ("c", "cc", "cpp") for path in ROOT.glob(f"benchmarks/**/*.{end}")
         }
