@@ -42,6 +42,7 @@ struct Counts {
 };
 
 struct Event {
+    // NOLINTNEXTLINE(performance-enum-size): Python reads it as a word
     enum Kind : u32 { Retired, Fetch, Load, Store, FetchAnswer, DataAnswer };
     Kind kind;
     u32 address;
@@ -49,7 +50,7 @@ struct Event {
 };
 
 // Why the harness has handed control back.
-enum class Pause : u32 {
+enum class Pause : u32 { // NOLINT(performance-enum-size): Python reads it as a word
     Poll,
     NeedsPage,    // the one with `address`, for which Python must call pkbench_map
     NeedsToWrite, // likewise

@@ -17,7 +17,7 @@ constexpr u32 kJumpToItself = 0x6f;
 constexpr u32 kMtvec = 0x305;
 
 // The mailbox's words after the 32 registers. Storing the cause asks for the call.
-enum Slot : u32 { Pc = 32, Cause, StaleAddress, StaleWord };
+enum Slot : std::uint8_t { Pc = 32, Cause, StaleAddress, StaleWord };
 
 inline std::vector<u32> code(bool inhibits_counters) {
     constexpr u32 kSp = 2, kA0 = 10, kA1 = 11;

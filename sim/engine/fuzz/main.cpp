@@ -205,6 +205,7 @@ extern "C" const char* __asan_default_options() {
 }
 extern "C" const char* __ubsan_default_options() { return "print_stacktrace=1:abort_on_error=1"; }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): one that escapes is a finding, and aborts
 int main(int argc, char** argv) {
     using namespace pkbench::fuzz;
     require(argc == 3, "usage: fuzz FIRST_SEED COUNT");

@@ -85,6 +85,7 @@ Costs<i32> Processor::run_instruction(u32 index, Ending& ending) {
     ledger_.instruction = index;
     stood_still_ = 0;
     if (!steps_[index].op->is_instruction()) {
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only accelerators make such steps
         const Stalls stalls = accelerators_->run(steps_[index], core_->now(), *parts_.back());
         stood_still_ = stalls.data + stalls.accelerator;
         charge(stalls);

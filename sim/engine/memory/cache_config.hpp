@@ -1,6 +1,8 @@
 // The keys of one cache.
 #pragma once
 
+#include <optional>
+
 #include "base/plugin_host.hpp"
 
 namespace pkbench::timing {

@@ -30,8 +30,9 @@ Simulation::Simulation(const Request& request, bool checks) try
         attach(units_);
     }
     if (checks) {
-        attach(checker_.emplace(*isa_, units_, process_.memory()));
-        process_.system().space.witness = &*checker_;
+        extensions::Checker& checker = checker_.emplace(*isa_, units_, process_.memory());
+        attach(checker);
+        process_.system().space.witness = &checker;
     }
 } catch (const os::Failure& failure) {
     throw Fault(failure.what(), request.launch.entry & ~1U);
@@ -51,8 +52,11 @@ void Simulation::check_accelerators(const std::function<void()>& poll) {
     rehearsal.run_to_end(poll);
 }
 
-// Comes before each batch of a run that checks.
+// Comes before each batch.
 void Simulation::check_call() {
+    if (!checker_) {
+        return;
+    }
     Cpu& cpu = interpreter_.cpu();
     const u32 sp = cpu.r[isa_->traits.stack_pointer];
     if (checker_->is_in_call() && (cpu.next & ~1U) == extensions::Checker::kReturn) {
@@ -102,9 +106,7 @@ void Simulation::count_cycle_counter_reads(const std::function<void()>& poll) {
 
 void Simulation::run_to_end(const std::function<void()>& poll) {
     for (u32 batches = 1; !process_.exited() && !process_.halted_at; ++batches) {
-        if (checker_) {
-            check_call();
-        }
+        check_call();
         pass(regions_.marker_at(interpreter_.cpu().next & ~1U));
         if (extensions::Unit* unit =
                 checker_ ? nullptr : units_.accelerator_at(interpreter_.cpu().next)) {

@@ -41,7 +41,8 @@ public:
         } else if (owner_ == Master::Data && --data_[0] == 0) {
             owner_ = Master::None;
             data_ = {data_[1], 0};
-            written_ = before_fill_ != 0 && --before_fill_ == 0 ? Master::Data : Master::None;
+            written_ = before_fill_ == 1 ? Master::Data : Master::None;
+            before_fill_ -= before_fill_ != 0 ? 1 : 0;
         }
     }
 

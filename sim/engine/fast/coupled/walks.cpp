@@ -172,7 +172,7 @@ Counts Walks::counts(const Machine& machine) const {
 
 u64 Walks::cycles(const Machine& machine) const {
     const auto stalls = std::span(machine.costs).first<sizeof(Stalls) / sizeof(i32)>();
-    return std::accumulate(stalls.begin(), stalls.end(), instructions_);
+    return instructions_ + static_cast<u64>(std::accumulate(stalls.begin(), stalls.end(), i64{0}));
 }
 
 } // namespace pkbench::timing

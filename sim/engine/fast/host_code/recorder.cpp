@@ -1,6 +1,7 @@
 #include "fast/host_code/recorder.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "exec/handlers.hpp"
 

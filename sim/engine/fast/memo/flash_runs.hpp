@@ -15,6 +15,8 @@ public:
             (is_lru_ || policy == "fifo" || policy == "flash.random") && config.loop_bytes == 0;
     }
 
+    // Callers are templates on the type, so these three hide the base's and need not be virtual.
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
     u64 fetch(u32 exit, u32 first, u32 last) {
         if (exit >= runs_.size() || runs_[exit].held_at != fills_) [[unlikely]] {
             if (!can_skip_ || !holds_code(first, last)) {
@@ -39,6 +41,7 @@ public:
         catch_up();
         runs_.clear();
     }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
     // The lines of one exit's block.

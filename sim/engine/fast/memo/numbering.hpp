@@ -18,7 +18,7 @@ public:
         const auto [found, is_new] = numbers_.try_emplace(value, values_.size());
         if (is_new) {
             values_.push_back(&found->first);
-            bytes_ += value.size() + sizeof value + kMapEntryBytes;
+            bytes_ += value.size() + sizeof(std::string) + kMapEntryBytes;
         }
         return found->second;
     }

@@ -135,7 +135,7 @@ void MemoisedTimeline::look_ahead(const Batch& batch) {
     const auto want = [&](const Known* known) {
         if (known != nullptr) {
             __builtin_prefetch(known);
-            __builtin_prefetch(&known->timed.data_times);
+            __builtin_prefetch(static_cast<const void*>(&known->timed.data_times));
             wanted[count++] = known;
         }
     };

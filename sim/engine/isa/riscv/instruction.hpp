@@ -15,7 +15,7 @@ using Extensions = u32;
 constexpr auto kExtensionNames =
     std::to_array<std::string_view>({"rv32im", "a", "c", "f", "zicclsm", "zba", "zbb", "zbc",
                                      "zbkb", "zbkc", "zbkx", "zbs", "zknd", "zkne", "zknh"});
-enum Extension : Extensions {
+enum Extension : Extensions { // NOLINT(performance-enum-size): its values are joined into a set
     Base = 1 << 0,
     A = 1 << 1,
     C = 1 << 2,

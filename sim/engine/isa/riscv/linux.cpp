@@ -66,7 +66,7 @@ static_assert(offsetof(Frame, registers) == 128 + 160);
 void tell(os::Process& process, void (os::Witness::*moved)(u32, u32), u32 frame_at) {
     os::Witness* witness = process.system().space.witness;
     for (u32 reg = 1; witness != nullptr && reg < 32; ++reg) {
-        (witness->*moved)(reg, frame_at + offsetof(Frame, registers) + (4 * reg));
+        (witness->*moved)(reg, frame_at + offsetof(Frame, registers) + (sizeof(u32) * reg));
     }
 }
 

@@ -10,6 +10,7 @@ namespace {
 using Role = Step::Role;
 
 // For each extension, the latency class of its arithmetic. A core finds them all named.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): only a lack of memory could throw
 const auto kClasses = []() noexcept {
     std::array<Class, kExtensionNames.size()> classes{};
     for (std::size_t index = std::countr_zero(Extensions{Zba}); index < classes.size(); ++index) {
