@@ -127,6 +127,23 @@ def test_a_program_that_times_itself_is_told_that_its_answer_is_wrong(tmp_path):
     assert done.status == 0 and "reads mcycle, which is always 0 here" in done.err
 
 
+@pytest.mark.parametrize(
+    ("read", "is_told"),
+    [
+        ("rdinstret t0", True),
+        ("csrr t6, minstret", True),
+        ("rdtime a1", True),
+        ("csrr a1, mhpmcounter16", True),
+        ("rdcycle t0", False),
+        ("csrr t0, mscratch", False),
+    ],
+)
+def test_so_is_one_that_reads_another_counter(tmp_path, read, is_told):
+    (elf := tmp_path / "counted").write_bytes(riscv.assembled(f"{read}; li a0, 0" + riscv.EXIT).elf)
+    done = pkbench("run", "--elf", elf, "--machine", "ibex")
+    assert (done.status, "reads a counter of instructions" in done.err) == (0, is_told)
+
+
 def test_a_sweep_gives_no_cache_size_for_a_core_that_has_no_caches(tmp_path):
     (elf := tmp_path / "timed").write_bytes(riscv.assembled(TIMES_ITSELF + riscv.EXIT).elf)
     cores = ("--machine", "ibex", "--machine", "vexriscv", "--region", "kernel")

@@ -17,6 +17,7 @@ from pkbench.errors import PkbenchError, RunError
 from pkbench.job import GuestFault, Job
 from pkbench.leaks.check import check
 from pkbench.sweep.sharing import share_executions
+from pkbench.sweep.unused import idle_values
 
 SUMS = """
     Own() : Instruction(5) {}
@@ -176,6 +177,17 @@ def test_a_machine_that_cannot_be_built_is_refused():
         machine("xscale", plugin("clmul"), replace(plugin("clmul"), name="other"))
     with pytest.raises(PkbenchError, match=r"clmul\.interval cannot be longer"):
         machine("xscale", plugin("clmul"), clmul__interval=2)
+
+
+@pytest.mark.parametrize(("name", "key"), [("clmul", "clmul.interval"), ("keccak", "keccak.bus")])
+@pytest.mark.parametrize("core", ["xscale", "cortex-m4", "ibex"])
+def test_a_key_that_does_nothing_on_a_core_is_said_to_and_makes_no_other_machine(core, name, key):
+    machines = [machine(core, plugin(name), **{key: value}) for value in (0, 1)]
+    said = list(idle_values(machines, [key]))
+    assert (len({each.id for each in machines}), len(said)) == (
+        (2, 0) if core == "xscale" else (1, 1)
+    )
+    assert all(note.startswith(f"{key} has no effect") for note in said)
 
 
 def test_the_rtl_refuses_a_plugin_by_name():

@@ -1,10 +1,11 @@
 """What a user must know of a run, which its counts would not show."""
 
+import re
 from collections.abc import Iterator
 
 from pkbench import _engine
 from pkbench.catalog import markers
-from pkbench.elf import WRITE, Image
+from pkbench.elf import EXECUTE, WRITE, Image
 from pkbench.job import REGION_START, REGION_STOP, Job
 from pkbench.targets import Target
 from pkbench_analysis.rows.mechanisms import FILLED_BY_ANOTHER_SEED, FILLED_BY_ITSELF
@@ -35,7 +36,25 @@ def notes(image: Image, job: Job, result: "_engine.Result") -> Iterator[str]:
             f"the program reads {job.machines[0].target.cycle_counter}, which is always 0 here, "
             "so any cycles that it prints are wrong; `pkbench sweep --region kernel` gives them"
         )
+    if job.region == "whole" and _reads_another_counter(image, job.machines[0].target):
+        yield (
+            "the program has code that reads a counter of instructions, time or events, which is "
+            "always 0 here, so any such count that it prints is wrong; `pkbench sweep` gives them"
+        )
     yield from of_the_run(image, job, result["halted_at"], reads)
+
+
+def _reads_another_counter(image: Image, target: Target) -> bool:
+    """Constants may share a segment with code, so only functions count, if any are named."""
+    if not (pattern := target.other_counter_read):
+        return False
+    places = (
+        segment.address + found.start()
+        for segment in image.segments
+        if segment.permissions & EXECUTE
+        for found in re.finditer(pattern, segment.data)
+    )
+    return any(at % 2 == 0 and (not image.functions or image.function_at(at)) for at in places)
 
 
 def of_the_run(image: Image, job: Job, halted_at: int | None, reads: int) -> Iterator[str]:

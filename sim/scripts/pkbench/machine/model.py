@@ -170,6 +170,17 @@ class Machine(keys.TargetsSections):
         """With no D-cache to pass by, an accelerator uses the core's data port."""
         return plugin.kind == "accelerator" and self.has("l1") and bool(plugin.value("bus"))
 
+    @property
+    def idle_extension_keys(self) -> dict[str, str]:
+        """The keys of its instructions and accelerators that do nothing here, each with why."""
+        idle = {}
+        for plugin in self.extensions:
+            if plugin.kind == "accelerator" and not self.has("l1"):
+                idle[f"{plugin.name}.bus"] = "has no D-cache to pass by"
+            if plugin.kind == "instruction" and not self.target.overlaps_custom_instructions:
+                idle[f"{plugin.name}.interval"] = "waits for each instruction to finish"
+        return idle
+
     @cached_property
     def behaviour(self) -> frozenset[object]:
         """All of its extensions but their times. Machines that share an execution agree in it."""
@@ -191,7 +202,8 @@ class Machine(keys.TargetsSections):
         """
         values = {name: self.values[name] for name, key in KEYS.items() if self._matters(key)}
         for plugin in self.plugins_in_use:
-            values |= {**plugin.keys, f"{plugin.name}.source": plugin.source_sha256[:16]}
+            values |= {key: value for key, value in plugin.keys.items() if self.heeds(key)}
+            values[f"{plugin.name}.source"] = plugin.source_sha256[:16]
         sections: dict[str, dict[str, Value]] = {}
         for name, value in values.items():
             section, field = name.split(".")
@@ -214,7 +226,8 @@ class Machine(keys.TargetsSections):
     def heeds(self, key: str) -> bool:
         """Whether the key has any effect: `l2.ways` has none without an L2."""
         if key not in KEYS:
-            return any(key in plugin.keys for plugin in self.plugins_in_use)
+            is_in_use = any(key in plugin.keys for plugin in self.plugins_in_use)
+            return is_in_use and key not in self.idle_extension_keys
         if not self.has(_PART_OF[key]) or not self.target.heeds(key, self.values):
             return False
         needs = KEYS[key].about.needs

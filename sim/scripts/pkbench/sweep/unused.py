@@ -38,6 +38,9 @@ def idle_values(machines: Sequence[Machine], keys: Sequence[str]) -> Iterator[st
                 yield f"{key} has no effect without {' or '.join(KEYS[key].about.needs)}"
             elif machines:
                 yield why_absent(key, machines[0].core.model)
+        idle = [machine for machine in machines if key in machine.idle_extension_keys]
+        if idle and not any(machine.heeds(key) for machine in machines):
+            yield f"{key} has no effect, since {idle[0].name} {idle[0].idle_extension_keys[key]}"
     used = {plugin.name for machine in machines for plugin in machine.plugins_in_use}
     for plugin in machines[0].plugins if machines else ():
         if plugin.name not in used:

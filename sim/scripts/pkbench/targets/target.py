@@ -136,6 +136,10 @@ class Target(ABC):
     m5_exit_and_nop: tuple[bytes, bytes] | None = None
     # The counter whose reads mark a region.
     cycle_counter: str | None = None
+    # A pattern for each instruction that reads another counter, which the engine leaves at 0.
+    other_counter_read: bytes | None = None
+    # Whether other instructions issue while a custom one executes.
+    overlaps_custom_instructions: bool = False
     # The addresses that are timed as flash.
     flash_addresses: range = range(0)
 

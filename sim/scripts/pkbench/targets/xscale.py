@@ -35,6 +35,7 @@ class XScale(arm.Arm):
     reference = "gem5"
     glibc_toolchain = GLIBC
     instruction_sets = {"usual": ("-marm",), "thumb": ("-mthumb",)}
+    overlaps_custom_instructions = True
     qemu = ("qemu-arm", "-cpu", "pxa255")
 
     def faults(self, program: Executable) -> Iterator[str]:
