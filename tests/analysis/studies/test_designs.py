@@ -63,6 +63,11 @@ def test_a_users_policy_is_a_cure_at_each_value_of_its_parameter():
     assert faults(next(designs([*ROWS, *plugged]))) == []
 
 
+def test_the_table_has_a_cell_for_each_column():
+    _, table, _ = designs(ROWS)
+    assert ["4 KB scratchpad", "0.300"] in [[row[2], row[4]] for row in table.cells()]
+
+
 def test_the_finding_names_the_winner():
     *_, finding = designs(ROWS)
     assert "is the 4 KB scratchpad in 0.15 mm²" in finding.headline

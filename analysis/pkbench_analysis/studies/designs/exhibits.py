@@ -150,7 +150,7 @@ def _table(found: Study) -> Table:
             Column("icache_stall_percent", "I-stalls (% of time)", ".1f"),
         ],
         [
-            [group, budget, cure.title, cure.added_mm2, *vars(cure.gains[group]).values()]
+            [group, budget, cure.title, cure.added_mm2, gain.time, gain.energy, gain.stall_percent]
             for group in found.groups
             for budget, cures in (
                 (None, [found.baseline]),
@@ -158,6 +158,7 @@ def _table(found: Study) -> Table:
                 (_NOT_KNOWN, found.unpriced),
             )
             for cure in cures
+            for gain in [cure.gains[group]]
         ],
         (
             f"An area may be {SLACK_PERCENT}% over. Time and energy are over the baseline's.",
