@@ -15,7 +15,7 @@ UPDATE more_runs SET
     program_row = program_row + 100 * {number};
 INSERT INTO runs SELECT * FROM more_runs;
 
-INSERT INTO latest
+INSERT INTO latest (workload, build, region, seed, backend, machine_id, variant, run_id)
 SELECT workload, build, region, seed, backend, machine_id, variant, run_id
 FROM more_runs JOIN programs USING (program_row) JOIN machines USING (machine_row);
 DROP TABLE more_programs;
