@@ -67,7 +67,7 @@ def _line(result: Measurement) -> str:
     text = f"{result.what:<54}{result.value:>8,.{digits}f} {result.unit}"
     if result.at_most is None:
         return text
-    return f"{text:<68}at most {result.at_most:g}: {'MISSED' if result.missed else 'met'}"
+    return f"{text:<67} at most {result.at_most:g}: {'MISSED' if result.missed else 'met'}"
 
 
 if __name__ == "__main__":
