@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pytest
 from support import guest, riscv
-from support.leaking import report
+from support.leaking import report, require_constant_cycles
 
 from pkbench.backends import fast
 from pkbench.job import Job
@@ -79,11 +79,7 @@ def test_code_with_no_finding_takes_the_same_cycles_with_any_secret(core):
     passing = [index for index in every if f"f{index}" not in leaking]
     assert varies(every)
     assert len(passing) > FUNCTIONS / 3
-    if varies(passing):
-        while len(passing) > 1:
-            half = passing[: len(passing) // 2]
-            passing = half if varies(half) else passing[len(half) :]
-        pytest.fail(f"no finding, though its cycles vary: {bodies[passing[0]]}")
+    require_constant_cycles(passing, varies, bodies)
 
 
 @pytest.mark.parametrize(

@@ -125,3 +125,12 @@ def report(program: Program, machine="xscale", region="whole", **settings) -> Re
     job = Job(program, (load_machine(machine_path(machine), settings),), region)
     workload = Workload(WorkloadInfo("victims", "test"), Path(), elf=Path("victims"))
     return check(workload, job, lines=False)
+
+
+def require_constant_cycles(functions, varies, bodies):
+    """Fails if their cycles vary with the secret, and halves the list to name one that does."""
+    if varies(functions):
+        while len(functions) > 1:
+            half = functions[: len(functions) // 2]
+            functions = half if varies(half) else functions[len(half) :]
+        raise AssertionError(f"no finding, though its cycles vary: {bodies[functions[0]]}")
